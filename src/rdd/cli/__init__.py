@@ -1,0 +1,1 @@
+"""Parse the words, call one function, render. A module per command group, imported on use."""

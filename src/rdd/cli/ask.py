@@ -1,0 +1,45 @@
+"""Questions for a person at a terminal. One that is left unanswered times out as a no."""
+
+import os
+import sys
+import threading
+
+from rdd.advice import Again, Choice, Refusal
+from rdd.cli.tree import Call, flag
+from rdd.report.output import notice
+
+RELAYED = flag("--relayed", "you are an agent, passing on what the user decided")
+
+
+def at_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty() and not os.environ.get("CI")
+
+
+def ask(question: str) -> str:
+    """The line that was typed; empty if none came in time."""
+    from rdd import settings
+
+    print(question, end=" ", file=sys.stderr, flush=True)
+    typed: list[bytes] = []
+    # A thread, because Windows cannot select on a console; os.read, because it holds no lock at exit.
+    reader = threading.Thread(target=lambda: typed.append(os.read(sys.stdin.fileno(), 4096)), daemon=True)
+    reader.start()
+    reader.join(settings.load().question_timeout)
+    if not any(typed):
+        notice("", "No answer, so that is a no.")
+    return b"".join(typed).decode(errors="replace").strip()
+
+
+def confirm(question: str) -> bool:
+    return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def persons_decision(call: Call, question: str) -> str | None:
+    """How a person said yes: `terminal` or `relayed`. None if they said no."""
+    if call.relayed:
+        return "relayed"
+    if at_terminal():
+        return "terminal" if confirm(question) else None
+    message = f"Only a person can decide this, and there is no terminal to ask at: {question}"
+    relay = Choice("If the user says yes, record it as relayed by an agent", Again("--relayed"))
+    raise Refusal("person_required", message, choices=[relay])

@@ -1,0 +1,101 @@
+"""Run one command line, and turn whatever happens into a reply and an exit code."""
+
+import os
+import signal
+import sys
+
+from rdd import __version__
+from rdd.advice import Refusal
+from rdd.cli import tree
+from rdd.cli.invocation import Invocation
+from rdd.reply import Reply, refused
+from rdd.report import output
+
+
+def run(words: list[str]) -> int:
+    for name in ("SIGTERM", "SIGHUP"):  # unwind as for Ctrl-C, so that no child is left behind
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    output.prepare_streams()
+    invocation = Invocation(words)
+    reply = answer(invocation)
+    try:
+        output.emit(reply, invocation, as_json="--json" in invocation.flags)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again when it flushes at exit
+        if not isinstance(error, BrokenPipeError):
+            print(f"rdd could not write its output: {error.strerror}.", file=sys.stderr)
+            return reply.exit_code or 3
+    return reply.exit_code
+
+
+def answer(invocation: Invocation) -> Reply:
+    """The reply to a command line. It never raises."""
+    try:
+        return _dispatch(invocation)
+    except Refusal as refusal:
+        return refused(refusal)
+    except KeyboardInterrupt:
+        return refused(Refusal("interrupted", "Interrupted. What was finished is kept."))
+    except OSError as error:
+        message = (
+            f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. "
+            "Check that the disk has room and that you may read and write there."
+        )
+        return refused(Refusal("io_failed", message, needs="world"))
+    except Exception as error:
+        return refused(_bug(error))
+
+
+def _dispatch(invocation: Invocation) -> Reply:
+    words = invocation.words
+    wants_help = bool({"-h", "--help"} & {*invocation.flags})
+    if words[:1] == ["--version"]:
+        return _version()
+    if words[:1] == ["help"]:
+        words, wants_help = words[1:], True
+    if not words or words[0] in ("-h", "--help") or words == ["--json"]:
+        rows = [(name, summary) for name, (_, summary) in tree.GROUPS.items()]
+        return _help(f"usage: rdd COMMAND [--json] [--cwd DIR]\n       rdd --version\n{_table(rows)}")
+    name, definition = tree.resolve(words)
+    if definition and not wants_help:
+        return definition.handler(tree.parse(definition, words))
+    usage = tree.parser_for(definition).format_help() if definition else f"usage: rdd {name} COMMAND\n"
+    below = [(known.name, known.summary) for known in tree.definitions(name) if known.name != name]
+    return _help(usage + _table(below))
+
+
+def _table(rows: list[tuple[str, str]]) -> str:
+    width = max((len(name) for name, _ in rows), default=0)
+    listed = "".join(f"  {name:{width}}  {summary}\n" for name, summary in rows)
+    return f"\ncommands:\n{listed}" if rows else ""
+
+
+def _help(text: str) -> Reply:
+    return Reply("help", fields={"help": text}, document=text)
+
+
+def _version() -> Reply:
+    import hashlib
+    from pathlib import Path
+
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256()
+    names = (path.relative_to(package).as_posix() for path in package.rglob("*") if path.is_file())
+    for name in sorted(name for name in names if "__pycache__" not in name):
+        digest.update(name.encode() + hashlib.sha256((package / name).read_bytes()).digest())
+    build = digest.hexdigest()
+    return Reply("version", [f"rdd {__version__} ({build[:12]})"], {"version": __version__, "hash": build})
+
+
+def _bug(error: Exception) -> Refusal:
+    import tempfile
+    import traceback
+
+    from rdd.secrets import redact
+
+    details = f"rdd {__version__} on {sys.platform}\n{''.join(traceback.format_exception(error))}"
+    with tempfile.NamedTemporaryFile(prefix="rdd-", suffix=".log", delete=False) as log:
+        log.write(redact(details).encode(errors="backslashreplace"))
+    message = f"This is a bug in rdd ({type(error).__name__}). The details are in {log.name}"
+    return Refusal("internal_error", message, needs="world", exit_code=70)

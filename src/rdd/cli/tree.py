@@ -1,0 +1,154 @@
+"""The command tree. It feeds the parser, the help, the reference and the message audit.
+
+argparse builds one parser, for the command that runs; importing click alone costs half of Python's start.
+"""
+
+import argparse
+import os
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
+from typing import Any, NamedTuple, NoReturn
+
+from rdd.advice import Again, Command, Refusal
+from rdd.git.repo import Repo, find, find_if_any
+from rdd.reply import Reply
+from rdd.text import nearest
+
+# First word: the module under rdd.cli that defines its commands, and a summary.
+GROUPS = {
+    "review": ("review", "Review a change in proportion to its risk"),
+    "install": ("agents", "Set up your coding agents"),
+    "sync": ("agents", "Bring what was installed up to date"),
+    "uninstall": ("agents", "Take back what was installed"),
+    "doctor": ("agents", "Try each part, and name a fix"),
+    "upgrade": ("agents", "Update rdd itself, then sync"),
+    "memory": ("memory", "Notes that all your agents share"),
+    "task": ("task", "Make a plan binding on an agent"),
+    "config": ("config", "Your own defaults"),
+    "mcp": ("mcp", "Serve memory, review and tasks to an agent over stdio"),
+    "hook": ("hook", "What the agents' hooks call"),
+}
+# Commands whose module is not their group's, so that the everyday ones need not import it.
+ELSEWHERE: dict[str, str] = {
+    "review backtest": "backtest",
+}
+
+
+class Call(argparse.Namespace):
+    """The parsed flags of one command, and where it runs."""
+
+    json: bool
+    cwd: str | None
+
+    @cached_property
+    def repo(self) -> Repo:
+        return find(self.cwd)
+
+    @cached_property
+    def repo_if_any(self) -> Repo | None:
+        return find_if_any(self.cwd)
+
+
+Handler = Callable[[Call], Reply]
+Argument = tuple[tuple[str, ...], dict[str, Any]]
+
+
+class Definition(NamedTuple):
+    name: str
+    handler: Handler
+    arguments: tuple[Argument, ...]
+
+    @property
+    def summary(self) -> str:
+        return (self.handler.__doc__ or "").partition("\n")[0]
+
+
+_defined: dict[str, Definition] = {}
+
+
+def arg(*names: str, **options: Any) -> Argument:
+    """As for argparse's add_argument. A value from a fixed list matches in any letter case."""
+    return names, {"type": str.lower} | options if "choices" in options else options
+
+
+def flag(name: str, help: str) -> Argument:
+    return arg(name, action="store_true", help=help)
+
+
+def command(name: str, *arguments: Argument) -> Callable[[Handler], Handler]:
+    """Define `rdd NAME`. The handler's docstring is its help."""
+
+    def define(handler: Handler) -> Handler:
+        _defined[name] = Definition(name, handler, arguments)
+        return handler
+
+    return define
+
+
+def definitions(group: str) -> list[Definition]:
+    """All commands that start with the words `group`."""
+    first = group.partition(" ")[0]
+    for module in [GROUPS[first][0], *(ELSEWHERE[name] for name in ELSEWHERE if name.split()[0] == first)]:
+        import_module(f"rdd.cli.{module}")
+    return [found for name, found in _defined.items() if f"{name} ".startswith(f"{group} ")]
+
+
+def resolve(words: list[str]) -> tuple[str, Definition | None]:
+    """The command or group that `words` start with. A group that is no command has no definition."""
+    if words[0] not in GROUPS:
+        raise _unknown([], words, list(GROUPS))
+    import_module(f"rdd.cli.{ELSEWHERE.get(' '.join(words[:2]), GROUPS[words[0]][0])}")
+    name = words[0]
+    for word in words[1:]:
+        if not any(f"{known} ".startswith(f"{name} {word} ") for known in _defined):
+            break
+        name += f" {word}"
+    taken = len(name.split())
+    found = _defined.get(name)
+    takes_words = found and any(names[0][0] != "-" for names, _ in found.arguments)
+    if words[taken:] and not words[taken].startswith("-") and not takes_words:
+        below = [known.name.split()[taken] for known in definitions(name) if known.name != name]
+        raise _unknown(words[:taken], words[taken:], below)
+    return name, found
+
+
+def _unknown(known: list[str], rest: list[str], valid: list[str]) -> Refusal:
+    message = f"{rest[0]!r} is not a command{' of ' + ' '.join(['rdd', *known]) if known else ''}."
+    if close := nearest(rest[0], valid, cutoff=0.7):
+        message += f" The nearest is {close!r}."
+    elif rest[0].startswith("-"):
+        message += " Flags go after the command's last word."
+    return wrong_usage(message, Command(*known, "--help"))
+
+
+def wrong_usage(message: str, way_out: Command) -> Refusal:
+    return Refusal("usage", message, next=way_out, exit_code=2)
+
+
+def conflicting_flags(kept: str, dropped: str, why: str) -> Refusal:
+    message = f"{kept} and {dropped} cannot go together: {why}."
+    return Refusal("conflicting_flags", message, next=Again(without=(dropped.split()[0],)), exit_code=2)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise wrong_usage(f"{self.prog}: {message}.", Command(*self.prog.split()[1:], "--help"))
+
+
+def parser_for(definition: Definition) -> argparse.ArgumentParser:
+    parser = _Parser(
+        f"rdd {definition.name}", description=definition.handler.__doc__, add_help=False, allow_abbrev=False
+    )
+    for names, options in definition.arguments:
+        parser.add_argument(*names, **options)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--cwd", metavar="DIR", help="work as if started in DIR")
+    return parser
+
+
+def parse(definition: Definition, words: list[str]) -> Call:
+    call = parser_for(definition).parse_args(words[len(definition.name.split()) :], Call())
+    if call.cwd is not None and not os.path.isdir(call.cwd):
+        raise wrong_usage(f"--cwd {call.cwd} is not a folder.", Again(without=("--cwd",)))
+    return call

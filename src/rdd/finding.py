@@ -1,0 +1,33 @@
+"""One thing that a reviewer or a built-in check says about the code."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from rdd.change import Side
+
+Severity = Literal["blocker", "warning", "suggestion"]
+State = Literal["open", "refuted", "fixed", "dismissed", "unanchored"]
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    id: str = ""  # given on admission, from the code that it is about
+    path: str
+    line: int
+    side: Side = "new"
+    quote: str  # redacted
+    severity: Severity
+    claim: str
+    fix: str = ""
+    state: State = "open"
+    source: str  # a lens, `validator`, `builtin` or `check`
+    rule: str = ""  # which built-in check, or which of the policy's commands
+    reason: str = ""  # why it was refuted, fixed, dismissed or left open
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity == "blocker" and self.state == "open"
+
+    @property
+    def from_model(self) -> bool:
+        return self.source not in ("builtin", "check")

@@ -1,0 +1,75 @@
+"""Read any number of objects through one `git cat-file` process."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import IO, NamedTuple, Self, cast
+
+from rdd.change import MOST_FILE_BYTES, Content
+from rdd.git.repo import Repo, failure
+
+
+class Info(NamedTuple):
+    oid: str
+    size: int
+
+
+class Objects:
+    def __init__(self, repo: Repo, env: dict[str, str] | None = None) -> None:
+        self._process = subprocess.Popen(
+            ["git", "cat-file", "--batch-command", "--buffer"],
+            cwd=repo.root,
+            env=repo.environment | (env or {}),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._answers = cast(IO[bytes], self._process.stdout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._answers.close()
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._process.wait()
+
+    def info(self, names: Iterable[str]) -> dict[str, Info]:
+        """Of those `names` (hashes, revisions, `REVISION:PATH`) that exist."""
+        asked = [name for name in dict.fromkeys(names) if "\n" not in name]
+        self._send("info", asked)
+        return {name: info for name in asked if (info := self._header())}
+
+    def contents(self, infos: Iterable[Info]) -> Iterable[tuple[str, Content]]:
+        """Each object's hash with its text, or with why it is not read."""
+        sizes = dict(infos)
+        yield from ((oid, "too_large") for oid, size in sizes.items() if size > MOST_FILE_BYTES)
+        small = [oid for oid, size in sizes.items() if size <= MOST_FILE_BYTES]
+        self._send("contents", small)
+        for oid in small:
+            if not self._header():
+                raise failure(f"object {oid} vanished while it was read".encode())
+            data = self._answers.read(sizes[oid] + 1)[:-1]
+            yield oid, "binary" if is_binary(data) else data
+
+    def read(self, name: str) -> Content | None:
+        return next(iter(dict(self.contents(self.info([name]).values())).values()), None)
+
+    def _send(self, verb: str, names: list[str]) -> None:
+        # git holds its answers until the flush, so neither pipe can fill up while the other waits.
+        self._requests.write(os.fsencode("".join(f"{verb} {name}\n" for name in names) + "flush\n"))
+        self._requests.flush()
+
+    def _header(self) -> Info | None:
+        words = self._answers.readline().split()
+        if not words:
+            raise failure(b"an object could not be read; `git fsck` shows which")
+        return Info(words[0].decode(), int(words[2])) if words[-1].isdigit() else None
+
+
+def is_binary(data: bytes) -> bool:
+    """git's own test, whatever .gitattributes says."""
+    return b"\0" in data[:8000]

@@ -1,0 +1,164 @@
+"""Compare trees, the index and the working tree without writing to the repository.
+
+Whatever git has to write goes to a scratch index and a scratch object folder.
+"""
+
+import os
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Self
+
+from rdd.advice import Refusal
+from rdd.change import MOST_FILE_BYTES, SUBMODULE, Content, Edit, FileChange, Version
+from rdd.git.objects import Objects, is_binary
+from rdd.git.repo import Repo
+
+MOST_FILES = 50_000
+MOST_TEXT_BYTES = 256 * 1024 * 1024
+_SCRATCH_SETTINGS = (
+    f"core.hooksPath={os.devnull}",  # writing any index fires a hook, which may be a tracked file
+    "core.splitIndex=false",
+    "core.safecrlf=false",
+    "core.looseCompression=0",
+    "core.fsync=none",
+    "user.name=rdd",
+    "user.email=rdd@localhost",
+)
+_RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l1000", "--ignore-submodules=none")
+
+
+class Snapshot:
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.contents: dict[str, Content] = {}
+        self._cleanup = ExitStack()
+        self._folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rdd-"))
+        objects = os.path.join(self._folder, "objects")
+        os.makedirs(os.path.join(objects, "info"))
+        with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:
+            alternates.write(os.fsencode(os.path.join(repo.common_dir, "objects")))
+        self.env = {"GIT_OBJECT_DIRECTORY": objects}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @cached_property
+    def objects(self) -> Objects:
+        return self._cleanup.enter_context(Objects(self.repo, self.env))
+
+    def git(self, *words: str, stdin: bytes = b"") -> bytes:
+        settings = [word for setting in _SCRATCH_SETTINGS for word in ("-c", setting)]
+        return self.repo.git(*settings, *words, stdin=stdin, env=self.env)
+
+    def stage(self, paths: list[bytes]) -> None:
+        """Add `paths` as they are in the working tree to a copy of the index, as `git add` would."""
+        if not paths:
+            return
+        self._refuse_if_oversized(paths)
+        index = os.path.join(self._folder, "index")
+        if os.path.exists(self.repo.index):
+            shutil.copy2(self.repo.index, index)  # git trusts file times only if older than the index's
+        self.env["GIT_INDEX_FILE"] = index
+        # git will not look behind a link that took a folder's place; --replace drops what was there.
+        links = tuple(path + b"/" for path in paths if os.path.islink(self._on_disk(path)))
+        listed = b"".join(path + b"\0" for path in paths if not path.startswith(links))
+        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+
+    def edits(self, base: str, tip: str | None = None) -> list[Edit]:
+        """From the tree `base` to the tree `tip`; with no tip, to the index and what `stage` added."""
+        if tip:
+            return parse_raw_diff(self.git("diff-tree", "-r", *_RAW_DIFF, base, tip, "--"))
+        return parse_raw_diff(
+            self.git("diff-index", "--cached", "--ita-invisible-in-index", *_RAW_DIFF, base, "--")
+        )
+
+    def load(self, edits: list[Edit]) -> list[FileChange]:
+        if len(edits) > MOST_FILES:
+            raise _too_many(edit.path for edit in edits)
+        versions = [version for edit in edits for version in (edit.before, edit.after) if version]
+        self.contents |= {version.oid: "submodule" for version in versions if version.mode == SUBMODULE}
+        wanted = {version.oid for version in versions} - self.contents.keys()
+        paths = {version.oid: edit.path for edit in edits if (version := edit.after or edit.before)}
+        weights: Counter[str] = Counter()
+        total = 0
+        for oid, content in self.objects.contents(self.objects.info(wanted).values()) if wanted else ():
+            self.contents[oid] = content
+            if isinstance(content, bytes) and oid in paths:
+                weights[paths[oid]] = len(content)
+                if (total := total + len(content)) > MOST_TEXT_BYTES:
+                    raise _too_large("256 MiB of text", weights)
+        if missing := wanted - self.contents.keys():
+            message = f"git lacks object {min(missing)}, which this change needs. Fetch or restore it."
+            raise Refusal("git_failed", message, needs="world")
+        return [FileChange(edit, self.contents) for edit in edits]
+
+    def merged(self, commits: list[str]) -> str:
+        """One commit that holds all of `commits`. Conflicts stay in, so resolving them is a change."""
+        first, *others = commits
+        for other in others:
+            words = ("merge-tree", "--write-tree", "--allow-unrelated-histories", first, other)
+            tree = self.repo.attempt(*words, env=self.env).stdout.decode(errors="replace").partition("\n")[0]
+            parents = ("-p", first, "-p", other)
+            first = self.git("commit-tree", "--no-gpg-sign", *parents, "-m", "base", tree).decode().strip()
+        return first
+
+    def _on_disk(self, path: bytes) -> str:
+        return os.path.join(self.repo.root, os.fsdecode(path))
+
+    def _refuse_if_oversized(self, paths: list[bytes]) -> None:
+        """Before git hashes anything, which is the slow part."""
+        if len(paths) > MOST_FILES:
+            raise _too_many(map(_path_text, paths))
+        sizes = {}
+        for path in paths:
+            if os.path.isfile(place := self._on_disk(path)) and not os.path.islink(place):
+                sizes[path] = os.path.getsize(place)
+        sizes = {path: size for path, size in sizes.items() if size <= MOST_FILE_BYTES}
+        if sum(sizes.values()) > MOST_TEXT_BYTES:
+            text = Counter({_path_text(path): size for path, size in sizes.items() if self._is_text(path)})
+            if text.total() > MOST_TEXT_BYTES:
+                raise _too_large("256 MiB of text", text)
+
+    def _is_text(self, path: bytes) -> bool:
+        with open(self._on_disk(path), "rb") as file:
+            return not is_binary(file.read(8000))
+
+
+def parse_raw_diff(output: bytes) -> list[Edit]:
+    edits = []
+    fields = iter(output.split(b"\0")[:-1])
+    for header in fields:
+        old_mode, new_mode, old_oid, new_oid, letter = header[1:].decode().split()
+        old_path = _path_text(next(fields))
+        new_path = _path_text(next(fields)) if letter[0] == "R" else old_path
+        before = Version(old_path, old_mode, old_oid) if int(old_mode) else None
+        after = Version(new_path, new_mode, new_oid) if int(new_mode) else None
+        if before != after:
+            edits.append(Edit(before, after))
+    return sorted(edits, key=lambda edit: edit.path)
+
+
+def _path_text(path: bytes) -> str:
+    return path.decode(errors="backslashreplace")
+
+
+def _too_many(paths: Iterable[str]) -> Refusal:
+    return _too_large(f"{MOST_FILES:,} files", Counter(paths))
+
+
+def _too_large(limit: str, weights: Counter[str]) -> Refusal:
+    folders: Counter[str] = Counter()
+    for path, weight in weights.items():
+        folders[path.partition("/")[0] + "/" if "/" in path else "the top folder"] += weight
+    message = (
+        f"The change is over the limit of {limit}. The largest part is in {folders.most_common(1)[0][0]}: "
+        "list it in .gitignore if it is generated, or take it out of the change."
+    )
+    return Refusal("change_too_large", message, needs="edit")

@@ -1,0 +1,1 @@
+"""Replies and reviews as people and programs read them."""

@@ -1,0 +1,100 @@
+"""Render a reply as JSON or as text. Colour is for terminals only."""
+
+import io
+import json
+import os
+import shlex
+import subprocess
+import sys
+from typing import Any, Protocol, TextIO
+
+import msgspec
+
+from rdd.advice import Command
+from rdd.reply import Line, Reply, Span
+from rdd.text import printable
+
+_BEFORE_NEXT = {None: "Next", "results": "Next", "edit": "After the edit", "world": "Then", "person": "Then"}
+
+
+class Speller(Protocol):
+    def argv(self, command: Command) -> list[str]: ...
+
+
+def prepare_streams() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def quoted(argv: list[str]) -> str:
+    return subprocess.list2cmdline(argv) if os.name == "nt" else shlex.join(argv)
+
+
+def as_object(reply: Reply, speller: Speller) -> dict[str, Any]:
+    def spell(value: object) -> dict[str, Any]:
+        if not isinstance(value, Command):
+            raise TypeError(f"{type(value).__name__} has no JSON form")
+        argv = speller.argv(value)
+        return {"command": quoted(argv), "argv": argv}
+
+    step = spell(reply.next) if reply.next else {}
+    return {
+        "schema": "rdd/1",
+        "outcome": reply.outcome,
+        **msgspec.to_builtins(reply.fields, enc_hook=spell),
+        "needs": reply.needs,
+        "next_action": step.get("command"),
+        "next_argv": step.get("argv"),
+        "choices": [{"label": choice.label, **spell(choice.command)} for choice in reply.choices],
+        "error": reply.error,
+    }
+
+
+def emit(reply: Reply, speller: Speller, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(as_object(reply, speller)), flush=True)
+    elif reply.document is not None:
+        print(reply.document, end="", flush=True)
+        show([*reply.lines, *_advice(reply, speller)], sys.stderr)
+    else:
+        show([*reply.lines, *_advice(reply, speller)], sys.stderr if reply.error else sys.stdout)
+
+
+def _advice(reply: Reply, speller: Speller) -> list[Line]:
+    def shown(command: Command) -> Span:
+        return quoted(speller.argv(command)), "bold cyan"
+
+    lines: list[Line] = [[f"{_BEFORE_NEXT[reply.needs]}: ", shown(reply.next)]] if reply.next else []
+    for choice in reply.choices:
+        lines += [f"{choice.label}:", ["  ", shown(choice.command)]]
+    return lines
+
+
+def notice(*lines: Line) -> None:
+    """Progress and questions go to stderr."""
+    show(list(lines), sys.stderr)
+
+
+def show(lines: list[Line], stream: TextIO) -> None:
+    spans = [
+        [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
+        for parts in ([line] if isinstance(line, str) else line for line in lines)
+    ]
+    if in_colour(stream):
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(file=stream, soft_wrap=True, highlight=False)
+        for line in spans:
+            console.print(Text.assemble(*line))
+    else:
+        stream.write("".join("".join(text for text, _ in line) + "\n" for line in spans))
+    stream.flush()
+
+
+def in_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

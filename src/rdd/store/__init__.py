@@ -1,0 +1,1 @@
+"""What a clone remembers: reviews, receipts, trust and the kill switch."""

@@ -1,0 +1,21 @@
+"""The exact commands from tracked files that the user allows rdd to run in this clone."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+
+from rdd.folders import write_atomically
+from rdd.git.repo import Repo
+
+
+def untrusted(repo: Repo, commands: Iterable[str]) -> list[str]:
+    return [command for command in dict.fromkeys(commands) if not os.path.exists(_marker(repo, command))]
+
+
+def grant(repo: Repo, commands: Iterable[str]) -> None:
+    for command in untrusted(repo, commands):
+        write_atomically(_marker(repo, command), command.encode())
+
+
+def _marker(repo: Repo, command: str) -> str:
+    return os.path.join(repo.store_dir, "trusted", hashlib.sha256(command.encode()).hexdigest())

@@ -1,0 +1,20 @@
+import pytest
+from harness import Place, sealed_environment
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder that is in no repository."""
+    return Place(tmp_path / "work", sealed_environment(tmp_path))
+
+
+@pytest.fixture
+def repo(folder):
+    """A repository on `main` with one commit and no remote."""
+    folder.git("init", "--quiet", "--template=")
+    folder.commit({"README.md": "# Project\n"}, "start")
+    return folder

@@ -1,0 +1,94 @@
+"""A team's settings for review, kept in the repository."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from rdd import globs
+from rdd.advice import Refusal
+from rdd.risk.model import LEVELS, Lens, Level
+
+PATH = ".rdd/policy.toml"
+FORMAT = 1
+
+Text = Annotated[str, Meta(min_length=1)]
+Patterns = Annotated[list[Text], Meta(min_length=1)]
+Dismissal = Literal["terminal", "relayed", "signed"]
+_KEY_LINE = r"(?:sk-)?(?:ssh|ecdsa)-[\w@.-]++ AAAA[A-Za-z0-9+/]{40,}+={0,2}(?: [^\r\n]*+)?"
+_NOT_THE_POLICYS = ("reviewer", "model", "mode", "enabled", "disabled", "enable", "disable", "review")
+
+
+class PathSetting(Struct, frozen=True):
+    match: Patterns
+    at_least: Level | None = None
+    at_most: Level | None = None
+    guidance: str = ""
+
+    def __post_init__(self) -> None:
+        if not (self.at_least or self.at_most or self.guidance):
+            raise ValueError("a path needs `at_least`, `at_most` or `guidance`")
+        if LEVELS.index(self.at_least or "low") > LEVELS.index(self.at_most or "high"):
+            raise ValueError("`at_least` is above `at_most`")
+
+
+class Rule(Struct, frozen=True):
+    name: Text
+    contains: Patterns  # text in a changed line; `*` stands for any text
+    level: Literal["medium", "high"] = "high"
+    lines: Literal["added", "removed", "changed"] = "changed"
+    paths: list[Text] = []
+    reason: str = ""
+    lens: Lens = "risk"
+
+
+class Check(Struct, frozen=True):
+    name: Text
+    run: Text
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 600
+
+
+class Strict(Struct, frozen=True):
+    reviewers: list[str] | None = None  # None accepts any
+    dismissals: list[Dismissal] = field(default_factory=lambda: ["terminal", "relayed", "signed"])
+
+
+class Policy(Struct, frozen=True):
+    format: Annotated[int, Meta(ge=1)] = FORMAT
+    path: list[PathSetting] = []
+    rule: list[Rule] = []
+    check: list[Check] = []
+    strict: Strict = field(default_factory=Strict)
+    signers: list[str] = []  # SSH public keys, for shared receipts
+    maintainers: list[str] = []  # SSH public keys, for authorizations
+
+    def __post_init__(self) -> None:
+        for key, lines in (("signers", self.signers), ("maintainers", self.maintainers)):
+            for index, line in enumerate(lines):
+                lines[index] = line.strip()
+                if not re.fullmatch(_KEY_LINE, lines[index]):
+                    raise ValueError(f"`{key}[{index}]` is not an SSH public key; paste a .pub file's line")
+        if len({check.name for check in self.check}) < len(self.check):
+            raise ValueError("two checks have the same `name`")
+
+
+def parse(data: bytes, origin: str) -> Policy:
+    from rdd import typed_toml
+
+    try:
+        if (written := typed_toml.load(data, Policy)).format > FORMAT:
+            raise typed_toml.Mistake(f"`format` is {written.format}, and this rdd reads only {FORMAT}")
+    except typed_toml.Mistake as mistake:
+        message = f"{origin} has a mistake: {mistake}."
+        if str(mistake).lower().startswith(tuple(f"`{key}` is not" for key in _NOT_THE_POLICYS)):
+            message += " A policy cannot switch review on or off, or choose the reviewer: each user does."
+        raise Refusal("policy_invalid", message, needs="edit") from None
+    return written
+
+
+def guidance_for(policy: Policy, paths: Iterable[str]) -> list[str]:
+    paths = list(paths)
+    advised = [setting for setting in policy.path if setting.guidance]
+    fitting = [setting for setting in advised if any(map(globs.matcher(setting.match), paths))]
+    return [f"{', '.join(setting.match)}: {setting.guidance.strip()}" for setting in fitting]

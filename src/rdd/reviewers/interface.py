@@ -1,0 +1,25 @@
+"""What every reviewer is given, and gives back."""
+
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+Role = Literal["lens", "refuter", "validator"]
+
+
+class Request(Struct, frozen=True):
+    role: Role
+    lens: str
+    finding_ids: list[str]
+    prompt: str  # complete, and starting with fixed text, so that no agent takes it for a command
+
+
+class Answer(Struct, frozen=True):
+    text: str
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Reviewer(Protocol):
+    def ask(self, request: Request) -> Answer:
+        """One model run. Several threads may ask at once. Any failure is a Refusal."""

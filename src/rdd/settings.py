@@ -1,16 +1,19 @@
 """The user's own defaults. A repository cannot set them."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from rdd.advice import Refusal
-from rdd.folders import config_folder
-from rdd.store.database import newer_format
+from rdd.advice import Again, Choice, Command, Refusal
+from rdd.folders import config_folder, write_atomically
+from rdd.store.database import connect, newer_format
 
 FORMAT = 1
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+LONGEST_WAIT = 86_400
+Seconds = Annotated[float, Meta(gt=0, le=LONGEST_WAIT)]
 
 
 class Settings(Struct, frozen=True):
@@ -21,6 +24,10 @@ class Settings(Struct, frozen=True):
     question_timeout: Seconds = 120
     max_model_runs: Annotated[int, Meta(ge=0)] = 12  # a review that takes more needs a yes
     prompt_size: Annotated[int, Meta(ge=8_000)] = 200_000  # characters; a longer change is split
+    openai_base_url: Annotated[str, Meta(pattern="(?i)^https?://")] | None = (
+        None  # OPENAI_BASE_URL comes first
+    )
+    openai_key_variable: str = "OPENAI_API_KEY"  # the key itself is never stored
 
 
 def path() -> str:
@@ -32,11 +39,68 @@ def load() -> Settings:
         return Settings()
     from rdd import typed_toml
 
+    data = _well_formed()
     try:
-        with open(path(), "rb") as file:
-            settings = typed_toml.load(file.read(), Settings)
+        return typed_toml.load(data, Settings)
     except typed_toml.Mistake as mistake:
-        raise Refusal("config_invalid", f"{path()} has a mistake: {mistake}.", needs="edit") from None
-    if settings.format > FORMAT:
+        raise _invalid(mistake) from None
+
+
+def save(key: str, value: str | float | None) -> bool:
+    """Set one key, or with None remove it, and keep the rest as it was typed. True if that changed it."""
+    import tomlkit
+
+    with _locked():
+        before = _well_formed().decode("utf-8-sig") if os.path.exists(path()) else f"format = {FORMAT}\n"
+        ending = "\r\n" if "\r\n" in before else "\n"
+        document = tomlkit.parse(before.replace(ending, "\n"))
+        spellings = [typed for typed in document if typed.lower() == key]
+        if value is not None:
+            document[spellings.pop(0) if spellings else key] = value
+        for typed in spellings:
+            del document[typed]
+        after = tomlkit.dumps(document).replace("\n", ending)
+        if after != before:
+            write_atomically(path(), after.encode())
+        return after != before
+
+
+def set_aside() -> str | None:
+    """Move the file out of the way, and say where to."""
+    if not os.path.lexists(path()):
+        return None
+    with _locked():
+        kept = f"{path()}.{os.urandom(3).hex()}.old"
+        os.rename(path(), kept)
+        return kept
+
+
+def _well_formed() -> bytes:
+    """The file, if it is TOML and not from a newer rdd, whose keys would look like mistakes."""
+    from rdd import typed_toml
+
+    with open(path(), "rb") as file:
+        data = file.read(typed_toml.MOST_BYTES + 1)
+    try:
+        table = typed_toml.load(data, dict)
+    except typed_toml.Mistake as mistake:
+        raise _invalid(mistake) from None
+    if isinstance(table.get("format"), int) and table["format"] > FORMAT:
         raise newer_format(path())
-    return settings
+    return data
+
+
+def _invalid(mistake: ValueError) -> Refusal:
+    reset = Choice("Or go back to the defaults; the file is kept beside them", Command("config", "reset"))
+    message = f"{path()} has a mistake: {mistake}."
+    return Refusal("config_invalid", message, needs="edit", next=Again(), choices=[reset])
+
+
+@contextmanager
+def _locked() -> Iterator[None]:
+    """SQLite's lock on an empty file works on every platform, and ends with its process."""
+    lock = os.path.join(config_folder(), "config.lock")
+    damaged = Refusal("io_failed", f"{lock} should be an empty file. Delete it.", needs="world")
+    with connect(lock, [], write=True, damaged=lambda: damaged) as database:
+        database.execute("BEGIN IMMEDIATE")
+        yield

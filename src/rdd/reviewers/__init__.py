@@ -1,10 +1,11 @@
 """Who reads the change: one interface, and a small module for each provider, loaded on use."""
 
 import shutil
+from collections.abc import Callable
 from importlib import import_module
 
-from rdd.advice import Again, Choice, Refusal
-from rdd.reviewers.interface import Reviewer
+from rdd.advice import Again, Choice, Command, Refusal
+from rdd.reviewers.interface import Reviewer, Setup
 from rdd.settings import Settings
 from rdd.text import nearest
 
@@ -19,26 +20,32 @@ AGENTS = {  # name: program
 NAMES = ("builtin", *AGENTS, "openai", "host")
 
 
-def canonical(name: str) -> str:
-    kind, _, words = name.strip().partition(":")
-    if kind.lower() == "command" and words.strip():
-        return f"command:{words.strip()}"
-    if name.strip().lower() in NAMES:
-        return name.strip().lower()
-    close = nearest(name, NAMES) or "builtin"
+def _with_reviewer(name: str) -> Command:
+    return Again("--reviewer", name, without=("--reviewer",))
+
+
+def canonical(name: str, instead: Callable[[str], Command] = _with_reviewer) -> str:
+    """A reviewer's name as it is stored. `instead` spells the way out for the nearest valid name."""
+    kind, _, words = (part.strip() for part in name.partition(":"))
+    if kind.lower() == "command" and words:
+        return f"command:{words}"
+    if kind.lower() in NAMES and not words:
+        return kind.lower()
+    close = nearest(kind, NAMES) or "builtin"
     message = (
-        f"{name!r} is not a reviewer; the nearest is {close!r}. "
+        f"{name!r} is not a reviewer; the nearest is {close!r}.\n"
         f"There are {', '.join(NAMES)}, and command: followed by a program."
     )
-    # Sending code to a guessed reviewer is nothing that an agent should do unasked.
-    use = Choice(f"Review with {close}", Again("--reviewer", close, without=("--reviewer",)))
-    raise Refusal("unknown_reviewer", message, choices=[use], exit_code=2)
+    # A choice, because no agent should send code to a reviewer that was only guessed.
+    raise Refusal("unknown_reviewer", message, choices=[Choice(f"Use {close}", instead(close))], exit_code=2)
 
 
-def make(name: str, model: str | None, timeout: float, settings: Settings) -> Reviewer:
+def make(
+    name: str, model: str | None, timeout: float, settings: Settings, cwd: str | None = None
+) -> Reviewer:
     """The provider for a canonical name other than `builtin` and `host`. Nothing runs until it is asked."""
     provider = import_module(f"rdd.reviewers.{name.partition(':')[0]}")
-    reviewer: Reviewer = provider.Provider(name, model, timeout, settings)
+    reviewer: Reviewer = provider.Provider(Setup(name, model, timeout, settings, cwd))
     return reviewer
 
 

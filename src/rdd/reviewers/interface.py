@@ -4,7 +4,19 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from rdd.settings import Settings
+
 Role = Literal["lens", "refuter", "validator"]
+# Takes the place of an agent's own system prompt, which is about editing files with tools.
+SYSTEM = "You review code changes. You have no tools. Reply only in the form that the request describes."
+
+
+class Setup(Struct, frozen=True):
+    name: str
+    model: str | None
+    timeout: float
+    settings: Settings
+    cwd: str | None  # the value of --cwd
 
 
 class Request(Struct, frozen=True):

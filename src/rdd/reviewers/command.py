@@ -1,0 +1,66 @@
+"""`command:PROGRAM ARGS`: any program that reads the prompt on stdin and prints its reply."""
+
+import os
+import shlex
+from pathlib import Path
+
+from rdd.folders import config_folder
+from rdd.process import Finished
+from rdd.reviewers import failures
+from rdd.reviewers.interface import Answer, Request
+from rdd.reviewers.program import Launch, Program
+
+
+class Provider(Program):
+    def launch(self, request: Request, folder: Path) -> Launch:
+        setup = self.setup
+        # A default holds in every repository, and must not run whatever one of them keeps at that path.
+        is_default = _words(setup.name) == _words(setup.settings.reviewer or "")
+        places = [config_folder()] if is_default else [setup.cwd or ".", "."]
+        env = {
+            "RDD_ROLE": request.role,
+            "RDD_LENS": request.lens,
+            "RDD_FINDINGS": ",".join(request.finding_ids),
+        }
+        return Launch(_argv(setup.name, places), env | ({"RDD_MODEL": setup.model} if setup.model else {}))
+
+    def read(self, done: Finished) -> Answer:
+        if done.exit_code:
+            raise self.failure(done)
+        return Answer(done.stdout)
+
+
+def anchored(name: str, place: str) -> str:
+    """The same reviewer, spelled so that it runs from any folder."""
+    return f"command:{shlex.join(_argv(name, [place]))}"
+
+
+def _words(name: str) -> str:
+    return name.partition(":")[2].strip()
+
+
+def _argv(name: str, places: list[str]) -> list[str]:
+    lexer = shlex.shlex(_words(name), posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "" if os.name == "nt" else "\\"
+    try:
+        program, *arguments = map(os.path.expanduser, lexer)
+    except ValueError as error:
+        raise failures.missing(_words(name), str(error).lower(), []) from None
+    if os.path.dirname(program):  # as in a shell, a bare name is looked for on the PATH only
+        program = _found(program, places) or os.path.abspath(os.path.join(places[0], program))
+    return [program, *(_argument(word, places) for word in arguments)]
+
+
+def _argument(word: str, places: list[str]) -> str:
+    """A path is made absolute. A plain word such as `run` stays, even if a file has that name."""
+    flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+    path = _found(value, places) if "." in value or os.path.dirname(value) else None
+    return flag + equals + path if path and (os.path.isfile(path) or os.path.dirname(value)) else word
+
+
+def _found(path: str, places: list[str]) -> str | None:
+    if os.path.isabs(path):
+        return path
+    candidates = (os.path.abspath(os.path.join(place, path)) for place in places)
+    return next(filter(os.path.exists, candidates), None)

@@ -1,0 +1,48 @@
+"""Gemini CLI."""
+
+import json
+from pathlib import Path
+
+from rdd.advice import Choice, Command
+from rdd.process import Finished
+from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.wire import decoded, dig, total
+
+_NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+# It has no flags for these, but a trusted folder's settings override the user's.
+_SETTINGS = {
+    "hooksConfig": {"enabled": False},
+    "skills": {"enabled": False},
+    "general": {"maxAttempts": 2},  # 10 take over 3 minutes
+}
+
+
+class Provider(Program):
+    login = Choice("Open Gemini CLI, and sign in there", Command(program="gemini"))
+
+    def launch(self, request: Request, folder: Path) -> Launch:
+        policy, system = folder.with_name("policy.toml"), folder.with_name("system.md")
+        policy.write_text(_NO_TOOLS)
+        system.write_text(SYSTEM)
+        (folder / ".gemini").mkdir()
+        (folder / ".gemini" / "settings.json").write_text(json.dumps(_SETTINGS))
+        argv = [
+            *("gemini", "--prompt", "", "--output-format", "json", "--policy", str(policy)),
+            *("--extensions", "none", "--allowed-mcp-server-names", "rdd-allows-none", *self.model_flag),
+        ]
+        return Launch(argv, {"GEMINI_SYSTEM_MD": str(system), "GEMINI_CLI_TRUST_WORKSPACE": "true"})
+
+    def read(self, done: Finished) -> Answer:
+        result = _last_object(done.stdout)
+        text = dig(result, "response")
+        if done.exit_code or dig(result, "error") or not isinstance(text, str):
+            raise self.failure(done, dig(_last_object(done.stderr) or result, "error", "message"))
+        used = [dig(model, "tokens") for model in (dig(result, "stats", "models") or {}).values()]
+        written = (dig(tokens, name) for tokens in used for name in ("candidates", "thoughts"))
+        return Answer(text, total(*(dig(tokens, "prompt") for tokens in used)), total(*written))
+
+
+def _last_object(output: str) -> object:
+    """It prints indented JSON, after any notices."""
+    return decoded(output[output.rfind("\n{") + 1 :])

@@ -1,0 +1,45 @@
+"""opencode."""
+
+import json
+import os
+from pathlib import Path
+
+from rdd.advice import Choice, Command
+from rdd.process import Finished
+from rdd.reviewers import failures
+from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.wire import decoded, dig, events, total
+
+_AGENT = "rdd-reviewer"
+
+
+class Provider(Program):
+    login = Choice("Log in to opencode", Command("auth", "login", program="opencode"))
+
+    def launch(self, request: Request, folder: Path) -> Launch:
+        config = decoded(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}")  # may name the user's provider
+        if not isinstance(config, dict):
+            raise failures.failed("opencode", "OPENCODE_CONFIG_CONTENT is not a plain JSON object.")
+        agent = {"mode": "primary", "prompt": SYSTEM, "permission": {"*": "deny"}}
+        config |= {"agent": {_AGENT: agent}, "share": "disabled"}
+        argv = ["opencode", "run", "--pure", "--format", "json", "--title", "rdd", "--agent", _AGENT]
+        env = {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DB": ":memory:",
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+        }
+        return Launch([*argv, *self.model_flag], env)
+
+    def read(self, done: Finished) -> Answer:
+        error = dig(events(done.stdout, "error"), -1, "error", "data")
+        steps = [dig(step, "part", "tokens") for step in events(done.stdout, "step_finish")]
+        if done.exit_code or error or not steps:
+            said = f"{dig(error, 'statusCode') or ''} {dig(error, 'message') or ''}".strip()
+            raise self.failure(done, said)
+        read = (("input",), ("cache", "read"), ("cache", "write"))
+        return Answer(
+            "\n".join(str(dig(part, "part", "text")) for part in events(done.stdout, "text")),
+            total(*(dig(tokens, *path) for tokens in steps for path in read)),
+            total(*(dig(tokens, name) for tokens in steps for name in ("output", "reasoning"))),
+        )

@@ -1,0 +1,32 @@
+"""Pi."""
+
+from pathlib import Path
+
+from rdd.advice import Choice, Command
+from rdd.process import Finished
+from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.wire import dig, events, total
+
+
+class Provider(Program):
+    login = Choice("Open Pi, and type /login there", Command(program="pi"))
+
+    def launch(self, request: Request, folder: Path) -> Launch:
+        argv = [
+            *("pi", "--print", "--mode", "json", "--no-session", "--offline", "--no-tools"),
+            *("--no-extensions", "--no-skills", "--no-context-files", "--no-prompt-templates"),
+            *("--system-prompt", SYSTEM, *self.model_flag),
+        ]
+        return Launch(argv, {})
+
+    def read(self, done: Finished) -> Answer:
+        last = dig(events(done.stdout, "message_end"), -1, "message")
+        stopped = dig(last, "stopReason") in ("error", "aborted")  # the exit code is 0 even then
+        if done.exit_code or stopped or dig(last, "role") != "assistant":
+            raise self.failure(done, dig(last, "errorMessage"))
+        return Answer(
+            "".join(str(dig(part, "text") or "") for part in dig(last, "content") or []),
+            total(*(dig(last, "usage", name) for name in ("input", "cacheRead", "cacheWrite"))),
+            total(dig(last, "usage", "output")),
+        )

@@ -1,0 +1,58 @@
+"""What all reviewers that are programs share: an empty folder, the prompt on stdin, and limits."""
+
+import tempfile
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import NamedTuple
+
+from rdd import process, reviewers
+from rdd.advice import Choice, Refusal
+from rdd.git.repo import outside_git
+from rdd.reviewers import failures
+from rdd.reviewers.interface import Answer, Request, Setup
+
+
+class Launch(NamedTuple):
+    argv: list[str]
+    env: dict[str, str]
+
+
+class Program(ABC):
+    login: Choice | None = None
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.model_flag = ["--model", setup.model] if setup.model else []
+
+    @abstractmethod
+    def launch(self, request: Request, folder: Path) -> Launch:
+        """How to start it in `folder`. Files that it needs can go in the folder's parent."""
+
+    @abstractmethod
+    def read(self, done: process.Finished) -> Answer:
+        """Its answer, or `raise self.failure(…)`."""
+
+    def ask(self, request: Request) -> Answer:
+        with tempfile.TemporaryDirectory(prefix="rdd-", ignore_cleanup_errors=True) as scratch:
+            folder = Path(scratch, "empty")
+            folder.mkdir()
+            argv, own = self.launch(request, folder)
+            env = outside_git() | {"RDD_INSIDE_REVIEWER": "1", "PWD": str(folder)} | own
+            prompt = request.prompt.encode(errors="replace")
+            try:
+                done = process.run(argv, cwd=str(folder), env=env, stdin=prompt, timeout=self.setup.timeout)
+            except OSError as error:
+                absent = isinstance(error, FileNotFoundError) and Path(argv[0]).name == argv[0]
+                why = "it is not on the PATH" if absent else (error.strerror or str(error)).lower()
+                others = [name for name in reviewers.found() if name != self.setup.name]
+                raise failures.missing(argv[0], why, others) from None
+        if done.flooded:
+            raise failures.flooded(self.setup.name)
+        if done.timed_out:
+            raise failures.timed_out(self.setup.name, self.setup.timeout, done.stderr)
+        return self.read(done)
+
+    def failure(self, done: process.Finished, said: object = None, hint: str = "") -> Refusal:
+        account = str(said or done.stderr.strip() or done.stdout.strip())
+        account = account or f"It ended with exit code {done.exit_code}, and said nothing."
+        return failures.failed(self.setup.name, account, self.login, hint)

@@ -1,0 +1,1 @@
+"""Notes that all of a person's agents share."""

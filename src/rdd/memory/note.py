@@ -1,0 +1,71 @@
+"""A note, and the rules for what goes into one."""
+
+import os
+import time
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from rdd.advice import Refusal
+from rdd.memory.project import Project
+
+MOST_CHARACTERS = 10_000
+_MOST_TOPIC_CHARACTERS = 100
+
+
+def new_id() -> str:
+    return os.urandom(4).hex()
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+class Note(Struct, forbid_unknown_fields=True):
+    text: str
+    id: Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{8}\Z")] = field(default_factory=new_id)
+    topic: str | None = None
+    personal: bool = False
+    pinned: bool = False
+    files: dict[str, str] = {}  # a path from the project's top, and the digest of what it held
+    updated: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\Z")] = field(default_factory=now)
+
+    def changed_files(self, project: Project) -> list[str]:
+        return [path for path, digest in self.files.items() if project.digest(path) != digest]
+
+    def gist(self, most: int = 300) -> str:
+        line = " ".join(self.text.split())
+        return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+
+
+def clean_text(typed: str) -> str:
+    text = typed.replace("\r\n", "\n").strip()
+    if not text:
+        raise _invalid("A note cannot be empty.")
+    if len(text) > MOST_CHARACTERS:
+        raise _invalid(f"A note holds at most {MOST_CHARACTERS:,} characters. Keep one fact to a note.")
+    return _without_secrets(text)
+
+
+def clean_topic(typed: str | None) -> str | None:
+    if len(typed or "") > _MOST_TOPIC_CHARACTERS:
+        raise _invalid(f"A topic holds at most {_MOST_TOPIC_CHARACTERS} characters.")
+    return topic_key(_without_secrets(typed or "")) or None
+
+
+def topic_key(typed: str) -> str:
+    return "-".join(storable(typed).lower().split())
+
+
+def storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _without_secrets(text: str) -> str:
+    from rdd.secrets import redact
+
+    return redact(storable(text))
+
+
+def _invalid(message: str) -> Refusal:
+    return Refusal("note_invalid", message, needs="edit")

@@ -1,0 +1,87 @@
+"""The project that notes belong to, and the files that they are about."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+
+from rdd.advice import Refusal
+from rdd.folders import write_atomically
+from rdd.git import identity
+from rdd.git.repo import Repo
+
+_MOST_HASHED_BYTES = 16 * 1024 * 1024
+
+
+class Project:
+    """A repository, or a plain folder."""
+
+    def __init__(self, repo: Repo | None, cwd: str | None) -> None:
+        self.repo = repo
+        self.cwd = os.path.realpath(cwd or os.getcwd())
+        self.root = os.path.realpath(repo.root) if repo else self.cwd
+        self._digests: dict[str, str | None] = {}
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Notes are read under all of these, and written under the first."""
+        if not self.repo:
+            return [f"folder:{self.root!a}"]
+        address, git_folders = identity.origin(self.repo)
+        names = [*([f"remote:{address!a}"] if address else []), *self._earlier_names]
+        is_known = any(name.startswith("commit:") for name in names)  # spares a walk through all history
+        if not is_known and (commit := identity.first_commit(self.repo, git_folders)):
+            names.append(f"commit:{commit}")
+        tops = (os.path.realpath(folder.removesuffix(f"{os.sep}.git")) for folder in git_folders)
+        return list(dict.fromkeys([*names, *(f"folder:{top!a}" for top in tops)]))
+
+    @cached_property
+    def _earlier_names(self) -> list[str]:
+        if self.repo:
+            with suppress(OSError), open(_names_file(self.repo), encoding="ascii", errors="replace") as file:
+                return [name for name in file.read().splitlines() if name.startswith(("remote:", "commit:"))]
+        return []
+
+    def keep_names(self) -> None:
+        """So that this clone still finds its notes after a change of remote, or a rewritten history."""
+        lasting = [name for name in self.names if not name.startswith("folder:")]
+        if self.repo and lasting != self._earlier_names:
+            with suppress(OSError):  # a read-only .git must not cost a note
+                write_atomically(_names_file(self.repo), "\n".join(lasting).encode())
+
+    def stamp(self, typed_paths: list[str]) -> dict[str, str]:
+        """Each file's path from the project's top, with a digest of what it holds now."""
+        stamps = {}
+        for typed in typed_paths:
+            for start in (self.cwd, self.root):  # notes show their paths from the top
+                place = os.path.realpath(os.path.join(start, typed))
+                path = place.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+                if path.isprintable() and (digest := self.digest(path)):
+                    stamps[path] = digest
+                    break
+            else:
+                raise Refusal("unknown_file", f"{typed} is not a file in {self.root}.", needs="edit")
+        return stamps
+
+    def digest(self, path: str) -> str | None:
+        """None for what is gone, is no plain file, or lies outside the project."""
+        if path not in self._digests:
+            self._digests[path] = None
+            with suppress(OSError, ValueError):
+                place = os.path.realpath(os.path.join(self.root, path))
+                if place.startswith(os.path.join(self.root, "")) and os.path.isfile(place):
+                    self._digests[path] = _hash(place)
+        return self._digests[path]
+
+
+def _names_file(repo: Repo) -> str:
+    return os.path.join(repo.store_dir, "project-names")
+
+
+def _hash(place: str) -> str:
+    import hashlib
+
+    with open(place, "rb") as file:
+        start = file.read(_MOST_HASHED_BYTES)
+    unread = os.path.getsize(place) - len(start)
+    # One clone may check a file out with CRLF and another with LF.
+    return hashlib.sha256(start.replace(b"\r\n", b"\n") + b"\0%d" % unread).hexdigest()[:16]

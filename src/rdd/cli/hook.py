@@ -1,0 +1,37 @@
+"""`rdd hook`, for the help and for --json. Agents take the short way, through `rdd.hooks.entry`."""
+
+from rdd.cli.tree import Call, arg, command
+from rdd.hooks.entry import respond
+from rdd.reply import Reply
+
+_AGENT = arg(
+    "--agent",
+    default="claude",
+    type=str.lower,
+    metavar="NAME",
+    help="whose format to answer in: claude (the default), codex, gemini or cursor; any other gets claude's",
+)
+
+
+@command("hook session-start", _AGENT)
+def session_start(call: Call) -> Reply:
+    """Give a new session the task under way and the notes that matter."""
+    return _reply("session-start", call, "context")
+
+
+@command("hook stop", _AGENT)
+def stop(call: Call) -> Reply:
+    """Tell the agent, once, that a high-risk change is unreviewed."""
+    return _reply("stop", call, "nudged")
+
+
+@command("hook pre-tool", _AGENT)
+def pre_tool(call: Call) -> Reply:
+    """Deny a write outside the paths of the started task."""
+    return _reply("pre-tool", call, "denied")
+
+
+def _reply(event: str, call: Call, outcome: str) -> Reply:
+    message, response, failure = respond(event, call.agent, call.cwd)
+    fields = {"message": message or None, "response": response, "failure": failure}
+    return Reply(outcome if message else "silent", fields=fields)

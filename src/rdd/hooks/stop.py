@@ -1,0 +1,49 @@
+"""The end of an agent's turn. Most turns change nothing, and that is found out with one `git status`."""
+
+from __future__ import annotations
+
+import os
+
+from rdd import __version__
+from rdd.folders import write_atomically
+from rdd.git.repo import Repo
+from rdd.git.status import Status, read_status
+from rdd.store.switch import Switch
+
+
+def nudge(repo: Repo, may_speak: bool) -> str | None:
+    switch = Switch(repo)
+    if switch.off_in:
+        return None
+    status = read_status(repo)
+    folder = os.path.join(repo.git_dir, "rdd", "hook")
+    last_judged = os.path.join(folder, "last-judged")
+    # Taken before judging, so that an edit made meanwhile is judged the next time.
+    fingerprint = _fingerprint(repo, status, switch.era)
+    if os.path.exists(last_judged):
+        with open(last_judged, "rb") as file:
+            if file.read() == fingerprint:
+                return None
+    from rdd.hooks.judge import judge
+
+    message, is_settled = judge(repo, status, os.path.join(folder, "said.sqlite"), may_speak)
+    if is_settled:
+        write_atomically(last_judged, fingerprint)
+    return message
+
+
+def _fingerprint(repo: Repo, status: Status, era: str) -> bytes:
+    """The status has HEAD and the index. A change to the store may be a review that has finished."""
+    top = os.fsencode(os.path.join(repo.root, ""))
+    places = [top + path for path in status.unstaged + status.conflicted]
+    if os.path.isdir(repo.store_dir):
+        places += sorted(entry.path for entry in os.scandir(os.fsencode(repo.store_dir)) if entry.is_file())
+    return b"\n".join([f"{__version__} {era}".encode(), status.porcelain, *map(_stamp, places)])
+
+
+def _stamp(place: bytes) -> bytes:
+    try:
+        facts = os.lstat(place)
+    except OSError:
+        return b"gone"
+    return b"%d %d %d" % (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)

@@ -1,0 +1,20 @@
+"""`rdd mcp`"""
+
+import os
+import sys
+
+from rdd.cli.invocation import Invocation
+from rdd.cli.tree import Call, command
+from rdd.reply import Reply
+from rdd.report.output import notice
+
+
+@command("mcp")
+def serve(call: Call) -> Reply:
+    """Serve memory, review and tasks to an agent over stdio, until it hangs up."""
+    from rdd.mcp import server
+
+    if sys.stdin.isatty():
+        notice("This is an MCP server, for an agent to start; `rdd install` sets that up. Ctrl-D ends it.")
+    server.serve(Invocation([]).program, os.path.abspath(call.cwd or "."))
+    return Reply("served")

@@ -1,0 +1,1 @@
+"""`rdd mcp`: the commands that an agent may run, as tools."""

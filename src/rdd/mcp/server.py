@@ -1,0 +1,101 @@
+"""The stdio server. Each call runs the real command as a child.
+
+So nothing that a command does can reach the server's own stdin or stdout, calls run side by side, and
+one that is cancelled ends as it would on Ctrl-C.
+"""
+
+import asyncio
+import json
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from rdd import __version__
+from rdd.advice import Refusal
+from rdd.cli.invocation import Invocation
+from rdd.mcp.tools import TOOLS, Json, as_tool_call
+from rdd.reply import refused
+from rdd.report.output import as_object
+
+_INSTRUCTIONS = (
+    "Search memory before you work something out again; save what the next session should know. "
+    "To review a change, call review_start and follow each result's next_tool, after doing what its "
+    "`needs` asks for. `choices` are for the user to decide: pass them on."
+)
+
+
+def serve(program: list[str], folder: str) -> None:
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        listed = [
+            types.Tool(
+                name=name,
+                description=tool.description,
+                input_schema=tool.schema(),
+                annotations=types.ToolAnnotations(
+                    read_only_hint=tool.effect == "reads",
+                    destructive_hint=tool.effect == "replaces",
+                ),
+            )
+            for name, tool in TOOLS.items()
+        ]
+        return types.ListToolsResult(tools=listed)
+
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            reply = await _call(program, folder, params.name, params.arguments or {})
+        except Refusal as refusal:
+            reply = as_object(refused(refusal), Invocation([])) | {"next_action": None, "next_argv": None}
+        # Some agents show the model only the text, so it holds the same value.
+        text = json.dumps(reply, ensure_ascii=False).encode(errors="replace").decode()
+        return types.CallToolResult(
+            content=[types.TextContent(text=text)],
+            structured_content=json.loads(text),
+            is_error=bool(reply["error"]),
+        )
+
+    async def run() -> None:
+        server: Server[Any] = Server(
+            "rdd",
+            version=__version__,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    asyncio.run(run())
+
+
+async def _call(program: list[str], folder: str, name: str, arguments: Json) -> Json:
+    if name not in TOOLS:
+        raise Refusal("usage", f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.", needs="edit")
+    words, stdin = TOOLS[name].command_line(arguments, folder)
+    try:
+        child = await asyncio.create_subprocess_exec(
+            *program, *words, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        )
+    except (OSError, ValueError) as error:
+        raise Refusal(
+            "io_failed", f"rdd could not be run with these values: {error}.", needs="world"
+        ) from None
+    try:
+        printed, _ = await child.communicate(stdin)
+    finally:
+        if child.returncode is None:
+            with suppress(ProcessLookupError):
+                child.terminate()
+    try:
+        reply: Json = json.loads(printed)
+    except ValueError:
+        message = f"rdd was stopped before it could answer (exit {child.returncode}). Call {name} again."
+        raise Refusal("interrupted", message) from None
+    steps = [step for value in reply.values() if isinstance(value, list) for step in value]
+    for step in steps:
+        if isinstance(step, dict) and "argv" in step and step not in reply["choices"]:
+            step["tool"] = as_tool_call(step["argv"], program)
+    return reply | {"next_tool": as_tool_call(reply["next_argv"] or [], program)}

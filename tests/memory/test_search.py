@@ -51,3 +51,12 @@ def test_any_text_finds_the_note_that_holds_it(memory, text):
     found = memory.search(text, 100)
     memory.forget(note)
     assert note in found
+
+
+def test_an_old_note_with_a_rare_word_beats_thousands_with_a_common_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    with Memory.open(Project(None, str(tmp_path)), write=True) as crowded:
+        for text in ["The quokka flag is off", *(f"deploy step {number}" for number in range(2500))]:
+            crowded.put(Note(text))
+        assert crowded.search("deploy quokka", 1)[0].text == "The quokka flag is off"
+        assert crowded.search("deploy zzzz", 1)[0].text == "deploy step 2499"

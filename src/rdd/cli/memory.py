@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from rdd.advice import Again, Command, Refusal
 from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
 from rdd.folders import write_atomically
-from rdd.memory import briefing, store
+from rdd.memory import briefing
 from rdd.memory.note import MOST_CHARACTERS, Note, clean_text, clean_topic, now, storable
 from rdd.memory.project import Project
 from rdd.memory.store import Memory
@@ -122,7 +122,7 @@ def show(call: Call) -> Reply:
     """Show a note in full."""
     project = _project(call)
     note = _find(project, call.id)
-    lines: list[Line] = [[_label(note, project), f" {note.updated[:10]}"], *note.text.split("\n")]
+    lines: list[Line] = [[_label(note, project), f" {note.updated.date()}"], *note.text.split("\n")]
     if changed := note.changed_files(project):
         lines += ["", f"{some(changed)} changed since. Check the note, then update or forget it."]
     return Reply("found", lines, _fields(note, project))
@@ -197,9 +197,11 @@ def import_notes(call: Call) -> Reply:
 
 
 @command("memory repair")
-def repair(call: Call) -> Reply:
+def repair_memory(call: Call) -> Reply:
     """Rebuild a damaged memory from the notes that can still be read."""
-    if not (repaired := store.repair()):
+    from rdd.memory.repair import repair
+
+    if not (repaired := repair()):
         return Reply("healthy", ["The memory is sound. Nothing was changed."])
     saved, kept = repaired
     said = f"Rebuilt the memory with {count(saved, 'note')}. The damaged file is kept as {kept}."

@@ -1,7 +1,8 @@
 """A note, and the rules for what goes into one."""
 
 import os
-import time
+import unicodedata
+from datetime import UTC, datetime
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
@@ -17,8 +18,8 @@ def new_id() -> str:
     return os.urandom(4).hex()
 
 
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
 
 
 class Note(Struct, forbid_unknown_fields=True):
@@ -28,7 +29,7 @@ class Note(Struct, forbid_unknown_fields=True):
     personal: bool = False
     pinned: bool = False
     files: dict[str, str] = {}  # a path from the project's top, and the digest of what it held
-    updated: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ\Z")] = field(default_factory=now)
+    updated: Annotated[datetime, Meta(tz=True)] = field(default_factory=now)
 
     def changed_files(self, project: Project) -> list[str]:
         return [path for path, digest in self.files.items() if project.digest(path) != digest]
@@ -54,7 +55,7 @@ def clean_topic(typed: str | None) -> str | None:
 
 
 def topic_key(typed: str) -> str:
-    return "-".join(storable(typed).lower().split())
+    return "-".join(unicodedata.normalize("NFKC", storable(typed)).lower().split())
 
 
 def storable(text: str) -> str:

@@ -45,6 +45,7 @@ class Project:
         """So that this clone still finds its notes after a change of remote, or a rewritten history."""
         lasting = [name for name in self.names if not name.startswith("folder:")]
         if self.repo and lasting != self._earlier_names:
+            self._earlier_names = lasting
             with suppress(OSError):  # a read-only .git must not cost a note
                 write_atomically(_names_file(self.repo), "\n".join(lasting).encode())
 

@@ -140,7 +140,7 @@ def run(
 
 
 def stop_all() -> None:
-    """End every running child. Each `run` then returns, with a failing exit code."""
+    """End every running child. Each `run` then returns."""
     with _starting:
         _end(list(_running))
 

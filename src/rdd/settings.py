@@ -13,7 +13,11 @@ from rdd.store.database import connect, newer_format
 
 FORMAT = 1
 LONGEST_WAIT = 86_400
-Seconds = Annotated[float, Meta(gt=0, le=LONGEST_WAIT)]
+Seconds = Annotated[float, Meta(gt=0, le=LONGEST_WAIT, description="a number of seconds, up to a day")]
+Runs = Annotated[int, Meta(ge=0, description="a whole number")]
+Characters = Annotated[int, Meta(ge=8_000, description="a whole number of characters, from 8000")]
+Address = Annotated[str, Meta(pattern="(?i)^https?://", description="an address with http:// or https://")]
+Variable = Annotated[str, Meta(pattern=r"^\w+$", description="the name of an environment variable")]
 
 
 class Settings(Struct, frozen=True):
@@ -22,12 +26,10 @@ class Settings(Struct, frozen=True):
     model: str | None = None
     timeout: Seconds = 300  # for one model run
     question_timeout: Seconds = 120
-    max_model_runs: Annotated[int, Meta(ge=0)] = 12  # a review that takes more needs a yes
-    prompt_size: Annotated[int, Meta(ge=8_000)] = 200_000  # characters; a longer change is split
-    openai_base_url: Annotated[str, Meta(pattern="(?i)^https?://")] | None = (
-        None  # OPENAI_BASE_URL comes first
-    )
-    openai_key_variable: str = "OPENAI_API_KEY"  # the key itself is never stored
+    max_model_runs: Runs = 12  # a review that takes more needs a yes
+    prompt_size: Characters = 200_000  # a longer change is split
+    openai_base_url: Address | None = None  # OPENAI_BASE_URL comes first
+    openai_key_variable: Variable = "OPENAI_API_KEY"  # the key itself is never stored
 
 
 def path() -> str:
@@ -70,6 +72,11 @@ def set_aside() -> str | None:
     if not os.path.lexists(path()):
         return None
     with _locked():
+        try:
+            _well_formed()
+        except Refusal as refusal:
+            if refusal.code != "config_invalid":
+                raise
         kept = f"{path()}.{os.urandom(3).hex()}.old"
         os.rename(path(), kept)
         return kept

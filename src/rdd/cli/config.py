@@ -46,10 +46,10 @@ def set_(call: Call) -> Reply:
         raise wrong_usage(f"{key} must be one line of text.", Command("config", "set", "--help"))
     try:
         value = _plain(msgspec.convert(typed, _FIELDS[key].type, strict=False))
-    except msgspec.ValidationError as error:
-        raise wrong_usage(
-            f"{key} cannot be {typed!r}. {error}.", Command("config", "set", "--help")
-        ) from None
+    except msgspec.ValidationError:
+        form = msgspec.json.schema(_FIELDS[key].type)
+        message = f"{key} must be {form.get('anyOf', [form])[0]['description']}."
+        raise wrong_usage(message, Command("config", "set", "--help")) from None
     if key == "reviewer":
         value = _reviewer(typed, call.cwd or ".")
     settings.save(key, value)

@@ -14,6 +14,9 @@ _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _SETTINGS = {
     "hooksConfig": {"enabled": False},
     "skills": {"enabled": False},
+    # `@path` attaches files from context.includeDirectories. Any list is added to the user's; null drops it.
+    "context": None,
+    "ide": {"enabled": False},
     "general": {"maxAttempts": 2},  # 10 take over 3 minutes
 }
 
@@ -31,7 +34,12 @@ class Provider(Program):
             *("gemini", "--prompt", "", "--output-format", "json", "--policy", str(policy)),
             *("--extensions", "none", "--allowed-mcp-server-names", "rdd-allows-none", *self.model_flag),
         ]
-        return Launch(argv, {"GEMINI_SYSTEM_MD": str(system), "GEMINI_CLI_TRUST_WORKSPACE": "true"})
+        env = {
+            "GEMINI_SYSTEM_MD": str(system),
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_IDE_WORKSPACE_PATH": "",  # more such folders, set in an editor's terminal
+        }
+        return Launch(argv, env)
 
     def read(self, done: Finished) -> Answer:
         result = _last_object(done.stdout)

@@ -36,6 +36,8 @@ class Provider(Program):
         steps = [dig(step, "part", "tokens") for step in events(done.stdout, "step_finish")]
         if done.exit_code or error or not steps:
             said = f"{dig(error, 'statusCode') or ''} {dig(error, 'message') or ''}".strip()
+            if "Unexpected server error" in said:
+                said += "\nopencode says this when it is not logged in, or does not know the model."
             raise self.failure(done, said)
         read = (("input",), ("cache", "read"), ("cache", "write"))
         return Answer(

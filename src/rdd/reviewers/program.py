@@ -34,7 +34,7 @@ class Program(ABC):
 
     def ask(self, request: Request) -> Answer:
         with tempfile.TemporaryDirectory(prefix="rdd-", ignore_cleanup_errors=True) as scratch:
-            folder = Path(scratch, "empty")
+            folder = Path(scratch, "rdd-reviewer")
             folder.mkdir()
             argv, own = self.launch(request, folder)
             env = outside_git() | {"RDD_INSIDE_REVIEWER": "1", "PWD": str(folder)} | own
@@ -52,7 +52,7 @@ class Program(ABC):
             raise failures.timed_out(self.setup.name, self.setup.timeout, done.stderr)
         return self.read(done)
 
-    def failure(self, done: process.Finished, said: object = None, hint: str = "") -> Refusal:
+    def failure(self, done: process.Finished, said: object = None) -> Refusal:
         account = str(said or done.stderr.strip() or done.stdout.strip())
         account = account or f"It ended with exit code {done.exit_code}, and said nothing."
-        return failures.failed(self.setup.name, account, self.login, hint)
+        return failures.failed(self.setup.name, account, self.login)

@@ -119,16 +119,17 @@ def parse(role: Role, text: str) -> AnyReply:
     return replies[0]
 
 
-_OPENING = re.compile(r'\{\s*+"')
+# An object starts with a key, so most braces in quoted code start none.
+_OPENING = re.compile(r"""\{\s*+["'][^"'\n]{1,60}+["']\s*+:""")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|[][{}]|,\s*+(?=[]}])', re.DOTALL)
 
 
 def _answers(text: str, keys: tuple[str, ...]) -> Iterator[dict[str, Any]]:
     """Each outermost JSON object with one of `keys`, in one pass. A broken one may have held a blocker."""
-    position = 0
+    position, has_key = 0, re.compile(f"(?:{'|'.join(keys)})[\"']?\\s*+:", re.IGNORECASE)
     while opening := _OPENING.search(text, position):
         source, position = _balanced(text, opening.start())
-        if not any(f'"{key}"' in source.lower() for key in keys):
+        if not has_key.search(source):
             continue
         try:
             found = json.loads(source, strict=False, object_pairs_hook=_table)

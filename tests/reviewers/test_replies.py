@@ -1,0 +1,166 @@
+"""Replies are read leniently in form and strictly in fact."""
+
+import json
+from contextlib import suppress
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rdd.reviewers.replies import MOST_CHARACTERS, Claim, LensReply, Unreadable, parse, schema
+
+FINDING = {
+    "path": "app/login.py",
+    "line": 7,
+    "side": "new",
+    "quote": 'if user == {"admin": [1,]}:',
+    "severity": "blocker",
+    "claim": "Anyone gets in.",
+    "fix": "Check the password.",
+}
+CLEAN = {"inspected": True, "summary": "Read it.", "findings": [FINDING]}
+TEXT = json.dumps(CLEAN)
+QUIET = json.dumps(CLEAN | {"findings": []})
+ROLES = ["lens", "refuter", "validator"]
+
+
+def with_findings(*findings):
+    return parse("lens", json.dumps(CLEAN | {"findings": findings})).findings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT,
+        f"```json\n{TEXT}\n```",
+        f'I looked at `if x {{ y }}`, a 5" disk and {{"a": 1}}:\n{TEXT}\nThat is all }}.',
+        f'The code opens `{{"` and never closes it.\n```json\n{TEXT}\n```',
+        "\ufeff" + json.dumps(CLEAN, indent=2).replace("\n", "\r\n"),
+        f"{TEXT}\nOnce more: {TEXT}",
+        f"<think>Perhaps {QUIET}? No.</think>{TEXT}",
+        f"[{TEXT}]",
+        json.dumps({"review": CLEAN}),
+        json.dumps({key.upper(): value for key, value in CLEAN.items()}),
+        json.dumps(CLEAN | {"inspected": "True", "confidence": 0.9}),
+        json.dumps(CLEAN | {"findings": FINDING}),
+        json.dumps(CLEAN | {"findings": [FINDING | {"line": "L7-9", "side": None, "severity": " Blocker"}]}),
+        json.dumps(CLEAN | {"findings": [None, FINDING | {"severity": "CRITICAL", "cwe": 287}]}),
+        TEXT.replace('"path"', '"File"').replace('"claim"', '"message"'),
+        TEXT.replace("}]}", "},],\n}"),
+    ],
+)
+def test_the_form_of_a_reply_does_not_matter(text):
+    assert parse("lens", text) == LensReply(True, "Read it.", [Claim(**FINDING)])
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (" \n", "empty"),
+        ("I cannot read the diff.", "no JSON"),
+        ('{"error": "Not logged in"}', "no JSON"),
+        (json.dumps(CLEAN | {"inspected": False}), "inspected"),
+        (json.dumps(CLEAN | {"inspected": "false"}), "inspected"),
+        (json.dumps(CLEAN | {"inspected": None}), "inspected"),
+        ('{"findings": []}', "inspected"),
+        ('{"inspected": true, "issues": [{"severity": "blocker"}]}', "findings"),
+        ('{"inspected": true, "findings": "two blockers"}', "list"),
+        (json.dumps({"inspected": True, "findings": [], "verdict": "x"})[:-1], "cut short"),
+        (f"{QUIET}\nWait: {TEXT}", "two different"),
+        (f"{QUIET}\nWait: {TEXT[:-20]}", "cut short"),
+        (f"{QUIET}\nWait: {CLEAN!r}", "broken"),
+        (TEXT[:-1] + ', "Findings": []}', "two different"),
+        (f"<think>{QUIET}", "empty"),
+        (f"Review this diff:\n+{QUIET}\nReply like this:\n{schema('lens')}", "repeats the form"),
+    ],
+)
+def test_what_is_no_answer_is_never_a_pass(text, reason):
+    with pytest.raises(Unreadable, match=reason):
+        parse("lens", text)
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_the_form_in_the_prompt_is_no_answer_until_it_is_filled_in(role):
+    with pytest.raises(Unreadable, match="repeats the form"):
+        parse(role, schema(role))
+    filled = schema(role).replace("<", "").replace(">", "")
+    assert msgspec.to_builtins(parse(role, filled)).keys() == json.loads(filled).keys()
+
+
+def test_a_malformed_finding_neither_sinks_the_others_nor_vanishes():
+    good, bare, odd = with_findings(FINDING, "The token is logged.", {"where": "db.py", "severity": "low"})
+    assert good == Claim(**FINDING)
+    assert "The token is logged." in bare.claim and not bare.quote
+    assert "db.py" in odd.claim and odd.severity == "suggestion"
+
+
+@pytest.mark.parametrize("severity", ["showstopper", None, 5])
+def test_an_unknown_severity_blocks_and_says_why(severity):
+    [claim] = with_findings(FINDING | {"severity": severity})
+    assert claim.severity == "blocker" and "Counted as a blocker" in claim.claim
+
+
+@pytest.mark.parametrize(("role", "read"), [("refuter", "unsure"), ("validator", "open")])
+def test_an_unknown_verdict_leaves_the_finding_open(role, read):
+    [verdict] = parse(role, '{"verdicts": [{"id": "A41C", "verdict": "not refuted"}, 3]}').verdicts
+    assert (verdict.id, verdict.verdict) == ("a41c", read)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"verdicts": []},
+        {"verdicts": [{"id": "a", "verdict": "refuted"}, {"id": "a", "verdict": "stands"}]},
+        {"inspected": False, "verdicts": [{"id": "a", "verdict": "refuted"}]},
+        CLEAN,
+    ],
+)
+def test_a_refuter_must_give_one_verdict_for_a_finding(reply):
+    with pytest.raises(Unreadable):
+        parse("refuter", json.dumps(reply))
+
+
+@pytest.mark.parametrize("unit", ['{"a":', "[", '{"', '{"a":1}', '"\\', ", ", "{ ", "9", '{"\n', "{'"])
+def test_the_largest_replies_of_the_worst_shapes_are_refused(unit):
+    """A quadratic parser would not finish."""
+    for start in ("", '{"findings": '):
+        with pytest.raises(Unreadable):
+            parse("lens", start + unit * (MOST_CHARACTERS // 10 // len(unit)))
+    with pytest.raises(Unreadable, match="longer than"):
+        parse("lens", unit * (MOST_CHARACTERS + 1))
+
+
+words = st.text().map(str.strip)
+claims = st.builds(
+    Claim, path=words, line=st.integers(0, 10**8), quote=words, claim=words.filter(bool), fix=words
+)
+prose = st.text(st.characters(exclude_characters="{<"))
+keys = st.sampled_from([*FINDING, *CLEAN, "verdicts", "verdict", "id", "reason"])
+leaves = (
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(categories=["Cs", "L"]))
+)
+values = st.recursive(
+    leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=4)
+)
+
+
+@given(st.lists(claims, max_size=3), prose, prose, st.booleans())
+def test_any_reply_survives_any_prose_around_it(findings, before, after, as_ascii):
+    reply = LensReply(True, "", findings)
+    text = json.dumps(msgspec.to_builtins(reply), ensure_ascii=as_ascii)
+    assert parse("lens", before + text + after) == reply
+
+
+@given(st.sampled_from(ROLES), values, values)
+def test_any_json_is_read_into_a_storable_reply_or_refused(role, findings, verdicts):
+    with suppress(Unreadable):
+        reply = parse(role, json.dumps({"inspected": True, "findings": findings, "verdicts": verdicts}))
+        assert msgspec.json.decode(msgspec.json.encode(reply), type=type(reply)) == reply
+
+
+@given(st.integers(0, len(TEXT)), st.integers(0, 12), st.text('{}[]",:\\ \n', max_size=3))
+def test_no_damage_turns_a_blocker_into_a_clean_reply(start, length, inserted):
+    with suppress(Unreadable):
+        findings = parse("lens", TEXT[:start] + inserted + TEXT[start + length :]).findings
+        assert "blocker" in [claim.severity for claim in findings]

@@ -1,0 +1,179 @@
+"""The names of the packages that a manifest asks for."""
+
+import ast
+import configparser
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import Any
+
+Reader = Callable[[str], Iterable[str]]
+_TABLE = (
+    r"(?i)(?:.*[-_])?(?:dependencies|requires?|packages)|[a-z]*dependencies|require-dev|dependency-groups"
+)
+
+
+def _requirement(line: str) -> str:
+    """The name in `Flask[async] >= 3`, or the address of what has no name."""
+    line = re.sub(r"^(?:-e|--editable)[ =]", "", line.strip()).strip()
+    if "://" in line.partition("@")[0]:
+        return line.partition("#egg=")[2].split("&")[0] or line.split()[0]
+    return match[0] if (match := re.match(r"[A-Za-z0-9][\w.-]*", line)) else ""
+
+
+def _requirements(text: str) -> Iterable[str]:
+    return map(_requirement, text.splitlines())
+
+
+def _toml(text: str) -> Iterator[str]:
+    """pyproject.toml in all its dialects, Pipfile, Cargo.toml and pixi.toml."""
+    tables = [("", tomllib.loads(text))]
+    for parent, table in tables:
+        for key, value in table.items():
+            # Elsewhere, as in tool.setuptools.packages, these words name the project's own code.
+            wanted = re.fullmatch(_TABLE, key[-60:]) and not (parent and key.endswith("packages"))
+            if wanted and parent != "dynamic" and (key != "requires" or parent == "build-system"):
+                yield from _entries(value, grouped=bool(re.search("optional|groups", key)) or parent == "pdm")
+            elif isinstance(value, dict):
+                tables.append((key, value))
+
+
+def _entries(value: Any, grouped: bool) -> Iterator[str]:
+    if isinstance(value, list):
+        yield from (_requirement(item) for item in value if isinstance(item, str))
+    elif isinstance(value, dict):
+        for name, wish in value.items():
+            if grouped:
+                yield from _entries(wish, grouped=False)
+            elif name != "python":
+                yield str(wish.get("package", name)) if isinstance(wish, dict) else name
+
+
+def _setup_py(text: str) -> Iterator[str]:
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.keyword | ast.Assign):
+            name = node.arg if isinstance(node, ast.keyword) else getattr(node.targets[0], "id", "")
+            if re.search(r"(?i)(?<!python_)require|extras|deps", name or ""):
+                for value in node.value.values if isinstance(node.value, ast.Dict) else [node.value]:
+                    items = [getattr(item, "value", None) for item in getattr(value, "elts", [])]
+                    yield from (_requirement(item) for item in items if isinstance(item, str))
+
+
+def _setup_cfg(text: str) -> Iterator[str]:
+    parser = configparser.RawConfigParser(strict=False)
+    parser.read_string(text)
+    for section in parser.sections():
+        for key, value in parser.items(section):
+            if re.search(r"(?:install|setup|tests|extras)_require", section + key):
+                yield from _requirements(value)
+
+
+def _json(text: str) -> Iterator[str]:
+    """package.json and composer.json."""
+    for key, value in dict(json.loads(text)).items():
+        if re.fullmatch(_TABLE, key[-60:]) and isinstance(value, dict):
+            for name, wish in value.items():
+                alias = re.match(r"npm:(@?[^@]+)", str(wish))
+                yield alias[1] if alias else name
+
+
+def _go(text: str) -> Iterator[str]:
+    for line in text.splitlines():
+        if match := re.fullmatch(r"(?:require\s++)?(\S++)\s++v\d\S*+\s*+(//.*)?", line.strip()):
+            yield match[1] + (INDIRECT if "indirect" in (match[2] or "") else "")
+
+
+def _lines(pattern: str) -> Reader:
+    def read(text: str) -> Iterator[str]:
+        code = (line for line in map(str.strip, text.splitlines()) if not line.startswith(("#", "//")))
+        for match in re.finditer(pattern, "\n".join(code), re.MULTILINE):
+            yield ":".join(filter(None, match.groups()))
+
+    return read
+
+
+def _xml(text: str) -> Iterator[str]:
+    from xml.etree import ElementTree
+
+    for element in ElementTree.fromstring(text).iter():
+        tag = element.tag.rpartition("}")[2]
+        if tag in ("dependency", "plugin"):
+            names = (element.findtext(f"{{*}}{part}", "").strip() for part in ("groupId", "artifactId"))
+            yield ":".join(filter(None, names))
+        elif tag.endswith(("PackageReference", "PackageVersion")) or tag == "package":
+            yield element.get("Include") or element.get("id") or ""
+
+
+def _version_catalog(text: str) -> Iterator[str]:
+    for wish in dict(tomllib.loads(text).get("libraries", {})).values():
+        module = wish if isinstance(wish, str) else wish.get("module") or f"{wish['group']}:{wish['name']}"
+        yield ":".join(module.split(":")[:2])
+
+
+def _yaml(text: str) -> Iterator[str]:
+    """pubspec.yaml and conda's environment.yml."""
+    wanted = False
+    for line in text.splitlines():
+        if line[:1].isalpha():
+            wanted = line.partition(":")[0].endswith("dependencies")
+        elif wanted and (match := re.match(r"(?:  | *+- (?:[\w-]++::)?)(\w[\w.-]*)", line)):
+            yield match[1]
+
+
+INDIRECT = " (indirect)"
+_GRADLE = r"""(?i:implementation|api|only|compile|classpath|kapt|ksp|processor|platform)[( ]{1,3}"""
+_GRADLE += r"""(?:group ?[:=] ?)?["']([\w.-]++)(?::|["'], ?name ?[:=] ?["'])([\w.-]++)"""
+_MANIFESTS: list[tuple[str, str, Reader]] = [
+    ("python", r"pyproject\.toml|pipfile|pixi\.toml", _toml),
+    ("python", r"(?:[^/]{0,60}[-_.])?requirements(?:[-_./][^/]{0,60})?\.(?:txt|in)", _requirements),
+    ("python", r"setup\.py", _setup_py),
+    ("python", r"setup\.cfg", _setup_cfg),
+    ("python", r"environment\.ya?ml", _yaml),
+    ("npm", r"package\.json", _json),
+    ("php", r"composer\.json", _json),
+    ("go", r"go\.mod", _go),
+    ("rust", r"cargo\.toml", _toml),
+    ("ruby", r"gemfile|gems\.rb|[^/]*\.gemspec", _lines(r"""(?:^gem|_dependency)[ (]++["']([\w.-]++)""")),
+    ("jvm", r"pom\.xml", _xml),
+    ("jvm", r"[^/]*\.gradle(?:\.kts)?", _lines(_GRADLE)),
+    ("jvm", r"[^/]*\.versions\.toml", _version_catalog),
+    ("jvm", r"[^/]*\.sbt", _lines(r'"([\w.-]++)" *+%++ *+"([\w.-]++)" *+%')),
+    (".net", r"[^/]*\.(?:cs|fs|vb)proj|directory\.(?:packages|build)\.props|packages\.config", _xml),
+    ("dart", r"pubspec\.yaml", _yaml),
+    ("elixir", r"mix\.exs", _lines(r'\{:(\w++), *+(?:"[~><=\d]|git|path:)')),
+    ("swift", r"package\.swift", _lines(r'url: *+"([^"\n]{1,300})"')),
+]
+_ANY_MANIFEST = re.compile(f"(?:^|/)(?:{'|'.join(f'({name})' for _, name, _ in _MANIFESTS)})$", re.IGNORECASE)
+
+
+def is_manifest(path: str) -> bool:
+    return bool(_ANY_MANIFEST.search(path))
+
+
+def declared(path: str, data: bytes) -> set[tuple[str, str]] | None:
+    """Each package as (ecosystem, name); None if the file does not parse."""
+    match = _ANY_MANIFEST.search(path)
+    assert match and match.lastindex, "only manifests are read"
+    ecosystem, _, read = _MANIFESTS[match.lastindex - 1]
+    try:
+        names = list(read(data.decode("utf-8-sig", "replace"))) if data.strip() else []
+    except (ValueError, SyntaxError, TypeError, LookupError, AttributeError, RecursionError, MemoryError):
+        return None
+    except configparser.Error:
+        return None
+    return {(ecosystem, _plain(name) if ecosystem == "python" else name.lower()) for name in names if name}
+
+
+def allows(allowance: Iterable[str] | bool, name: str) -> bool:
+    """An allowance may hold `*`, and a version, which is not checked."""
+    if isinstance(allowance, bool):
+        return allowance
+    name = _plain(name.removesuffix(INDIRECT))
+    wishes = (_plain(re.split(r"(?<=.)[\s<>=~!^@\[;]", wish.strip())[0]) for wish in allowance)
+    return any(fnmatchcase(spelling, wish) for wish in wishes for spelling in (name, name.split(":")[-1]))
+
+
+def _plain(name: str) -> str:
+    return name if "://" in name else re.sub(r"[-_.]+", "-", name).lower()

@@ -1,0 +1,126 @@
+"""What hooks and reviews ask of the tasks. A store that cannot be read never stops either."""
+
+import os
+from contextlib import suppress
+
+from rdd.advice import Refusal
+from rdd.git import worktree
+from rdd.git.repo import Repo
+from rdd.tasks import is_active, status
+from rdd.tasks.claims import whereabouts
+from rdd.tasks.contract import FOLDER, is_contract
+from rdd.tasks.state import Board, Task, open_board
+from rdd.tasks.work import read_files, writable
+from rdd.text import printable, some
+
+
+def denial(repo: Repo, paths: list[str]) -> str | None:
+    """Why a tool may not write one of these absolute paths."""
+    with suppress(Refusal, OSError), open_board(repo) as board:
+        for path in paths:
+            if reason := _objection(board, os.path.realpath(path)):
+                return printable(reason)
+    return None
+
+
+def _objection(board: Board, target: str) -> str | None:
+    repo, claims = board.repo, list(board.claims())
+    if claims and _below(target, repo.store_dir):
+        return "That is rdd's record of the tasks under way, which only rdd writes."
+    # An agent may stand in one worktree and write in another, even one that lies inside it.
+    places = {board.place(task, holder) or "": holder for task, _, holder in claims} | {repo.root: board.here}
+    root = max((place for place in places if _below(target, place)), key=len, default=None)
+    path = _below(target, root) if root else None
+    if (
+        not root
+        or not path
+        or is_contract(path)
+        or path.startswith(".git/")
+        or _in_other_repository(root, path)
+    ):
+        return None
+    own = [(task, phase) for task, phase, holder in claims if holder == places[root]]
+    if writable([phase for _, phase in own])(path):
+        return None
+    holders = [(task, phase, holder) for task, phase, holder in claims if writable([phase])(path)]
+    if not (own or holders) or worktree.is_ignored(repo, path):
+        return None
+    for task, phase, holder in holders:
+        where = whereabouts(board, task, holder)
+        return (
+            f"{path} is in the lane of phase {phase.name} of task {task.name}, which is held by {where}. "
+            "Leave it to that writer. `rdd task status` shows who holds what."
+        )
+    name, allowed = own[0][0].name, some((glob for _, phase in own for glob in phase.paths), 20)
+    return (
+        f"{path} is outside phase {some(phase.name for _, phase in own)} of task {name}, which may write "
+        f"{allowed}. If the work needs it, propose that in {FOLDER}/{name}.toml and ask the user to "
+        f"accept it with `rdd task amend {name}`."
+    )
+
+
+def _below(target: str, folder: str) -> str | None:
+    prefix = os.path.join(os.path.realpath(folder), "")
+    inside = os.path.normcase(target).startswith(os.path.normcase(prefix))
+    return target[len(prefix) :].replace(os.sep, "/") if inside else None
+
+
+def _in_other_repository(root: str, path: str) -> bool:
+    """A worktree inside this one. A submodule's files count, as its pointer would."""
+    names = path.split("/")
+    for depth in range(1, len(names)):
+        with suppress(OSError), open(os.path.join(root, *names[:depth], ".git"), "rb") as link:
+            if b"/worktrees/" in link.read(4096):
+                return True
+    return False
+
+
+def session_note(repo: Repo) -> str | None:
+    lines = []
+    try:
+        with open_board(repo) as board:
+            for task in board.tasks.values():
+                if task.active and not task.finished:
+                    lines += [f"The task {task.name} is under way in this clone.", *status.goal_lines(task)]
+                    for phase in task.phases(task.claims):
+                        where = whereabouts(board, task, task.claims[phase.name])
+                        lines.append(f"Phase {phase.name} holds {some(phase.paths, 20)} in {where}.")
+    except (Refusal, OSError):
+        lines = ["The record of started tasks cannot be read."]
+    if not lines:
+        return None
+    return "\n".join([*(printable(line[:1000]) for line in lines), "`rdd task status` shows how to go on."])
+
+
+def brief(repo: Repo) -> str | None:
+    """The frozen goal and non-goals of the work in this worktree."""
+    if not is_active(repo):
+        return None
+    with suppress(Refusal, OSError):
+        with open_board(repo) as board:
+            task = board.current()
+            if task and task.active and (task.held_by(board.here) or _still_at_hand(board, task)):
+                return "\n".join(status.goal_lines(task))
+            over = [task.name for task in board.tasks.values() if _is_over(board, task)]
+        if over:  # from now on, hooks and reviews cost one stat again
+            with open_board(repo, write=True) as board:
+                for name in over:
+                    board.tasks[name].retired = board.tasks[name].finished
+                    board.save(board.tasks[name])
+    return None
+
+
+def _still_at_hand(board: Board, task: Task) -> bool:
+    """Whether the work that was verified last is still uncommitted, or nothing has been written since."""
+    evidence = task.evidence[task.closed_by(board.here)[-1]]
+    files = read_files(board.repo, task.desks[board.here])
+    if evidence.uncommitted and files.head == evidence.head:
+        return any(map(evidence.wrote.__contains__, map(printable, files.uncommitted)))
+    return files.tree == board.tree(evidence.tree)
+
+
+def _is_over(board: Board, task: Task) -> bool:
+    if not task.active or not task.finished:
+        return False
+    last = list(task.evidence.values())[-1].worktree
+    return last == board.here or not board.place(task, last)

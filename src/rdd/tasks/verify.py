@@ -1,0 +1,124 @@
+"""Run a phase's commands: in the worktree, and with the tests as they were at the start."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from rdd import process
+from rdd.git.repo import outside_git
+from rdd.secrets import redact
+from rdd.tasks import testfiles
+from rdd.tasks.contract import Phase
+from rdd.tasks.scratch import scratch_copy
+from rdd.tasks.work import Work, writable
+from rdd.text import printable
+
+Progress = Callable[[str], None]
+Versions = dict[str, tuple[str, bytes] | None]
+_TAIL_LINES = 30
+_NOT_CODE = b"}{ )( rdd checks that this file is run\n"
+_FAILED_TEST = r"^ *+(?:FAILED |FAIL: |not ok \d++ - |--- FAIL: |● |✖ (?!failing))([^\n]{1,200})"
+
+
+class Failure(Struct):
+    command: str
+    exit_code: int
+    timed_out: bool
+    tests: list[str]  # as far as the output names them
+    output: list[str]
+
+
+class OldTests(Struct):
+    result: Literal["unchanged", "only_added", "passed", "failed", "inconclusive"]
+    files: list[str] = []
+    reason: str = ""
+    failure: Failure | None = None
+
+
+def in_worktree(root: str, phases: list[Phase], progress: Progress) -> Failure | None:
+    for command, timeout in _commands(phases).items():
+        progress(f"Running: {command}")
+        if failure := _run(command, command, root, outside_git(), timeout):
+            return failure
+    return None
+
+
+def _commands(phases: list[Phase]) -> dict[str, float]:
+    return {command: phase.timeout for phase in phases for command in phase.verify}
+
+
+def _run(command: str, spelled: str, cwd: str, env: dict[str, str], timeout: float) -> Failure | None:
+    done = process.run(spelled, cwd=cwd, env=env, timeout=timeout, keep_tail=True)
+    if not done.exit_code and not done.timed_out:
+        return None
+    text = redact(re.sub(r"\x1b\[[\d;]*+m", "", f"{done.stdout}\n{done.stderr}"))
+    tests = [name.partition(" - ")[0].strip() for name in re.findall(_FAILED_TEST, text, re.MULTILINE)]
+    tail = [line[:300] for line in text.splitlines() if line.strip()][-_TAIL_LINES:]
+    return Failure(command, done.exit_code, done.timed_out, list(dict.fromkeys(tests)), tail)
+
+
+class OldTestCheck:
+    """Reads all that it needs from the store at once, so that none is held open while tests run."""
+
+    def __init__(self, work: Work, phases: list[Phase]) -> None:
+        self.repo, self.tree, self.commands = work.board.repo, work.files.tree, _commands(phases)
+        self.restored: Versions = {}  # None for a new file that could silence old tests
+        self.added: list[str] = []
+        self.lost: list[str] = []
+        self.only_added = True
+        for path in filter(writable(phases), filter(testfiles.may_hold_tests, work.written)):
+            new = work.new(path)
+            if path not in work.start:
+                if testfiles.silences_others(path, new or b"") and any(map(testfiles.is_test, work.start)):
+                    self.restored[path], self.only_added = None, False
+                elif testfiles.is_test(path):
+                    self.added.append(path)
+            elif (old := work.old(path)) is None:
+                self.lost.append(path)
+            elif (wanted := testfiles.with_old_tests(path, old, new)) not in (None, new):
+                self.restored[path] = work.start[path][:6], wanted or b""
+                self.only_added &= new is not None and testfiles.only_adds(wanted or b"", new)
+
+    def run(self, progress: Progress) -> OldTests:
+        files = [printable(path) for path in [*self.restored, *self.lost]]
+        if self.lost:
+            return OldTests("inconclusive", files, f"the old content of {files[-1]} is no longer there")
+        if self.only_added:
+            return OldTests("only_added" if files or self.added else "unchanged", files)
+        progress("Existing tests were changed. Running them as they were, in a scratch copy.")
+        try:
+            return self._experiment(files)
+        except OSError as error:
+            return OldTests("inconclusive", files, f"the scratch copy could not be made ({error.strerror})")
+
+    def _experiment(self, files: list[str]) -> OldTests:
+        # New test files may need the new helpers, but the commands may also name them.
+        old: Versions = self.restored | dict.fromkeys(self.added)
+        failure = self._try(old)
+        if failure and self.added:
+            failure = self._try(old := self.restored)
+        if failure:
+            if self._try({}):
+                reason = "the commands fail in a scratch copy even with the new tests"
+                return OldTests("inconclusive", files, reason, failure)
+            return OldTests("failed", files, failure=failure)
+        # A pass means nothing if the commands never look at these files.
+        spoiled: Versions = {
+            path: (version[0], _NOT_CODE)
+            for path, version in self.restored.items()
+            if version and testfiles.holds_cases(path, version[1])
+        }
+        if spoiled and not self._try(old | spoiled):
+            return OldTests("inconclusive", files, "none of the phase's commands runs them")
+        return OldTests("passed", files)
+
+    def _try(self, instead: Versions) -> Failure | None:
+        with scratch_copy(self.repo, self.tree, instead) as scratch:
+            for command, timeout in self.commands.items():
+                if failure := _run(
+                    command, scratch.relocated(command), scratch.root, scratch.environment, timeout
+                ):
+                    return failure
+        return None

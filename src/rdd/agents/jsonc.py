@@ -1,0 +1,143 @@
+"""Edit JSON with comments and trailing commas by splicing text. `remove` undoes `add` to the byte."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+Step = str | int
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/|\A\ufeff)|/\*.*", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])", re.DOTALL)
+_FILLER = re.compile(r"[\s,:]*")
+_SPACE = " \t\r\n"
+
+
+class Member(NamedTuple):
+    step: Step
+    start: int
+    value_start: int
+    end: int
+
+
+def _blank(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: " " * len(match[0]) if match[1] else match[0], text)
+
+
+def is_blank(text: str) -> bool:
+    return not _blank(_COMMENT, text).strip(_SPACE)
+
+
+class Document:
+    """Raises ValueError for what is not a JSON object. Every edit returns a newly parsed document."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.newline = "\r\n" if "\r\n" in text else "\n"
+        # Both keep every offset, so Python's own decoder finds the spans.
+        self._bare = _blank(_COMMENT, text)
+        self._strict = _blank(_TRAILING_COMMA, self._bare)
+        try:
+            self._value = json.loads(self._strict)
+        except RecursionError:
+            raise ValueError("it is nested too deeply") from None
+        except json.JSONDecodeError as error:
+            line = text.count("\n", 0, error.pos) + 1
+            raise ValueError(f"it is not valid JSON ({error.msg.lower()}, line {line})") from None
+        if not isinstance(self._value, dict):
+            raise ValueError("it is not a JSON object")
+
+    def get(self, path: Sequence[Step]) -> Any:
+        """The value at `path`, or `...` if there is none."""
+        value = self._value
+        for step in path:
+            try:
+                value = value[step]
+            except (LookupError, TypeError):
+                return ...
+        return value
+
+    def add(self, path: Sequence[Step], key: str | None, value: Any) -> "Document":
+        """Append to the object, or with no key to the array, at `path`."""
+        text = self.text
+        opening, members, closing = self._container(path)
+        place = len(text[:closing].rstrip(_SPACE))
+        last = members[-1] if members else None
+        if last and "\n" not in text[opening:closing]:
+            lead, spelled = " ", json.dumps(value)
+        else:
+            starts_line = last and "\n" in text[opening : last.start]
+            indent = self._indent(last.start) if last and starts_line else self._indent(opening) + self._unit
+            lead = self.newline + indent
+            spelled = json.dumps(value, indent=self._unit).replace("\n", lead)
+        new = lead + (spelled if key is None else f"{json.dumps(key)}: {spelled}")
+        if not last:
+            return Document(text[:place] + new + self.newline + self._indent(opening) + text[place:])
+        if "," in self._bare[last.end : closing]:
+            return Document(f"{text[:place]}{new},{text[place:]}")
+        return Document(f"{text[: last.end]},{text[last.end : place]}{new}{text[place:]}")
+
+    def replace(self, path: Sequence[Step], value: Any) -> "Document":
+        member = _named(self._container(path[:-1])[1], path[-1])
+        old = self.text[member.value_start : member.end]
+        spelled = json.dumps(value, indent=self._unit if "\n" in old else None)
+        spelled = spelled.replace("\n", self.newline + self._indent(member.start))
+        return Document(self.text[: member.value_start] + spelled + self.text[member.end :])
+
+    def remove(self, path: Sequence[Step]) -> "Document":
+        opening, members, closing = self._container(path[:-1])
+        member = _named(members, path[-1])
+        index = members.index(member)
+        before, after = self.text[: member.start].rstrip(_SPACE), self.text[member.end :]
+        if (comma := self._bare.find(",", member.end, closing)) >= 0:
+            after = self.text[member.end : comma] + self.text[comma + 1 :]
+        elif index:
+            comma = self._bare.index(",", members[index - 1].end)
+            before = self.text[:comma] + before[comma + 1 :]
+        if len(members) == 1:
+            after = after.removeprefix(self.newline + self._indent(opening))
+        if self._would_comment_out(before, after):
+            before += self.newline
+        return Document(before + after)
+
+    @staticmethod
+    def _would_comment_out(before: str, after: str) -> bool:
+        in_comment = _blank(_COMMENT, before + "x").endswith(" ")
+        return in_comment and not after.lstrip(" \t").startswith(("\r", "\n"))
+
+    def _container(self, path: Sequence[Step]) -> tuple[int, list[Member], int]:
+        """Where it opens, its members, and where it closes."""
+        opening = self._skip(0)
+        for step in path:
+            opening = _named(self._members(opening), step).value_start
+        members = self._members(opening)
+        return opening, members, self._skip(members[-1].end if members else opening + 1)
+
+    def _members(self, opening: int) -> list[Member]:
+        members: list[Member] = []
+        decode = json.JSONDecoder().raw_decode
+        end = opening + 1
+        while self._strict[start := self._skip(end)] not in "]}":
+            step, end = decode(self._strict, start) if self._strict[opening] == "{" else (len(members), start)
+            value_start = self._skip(end)
+            end = decode(self._strict, value_start)[1]
+            members.append(Member(step, start, value_start, end))
+        return members
+
+    def _skip(self, place: int) -> int:
+        filler = _FILLER.match(self._strict, place)
+        return filler.end() if filler else place
+
+    def _indent(self, place: int) -> str:
+        line = self.text[self.text.rfind("\n", 0, place) + 1 : place]
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    @property
+    def _unit(self) -> str:
+        first = re.search(r'\n([ \t]+)"', self.text)
+        return first[1] if first else "  "
+
+
+def _named(members: list[Member], step: Step) -> Member:
+    """The last one, which is the one that counts where a key is given twice."""
+    return next(member for member in reversed(members) if member.step == step)

@@ -1,0 +1,62 @@
+"""Where this copy of rdd came from, and how its installer updates it."""
+
+import json
+import os
+import sys
+from importlib import metadata
+from typing import NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+PACKAGE = "rdd-review"
+
+
+class Origin(NamedTuple):
+    installer: str  # pipx, uv tool, uv or pip
+    url: str
+    requirement: str
+    revision: str  # the branch, tag or commit that was asked for
+    commit: str  # empty unless it came from git
+    editable: bool
+
+    @property
+    def folder(self) -> str:
+        return url2pathname(urlsplit(self.url).path)
+
+    def steps(self) -> list[list[str]]:
+        """pip takes an unchanged version number for an unchanged package, so it is told to reinstall."""
+        forced = ["install", "--force-reinstall", "--no-deps", self.requirement]
+        pip = [sys.executable, "-P", "-m", "pip"]
+        fresh = ["--reinstall-package", PACKAGE]
+        name = os.path.basename(sys.prefix)
+        return {
+            "pipx": [["pipx", "runpip", name, *forced], ["pipx", "upgrade", name]],
+            "uv tool": [["uv", "tool", "upgrade", *fresh, PACKAGE]],
+            "uv": [["uv", "pip", "install", "--python", sys.executable, *fresh, self.requirement]],
+            "pip": [[*pip, *forced], [*pip, "install", self.requirement]],
+        }[self.installer]
+
+
+def find() -> Origin | None:
+    """None if the installer kept no source. A name alone is never a source: anyone can publish under it."""
+    metadata.MetadataPathFinder().invalidate_caches()
+    package = next(iter(metadata.distributions(name=PACKAGE)), None)
+    if not package or not (recorded := package.read_text("direct_url.json")):
+        return None
+    source = json.loads(recorded)
+    url, git = source["url"], source.get("vcs_info", {})
+    revision = git.get("requested_revision", "")
+    address = f"{git['vcs']}+{url}{'@' * bool(revision)}{revision}" if git else url
+    if below := source.get("subdirectory"):
+        address += f"#subdirectory={below}"
+    editable = source.get("dir_info", {}).get("editable", False)
+    installer = _installer((package.read_text("INSTALLER") or "").strip())
+    return Origin(installer, url, f"{PACKAGE} @ {address}", revision, git.get("commit_id", ""), editable)
+
+
+def _installer(recorded: str) -> str:
+    if os.path.exists(os.path.join(sys.prefix, "pipx_metadata.json")):
+        return "pipx"
+    if os.path.exists(os.path.join(sys.prefix, "uv-receipt.toml")):
+        return "uv tool"
+    return "uv" if recorded == "uv" else "pip"

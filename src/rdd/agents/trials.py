@@ -1,0 +1,87 @@
+"""Try the parts as an agent would use them, in a scratch folder with a scratch memory.
+
+Only rdd itself and servers that the user declared are started: never a command from a project's files.
+"""
+
+import json
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rdd import process
+from rdd.agents.parts import MOMENTS, hook_command, launcher
+from rdd.agents.servers import Server
+from rdd.agents.table import Agent
+from rdd.git.repo import outside_git
+from rdd.text import count
+
+SECONDS = 30
+_NOTE = "The doctor was here."
+
+
+class Failed(Exception):
+    """Its text says what happened."""
+
+
+class Scratch:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.env = outside_git() | {
+            "XDG_DATA_HOME": folder,
+            "GIT_CEILING_DIRECTORIES": os.path.dirname(folder),
+        }
+
+    def _run(self, command: list[str] | str, stdin: str = "") -> str:
+        try:
+            done = process.run(command, cwd=self.folder, env=self.env, stdin=stdin.encode(), timeout=SECONDS)
+        except OSError as error:
+            raise Failed(f"{command[0]} cannot be started: {error.strerror}") from None
+        if done.exit_code:
+            raise Failed(done.stderr.strip()[-300:] or f"no answer in {SECONDS} s")
+        return done.stdout
+
+    def memory(self) -> str:
+        self._run([*launcher("user"), "memory", "save", "--personal", _NOTE])
+        if _NOTE not in self._run([*launcher("user"), "memory", "search", "doctor"]):
+            raise Failed("a note that was just saved is not found")
+        return "a note is saved and found"
+
+    def hooks(self, agent: Agent, scope: str) -> str:
+        """A hook always exits 0, so the proof is that the note from `memory` comes back."""
+        event = json.dumps({"cwd": self.folder, "session_id": "doctor"})
+        started, *_ = (self._run(hook_command(agent, moment, scope), event) for moment in MOMENTS)
+        if _NOTE not in started:
+            raise Failed("the session-start hook did not bring the memory")
+        return "they run, and a session starts with the memory"
+
+    def server(self, server: Server) -> str:
+        import anyio
+
+        if not shutil.which(server.command):
+            raise Failed(f"{server.command} is not on the PATH")
+        try:
+            return f"it connects, and offers {count(anyio.run(self._tools, server), 'tool')}"
+        except Exception:  # the SDK wraps whatever went wrong in groups of its own
+            raise Failed(f"{server.command} ended, or gave no answer in {SECONDS} s") from None
+
+    async def _tools(self, server: Server) -> int:
+        import anyio
+        from mcp import ClientSession, StdioServerParameters, stdio_client
+
+        logging.getLogger("mcp").addHandler(logging.NullHandler())
+        env = outside_git() | {name: os.path.expandvars(text) for name, text in server.env.items()}
+        args = [*map(os.path.expandvars, server.args)]
+        how = StdioServerParameters(command=server.command, args=args, env=env, cwd=self.folder)
+        with anyio.fail_after(SECONDS), open(os.devnull, "w") as quiet:
+            async with stdio_client(how, quiet) as streams, ClientSession(*streams) as session:
+                offers = (await session.initialize()).capabilities
+                return len((await session.list_tools()).tools) if offers.tools else 0
+
+
+@contextmanager
+def scratch() -> Iterator[Scratch]:
+    with tempfile.TemporaryDirectory(prefix="rdd-", ignore_cleanup_errors=True) as folder:
+        yield Scratch(folder)

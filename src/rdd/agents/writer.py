@@ -1,0 +1,121 @@
+"""The only code that changes other programs' files.
+
+The record is written first, with both the old and the new claims. So wherever a run is cut short,
+each file is whole and the next run, or an uninstall, knows what is rdd's.
+"""
+
+import glob
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from rdd.agents.parts import SET_ASIDE
+from rdd.agents.plan import Edit, Left, Plan, merged
+from rdd.agents.site import GIT_HOOKS, Held, Record, Site
+from rdd.folders import data_folder, write_atomically
+
+KEPT_BACKUPS = 20  # runs
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """One run at a time. SQLite's lock works on every platform, and dies with its process."""
+    os.makedirs(data_folder(), exist_ok=True)
+    lock = os.path.join(data_folder(), "install.lock")
+    with ExitStack() as held:
+        try:
+            held.enter_context(closing(sqlite3.connect(lock, timeout=60))).execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            raise OSError(0, str(error), lock) from error
+        yield
+
+
+def new_backup_folder() -> Path:
+    return Path(data_folder(), "backups", time.strftime("%Y%m%d-%H%M%S-") + os.urandom(2).hex())
+
+
+def apply(plan: Plan, backups: Path) -> None:
+    """Make the edits. One that fails moves from `plan.edits` to `plan.left`, and the others go on."""
+    site, old, new = plan.site, plan.old, plan.new
+    both = {name: merged(old.files.get(name, Held()), held) for name, held in (old.files | new.files).items()}
+    missing = {
+        site.name(folder)
+        for edit in plan.edits
+        for folder in edit.path.parents
+        if edit.after is not None and not os.path.lexists(folder)
+    }
+    folders = sorted({*old.folders, *missing})
+    if plan.edits:
+        _save(site, Record(choices=new.choices, files=both, folders=folders))
+    for edit in plan.edits[:]:
+        try:
+            _write(site, edit, backups)
+        except (OSError, ValueError) as error:
+            plan.edits.remove(edit)
+            plan.left.append(Left(edit.file, getattr(error, "strerror", None) or str(error), "unusable"))
+            new.files |= {edit.file: both[edit.file]} if edit.file in both else {}
+    for name in [*both, site.name(site.record_file)]:
+        with suppress(ValueError):
+            _clear_up(site, site.real(name))
+    new.folders = sorted(name for name in reversed(folders) if _stays(site, name))
+    _save(site, new)
+    if backups.exists():
+        for outdated in sorted(set(backups.parent.iterdir()) - {backups})[: 1 - KEPT_BACKUPS]:
+            shutil.rmtree(outdated, ignore_errors=True)
+
+
+def _write(site: Site, edit: Edit, backups: Path) -> None:
+    if edit.set_aside:
+        os.rename(edit.path, f"{edit.path}{SET_ASIDE}")
+    elif site.read(edit.file) != edit.before:
+        raise ValueError("another program changed it just now")
+    if edit.before is not None and edit.theirs:
+        backups.mkdir(mode=0o700, parents=True, exist_ok=True)  # settings can hold keys
+        write_atomically(backups.joinpath(*edit.path.parts[1:]), _bytes(edit.before))
+    if edit.after is None:
+        edit.path.unlink()
+        return
+    write_atomically(edit.path, _bytes(edit.after))
+    if edit.executable and not os.access(edit.path, os.X_OK):
+        edit.path.chmod(edit.path.stat().st_mode | 0o111)
+    elif edit.before is None and site.scope == "user" and edit.path.suffix == ".json":
+        edit.path.chmod(0o600)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _clear_up(site: Site, path: Path) -> None:
+    """Remove the drafts that a killed run left, and put back a git hook that was set aside."""
+    for draft in glob.glob(f"{glob.escape(str(path))}.rdd-{'[0-9a-f]' * 8}", include_hidden=True):
+        os.unlink(draft)
+    if site.scope == GIT_HOOKS and os.path.lexists(f"{path}{SET_ASIDE}") and not os.path.lexists(path):
+        os.rename(f"{path}{SET_ASIDE}", path)
+
+
+def _stays(site: Site, folder: str) -> bool:
+    try:
+        site.real(folder).rmdir()
+    except (FileNotFoundError, ValueError):
+        return False
+    except OSError:  # it is not empty
+        return True
+    return False
+
+
+def _save(site: Site, record: Record) -> None:
+    if record.choices or record.files:
+        data = msgspec.json.format(msgspec.json.encode(record, order="deterministic"), indent=2) + b"\n"
+        if (site.read(site.record_file) or "").replace("\r\n", "\n") != data.decode():
+            write_atomically(site.record_file, data)
+    else:
+        site.record_file.unlink(missing_ok=True)
+        if site.scope != "user":
+            _stays(site, site.name(site.record_file.parent))

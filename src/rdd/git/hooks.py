@@ -1,0 +1,25 @@
+"""Questions that the configurator has for git."""
+
+import os
+import tempfile
+
+from rdd import process
+from rdd.git.repo import Repo, failure, outside_git
+
+
+def hooks_folder(repo: Repo) -> str:
+    """Where git looks for hooks, which `core.hooksPath` can move."""
+    answer = repo.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    return os.path.realpath(os.fsdecode(answer).removesuffix("\n"))
+
+
+def remote_commit(url: str, revision: str) -> str | None:
+    """The commit that a branch, a tag or HEAD names at `url`. None if `revision` is none of these."""
+    names = [f"refs/tags/{revision}^{{}}", f"refs/tags/{revision}", f"refs/heads/{revision}", revision]
+    with tempfile.TemporaryDirectory() as nowhere:  # so that no repository's settings apply
+        environment = outside_git() | {"GIT_TERMINAL_PROMPT": "0"}
+        done = process.run(["git", "ls-remote", "--", url, *names], cwd=nowhere, env=environment, timeout=60)
+    if done.exit_code:
+        raise failure(done.stderr.encode())
+    commits = {name: commit for commit, name in map(str.split, done.stdout.splitlines())}
+    return next((commits[name] for name in names if name in commits), None)

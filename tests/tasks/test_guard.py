@@ -24,7 +24,13 @@ def test_a_write_outside_the_lane_or_into_anothers_is_denied(project):
         "inner/x",
     ):
         assert denial(project, allowed) is None
-    for denied in ("src/server.py", "tests/../README.md", "tests/link", ".rdd/policy.toml"):
+    for denied in (
+        "src/server.py",
+        "tests/../README.md",
+        "tests/link",
+        ".rdd/policy.toml",
+        ".git/info/exclude",
+    ):
         assert "outside phase core of task parser" in denial(project, denied)
     assert denial(project, ".git/rdd/tasks.sqlite")
     assert str(project.path) in denial(other, "tests/test_new.py")

@@ -46,6 +46,15 @@ def test_a_claim_moves_with_its_worktree_and_ends_with_it(project):
     assert project.rdd("task", "start", "parser").outcome == "started"
 
 
+def test_a_worktree_that_comes_back_does_not_share_the_lane_it_lost(project):
+    away = project.worktree("away")
+    away.begin()
+    away.path.rename(away.path.with_name("unplugged"))
+    project.begin(name="second")
+    away.path.with_name("unplugged").rename(away.path)
+    assert away.rdd("task", "start", "parser").code == "lane_held"
+
+
 def test_two_worktrees_share_a_task_and_merge_their_lanes(project):
     other = project.worktree("other")
     project.begin(

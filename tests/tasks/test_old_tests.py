@@ -54,11 +54,24 @@ def test_an_old_test_cannot_be_put_out_of_the_way(project, way):
 
 
 def test_commands_that_never_run_the_old_test_prove_nothing(project):
-    project.begin({"verify": ["pytest -q tests/test_new.py"]})
+    project.commit({"tests/test_kept.py": "def test_kept(): ...\n"})
+    project.begin(
+        {"verify": ["python -m compileall -q tests", "pytest -q tests/test_new.py tests/test_kept.py"]}
+    )
+    project.write("tests/test_kept.py", "def test_kept(): pass\n")
     project.write("src/parser.py", BROKEN)
     project.git("mv", "tests/test_parser.py", "tests/test_new.py")
     project.write("tests/test_new.py", project.test.replace("a,b", "a;b"))
-    assert "none of the phase's commands" in project.rdd("task", "done").old_tests["reason"]
+    unsure = project.rdd("task", "done")
+    assert unsure.outcome == "inconclusive"
+    assert unsure.old_tests["reason"] == "none of the phase's commands runs tests/test_parser.py"
+
+
+def test_changed_test_data_is_not_passed_by_commands_that_run_no_test(project):
+    project.commit({"tests/expected.txt": "1\n"})
+    project.begin()
+    project.write("tests/expected.txt", "2\n")
+    assert project.rdd("task", "done").outcome == "inconclusive"
 
 
 def test_the_copy_reaches_a_virtual_environment_and_writes_nothing_in_the_worktree(project):
@@ -95,7 +108,7 @@ def test_a_node_workspace_runs_its_old_tests_against_the_new_code(project):
     (project.path / "node_modules/@us/sum").symlink_to("../../sum")
     source = "module.exports = require('plus');\n"
     project.commit({".gitignore": "node_modules/\n", "sum/index.js": source, "sum/sum.test.js": test})
-    project.begin({"paths": ["sum/"], "verify": ["node --test"]})
+    project.begin({"paths": ["sum/"], "verify": ["git diff --check", "node --test"]})
     project.write("sum/index.js", "module.exports = (a, b) => require('plus')(a, b) + 1;\n")
     project.write("sum/sum.test.js", test.replace("3", "4"))
     stopped = project.rdd("task", "done")

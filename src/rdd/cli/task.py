@@ -188,7 +188,7 @@ def repair(call: Call) -> Reply:
     if aside := state.repair(call.repo):
         line = f"Moved the damaged record to {aside}. Its claims, starting trees and evidence are lost."
         return Reply("repaired", [line], next=Command("task", "status"))
-    return Reply("unchanged", ["The record of tasks is sound."])
+    return Reply("unchanged", ["The record of tasks is sound."], next=Command("task", "status"))
 
 
 def _no_task(board: Board) -> Reply:

@@ -80,7 +80,7 @@ def to_close(board: Board, task: Task, name: str | None) -> list[Phase]:
 
 def done(repo: Repo, task: Task, phases: list[Phase], accept: Decide | None, progress: Progress) -> Reply:
     with open_board(repo) as board:
-        work = Work(board, task)
+        work = Work(board, _unchanged(board, task))
         if breach := _breach(work, phases):
             return breach
         old_test_check = verify.OldTestCheck(work, phases)
@@ -100,7 +100,7 @@ def done(repo: Repo, task: Task, phases: list[Phase], accept: Decide | None, pro
         if not accept or not (how := accept(question)):
             return _stopped(old_tests, fields)
     with open_board(repo, write=True) as board:
-        task = _unchanged(board, work)
+        task = _unchanged(board, work.task)
         _require_same_files(work)
         if how:
             what = f"accepted the change to {some(old_tests.files)} (old tests {old_tests.result})"
@@ -145,7 +145,7 @@ def _note_by_products(work: Work, phases: list[Phase]) -> list[Line]:
     if not (made := sorted(printable(path) for path in created if not anyones(path))):
         return []
     with open_board(repo, write=True) as board:
-        task = _unchanged(board, work)
+        task = _unchanged(board, work.task)
         task.desks[board.here].by_products += made
         board.save(task)
     work.desk.by_products += made
@@ -156,13 +156,13 @@ def _require_same_files(work: Work) -> None:
     if moved := differing(work.files.tree, read_files(work.board.repo, work.desk).tree):
         message = (
             f"{some(moved)} changed while the commands ran, so their result is not about what is there. "
-            "If they write it on every run, list it in .git/info/exclude."
+            "If they write it on every run, have git ignore it."
         )
         raise Refusal("changed_meanwhile", message)
 
 
-def _unchanged(board: Board, work: Work) -> Task:
-    task, was = board.tasks.get(work.task.name), work.task
+def _unchanged(board: Board, was: Task) -> Task:
+    task = board.tasks.get(was.name)
 
     def terms(task: Task) -> object:
         return task.contract, task.abandoned, task.desks.get(board.here), task.held_by(board.here)

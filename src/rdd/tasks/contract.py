@@ -27,6 +27,7 @@ _TEST_COMMANDS = {
     "pytest.ini": "pytest",
     "setup.py": "pytest",
     "package.json": "npm test",
+    "requirements.txt": "pytest",
     "pom.xml": "mvn test",
     "gradlew": "./gradlew test",
     ".rspec": "bundle exec rspec",

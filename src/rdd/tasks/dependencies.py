@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
+from rdd.typed_toml import MOST_BYTES
+
 Reader = Callable[[str], Iterable[str]]
 _TABLE = (
     r"(?i)(?:.*[-_])?(?:dependencies|requires?|packages)|[a-z]*dependencies|require-dev|dependency-groups"
@@ -153,9 +155,11 @@ def is_manifest(path: str) -> bool:
 
 
 def declared(path: str, data: bytes) -> set[tuple[str, str]] | None:
-    """Each package as (ecosystem, name); None if the file does not parse."""
+    """Each package as (ecosystem, name); None if the file does not parse, or is over 1 MiB."""
     match = _ANY_MANIFEST.search(path)
     assert match and match.lastindex, "only manifests are read"
+    if len(data) > MOST_BYTES:
+        return None
     ecosystem, _, read = _MANIFESTS[match.lastindex - 1]
     try:
         names = list(read(data.decode("utf-8-sig", "replace"))) if data.strip() else []

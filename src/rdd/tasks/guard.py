@@ -31,13 +31,7 @@ def _objection(board: Board, target: str) -> str | None:
     places = {board.place(task, holder) or "": holder for task, _, holder in claims} | {repo.root: board.here}
     root = max((place for place in places if _below(target, place)), key=len, default=None)
     path = _below(target, root) if root else None
-    if (
-        not root
-        or not path
-        or is_contract(path)
-        or path.startswith(".git/")
-        or _in_other_repository(root, path)
-    ):
+    if not root or not path or is_contract(path) or _in_other_repository(root, path):
         return None
     own = [(task, phase) for task, phase, holder in claims if holder == places[root]]
     if writable([phase for _, phase in own])(path):

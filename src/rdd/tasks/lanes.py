@@ -5,11 +5,12 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
+from functools import cache
 
 from rdd import globs
 
 Lane = Callable[[str], bool]
-_MOST_STEPS = 1_000_000
+_MOST_STEPS = 2_000_000
 _TOKEN = r"\\.|\[[!^]?[^\]]{1,40}\]|\*+|."
 
 
@@ -51,8 +52,8 @@ def overlap(first: list[str], second: list[str], root: str) -> str | None:
             after = tuple(machine.step(now, letter) for machine, now in zip(machines, states, strict=True))
             if letter != "/" and all(map(_Automaton.accepts, machines, after)):
                 return path + letter
-            if (steps := steps + sum(map(len, states))) > _MOST_STEPS:
-                return "a path that is too hard to find"
+            if (steps := steps + 4) + sum(machine.steps for machine in machines) > _MOST_STEPS:
+                return "some of these paths, for all that can be told of globs this intricate"
             if all(after) and (after, letter == "/") not in seen:
                 seen.add((after, letter == "/"))
                 waiting.append((path + letter, after))
@@ -69,13 +70,16 @@ class _Automaton:
             for pattern in patterns
             for parts in _readings(pattern.removeprefix("!"), root, folders)
         ]
+        self.steps = 0
+        self.step = cache(self._step)
         self.start = self._with_skips(((index, 0) for index in range(len(self.globs))), at_name=True)
 
     def accepts(self, state: State) -> bool:
         finished = [index for index, at in state if at == len(self.globs[index][1])]
         return bool(finished) and self.globs[max(finished)][0]
 
-    def step(self, state: State, letter: str) -> State:
+    def _step(self, state: State, letter: str) -> State:
+        self.steps += len(state)
         moved = []
         for index, at in state:
             for token in self.globs[index][1][at : at + 1]:

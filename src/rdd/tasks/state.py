@@ -8,7 +8,7 @@ import hashlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 
 import msgspec
 from msgspec import Struct
@@ -75,6 +75,10 @@ class Task(Struct):
     def active(self) -> bool:
         return not self.abandoned and not self.retired
 
+    @property
+    def trees(self) -> set[str]:
+        return {desk.tree for desk in self.desks.values()} | {proof.tree for proof in self.evidence.values()}
+
     def phases(self, names: Iterable[str]) -> list[Phase]:
         wanted = set(names)
         return [phase for phase in self.contract.phases if phase.name in wanted]
@@ -89,13 +93,16 @@ class Task(Struct):
 class Board:
     """All tasks, as one worktree sees them. `here` is empty until it takes part in one."""
 
-    def __init__(self, repo: Repo, connection: sqlite3.Connection) -> None:
+    def __init__(self, repo: Repo, connection: sqlite3.Connection, write: bool = False) -> None:
         self.repo, self._connection = repo, connection
         self.here = _token(repo.git_dir)
         rows = connection.execute("SELECT name, record FROM tasks ORDER BY rowid")
         self.tasks = {name: msgspec.json.decode(record, type=Task) for name, record in rows}
         for task in self.tasks.values():
-            task.claims = {name: holder for name, holder in task.claims.items() if self.place(task, holder)}
+            present = {name: holder for name, holder in task.claims.items() if self.place(task, holder)}
+            lapsed, task.claims = present != task.claims, present
+            if lapsed and write:  # for good, or a worktree that came back would share a lane
+                self.save(task)
 
     def sign_in(self) -> None:
         """A worktree is known by a token, because git gives a new one the folder of one that was removed."""
@@ -161,9 +168,15 @@ class Board:
     def drop_unused(self) -> None:
         tasks = self.tasks.values()
         starts = {desk.tree for task in tasks for desk in task.desks.values()}
-        used = starts | {evidence.tree for task in tasks for evidence in task.evidence.values()}
+        used = {key for task in tasks for key in task.trees}
         used |= {version[7:] for key in starts for version in self.tree(key).values()}
         self._connection.executemany("DELETE FROM content WHERE hash = ?", zip(self._kept() - used))
+
+    def is_sound(self) -> bool:
+        for task in self.tasks.values():
+            for key in task.trees:
+                self.tree(key)
+        return bool(self._connection.execute("PRAGMA quick_check").fetchone()[0] == "ok")
 
     def _kept(self) -> set[str]:
         return {key for (key,) in self._connection.execute("SELECT hash FROM content")}
@@ -173,9 +186,10 @@ class Board:
 def open_board(repo: Repo, write: bool = False) -> Iterator[Board]:
     """A writer holds the lock throughout, so of two claims at the same moment one sees the other."""
     with database.connect(_path(repo), _MIGRATIONS, write=write, damaged=_damaged) as connection:
-        with database.transaction(connection) if write else nullcontext():
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        with connection:
             try:
-                board = Board(repo, connection)
+                board = Board(repo, connection, write)
             except (msgspec.DecodeError, UnicodeError, KeyError, TypeError):
                 raise _damaged() from None
             yield board
@@ -191,10 +205,7 @@ def repair(repo: Repo) -> str | None:
     """Move a damaged store aside, and say where to."""
     try:
         with open_board(repo) as board:
-            if board._connection.execute("PRAGMA quick_check").fetchone()[0] == "ok":
-                for task in board.tasks.values():
-                    for desk in [*task.desks.values(), *task.evidence.values()]:
-                        board.tree(desk.tree)  # type: ignore[attr-defined]
+            if board.is_sound():
                 return None
     except Refusal as refusal:
         if refusal.code != "task_store_damaged":

@@ -9,7 +9,7 @@ from rdd.reply import Line, Reply
 from rdd.tasks import claims, contract
 from rdd.tasks.contract import Phase
 from rdd.tasks.state import Board, Evidence, Task
-from rdd.tasks.work import Work, read_files
+from rdd.tasks.work import Work, read_files, writable
 from rdd.text import printable, some
 
 _STYLES = {"done": "green", "stale": "yellow", "started": "cyan"}
@@ -24,7 +24,7 @@ class PhaseState(Struct):
 
 
 def phase_states(board: Board, task: Task) -> list[PhaseState]:
-    work = Work(board, task) if task.closed_by(board.here) else None
+    work = Work(board, task) if board.here in task.desks else None
     elsewhere = len(task.evidence) > len(task.closed_by(board.here))
     tree = (work.files if work else read_files(board.repo)).tree if elsewhere else {}
     present = {printable(path): version for path, version in tree.items()}
@@ -33,6 +33,8 @@ def phase_states(board: Board, task: Task) -> list[PhaseState]:
         name = phase.name
         if holder := task.claims.get(name):
             where = f"in {claims.whereabouts(board, task, holder)}"
+            if work and holder == board.here and (written := list(filter(writable([phase]), work.written))):
+                where += f", and has written {printable(some(written))}"
             return PhaseState(name, "started", where, board.place(task, holder), holder == board.here)
         if not (evidence := task.evidence.get(name)):
             missing = [earlier for earlier in phase.after if earlier not in task.evidence]

@@ -36,6 +36,13 @@ def holds_cases(path: str, data: bytes) -> bool:
     return bool(_CASE_FILE.search(path)) or (path.endswith(_CODE) and declares)
 
 
+def failing(path: str) -> bytes:
+    """Content that fails when it is run. Where it can, it passes a linter, which only reads."""
+    if path.endswith((".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")):
+        return b'throw new Error("rdd checks that this file is run");\n'
+    return b'raise RuntimeError("rdd checks that this file is run")\n'
+
+
 def may_hold_tests(path: str) -> bool:
     return path.endswith(".rs") or is_test(path)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rdd import process
 from rdd.git.repo import outside_git
@@ -13,13 +14,14 @@ from rdd.tasks import testfiles
 from rdd.tasks.contract import Phase
 from rdd.tasks.scratch import scratch_copy
 from rdd.tasks.work import Work, writable
-from rdd.text import printable
+from rdd.text import printable, some
 
 Progress = Callable[[str], None]
 Versions = dict[str, tuple[str, bytes] | None]
-_TAIL_LINES = 30
-_NOT_CODE = b"}{ )( rdd checks that this file is run\n"
-_FAILED_TEST = r"^ *+(?:FAILED |FAIL: |not ok \d++ - |--- FAIL: |● |✖ (?!failing))([^\n]{1,200})"
+_FAILED_TEST = (
+    r"^ *+(?:FAILED (?!\()|FAIL: |not ok \d++ - |--- FAIL: |"
+    r"● |✖ (?!failing)|test (?=\S++ \.{3} FAILED))([^\n]{1,200})"
+)
 
 
 class Failure(Struct):
@@ -28,6 +30,9 @@ class Failure(Struct):
     timed_out: bool
     tests: list[str]  # as far as the output names them
     output: list[str]
+
+    def shortened(self) -> "Failure":
+        return replace(self, output=self.output[-30:])
 
 
 class OldTests(Struct):
@@ -41,7 +46,7 @@ def in_worktree(root: str, phases: list[Phase], progress: Progress) -> Failure |
     for command, timeout in _commands(phases).items():
         progress(f"Running: {command}")
         if failure := _run(command, command, root, outside_git(), timeout):
-            return failure
+            return failure.shortened()
     return None
 
 
@@ -54,8 +59,10 @@ def _run(command: str, spelled: str, cwd: str, env: dict[str, str], timeout: flo
     if not done.exit_code and not done.timed_out:
         return None
     text = redact(re.sub(r"\x1b\[[\d;]*+m", "", f"{done.stdout}\n{done.stderr}"))
-    tests = [name.partition(" - ")[0].strip() for name in re.findall(_FAILED_TEST, text, re.MULTILINE)]
-    tail = [line[:300] for line in text.splitlines() if line.strip()][-_TAIL_LINES:]
+    tests = [
+        re.split(r" - | \.{3} ", name)[0].strip() for name in re.findall(_FAILED_TEST, text, re.MULTILINE)
+    ]
+    tail = [line[:300] for line in text.splitlines() if line.strip()]
     return Failure(command, done.exit_code, done.timed_out, list(dict.fromkeys(tests)), tail)
 
 
@@ -96,29 +103,51 @@ class OldTestCheck:
     def _experiment(self, files: list[str]) -> OldTests:
         # New test files may need the new helpers, but the commands may also name them.
         old: Versions = self.restored | dict.fromkeys(self.added)
-        failure = self._try(old)
-        if failure and self.added:
-            failure = self._try(old := self.restored)
-        if failure:
-            if self._try({}):
-                reason = "the commands fail in a scratch copy even with the new tests"
-                return OldTests("inconclusive", files, reason, failure)
-            return OldTests("failed", files, failure=failure)
-        # A pass means nothing if the commands never look at these files.
-        spoiled: Versions = {
-            path: (version[0], _NOT_CODE)
-            for path, version in self.restored.items()
-            if version and testfiles.holds_cases(path, version[1])
+        failures = self._try(old)
+        if failures and self.added:
+            failures = self._try(old := self.restored)
+        unusable = self._try({}) if failures else {}  # these passed in the worktree, so it is the copy
+        for command, failure in failures.items():
+            if command not in unusable:
+                return OldTests("failed", files, failure=failure.shortened())
+        cases = {
+            path: was for path, was in self.restored.items() if was and testfiles.holds_cases(path, was[1])
         }
-        if spoiled and not self._try(old | spoiled):
-            return OldTests("inconclusive", files, "none of the phase's commands runs them")
+        not_run = self._never_run(old, cases, set(unusable))
+        if unusable and (not_run or len(cases) < len(self.restored)):
+            reason = "a command fails in the scratch copy even with the new tests"
+            return OldTests("inconclusive", files, reason, next(iter(unusable.values())).shortened())
+        if not_run:
+            return OldTests(
+                "inconclusive", files, f"none of the phase's commands runs {printable(some(not_run))}"
+            )
+        if not cases and not self._runs_any_test(old):
+            return OldTests(
+                "inconclusive", files, "none of the phase's commands runs a test that could use them"
+            )
         return OldTests("passed", files)
 
-    def _try(self, instead: Versions) -> Failure | None:
-        with scratch_copy(self.repo, self.tree, instead) as scratch:
-            for command, timeout in self.commands.items():
-                if failure := _run(
-                    command, scratch.relocated(command), scratch.root, scratch.environment, timeout
-                ):
-                    return failure
-        return None
+    def _runs_any_test(self, old: Versions) -> bool:
+        cases = [path for path in self.tree if testfiles.holds_cases(path, b"")]
+        spoiled = {path: (self.tree[path][:6], testfiles.failing(path)) for path in cases}
+        return bool(self._try(old | spoiled) if spoiled else self.commands)
+
+    def _never_run(self, old: Versions, cases: dict[str, tuple[str, bytes]], unusable: set[str]) -> list[str]:
+        """A pass means nothing for a file that can be made to fail without any command noticing."""
+        unproven, at_once = list(cases), len(cases)
+        while tried := unproven[:at_once]:
+            failures = self._try(old | {path: (cases[path][0], testfiles.failing(path)) for path in tried})
+            if not (noticed := [failure for command, failure in failures.items() if command not in unusable]):
+                return tried
+            said = "\n".join(line for failure in noticed for line in failure.output)
+            named = {path for path in tried if path in said or len(tried) == 1}
+            unproven, at_once = [path for path in unproven if path not in named], at_once if named else 1
+        return []
+
+    def _try(self, instead: Versions) -> dict[str, Failure]:
+        with scratch_copy(self.repo, self.tree, instead) as copy:
+            results = [
+                _run(command, copy.relocated(command), copy.root, copy.environment, timeout)
+                for command, timeout in self.commands.items()
+            ]
+        return {failure.command: failure for failure in results if failure}

@@ -11,7 +11,6 @@ from rdd.change import SUBMODULE, SYMLINK
 from rdd.git import worktree
 from rdd.git.repo import Repo
 from rdd.git.worktree import Files, Tree
-from rdd.risk import is_lock_file
 from rdd.secrets import redact
 from rdd.tasks import dependencies, testfiles
 from rdd.tasks.contract import Phase, is_contract
@@ -75,7 +74,13 @@ def writable(phases: list[Phase]) -> Lane:
     folders = {
         posixpath.dirname(posixpath.normpath(glob)) for glob in listed if dependencies.is_manifest(glob)
     }
-    return lambda path: in_paths(path) or (posixpath.dirname(path) in folders and is_lock_file(path))
+    return lambda path: in_paths(path) or (posixpath.dirname(path) in folders and _is_lock_file(path))
+
+
+def _is_lock_file(path: str) -> bool:
+    from rdd.risk import is_lock_file  # not on the hook's usual path
+
+    return is_lock_file(path)
 
 
 class Work:
@@ -138,6 +143,8 @@ class Work:
         def allowed(name: str) -> bool:
             return any(dependencies.allows(phase.new_dependencies, name) for phase in phases)
 
+        if any(phase.new_dependencies is True for phase in phases):
+            return []
         manifests = list(filter(dependencies.is_manifest, self.written))
         known: set[tuple[str, str]] = set()
         for path in filter(self.start.__contains__, manifests):  # so that moving one adds nothing
@@ -145,10 +152,10 @@ class Work:
             known |= {(ecosystem, name.removesuffix(dependencies.INDIRECT)) for ecosystem, name in declared}
         found = []
         for path in filter(self.files.tree.__contains__, manifests):
-            if testfiles.is_fixture(path):
+            if testfiles.is_fixture(path) or self.files.tree[path].startswith(SYMLINK):
                 continue
-            if (now := dependencies.declared(path, self.new(path) or b"")) is None:
-                reason = "does not parse, so its dependencies cannot be checked"
+            if (data := self.new(path)) is None or (now := dependencies.declared(path, data)) is None:
+                reason = "does not parse or is over 1 MiB, so its dependencies cannot be checked"
                 found.append(Breach("unreadable_manifest", printable(path), reason))
                 continue
             added = sorted(

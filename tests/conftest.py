@@ -1,6 +1,7 @@
 import pytest
 from harness import Place, sealed_environment
 from hypothesis import settings
+from models import LOGIN, LOGIN_BEFORE, Model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -18,3 +19,19 @@ def repo(folder):
     folder.git("init", "--quiet", "--template=")
     folder.commit({"README.md": "# Project\n"}, "start")
     return folder
+
+
+@pytest.fixture
+def model(folder, tmp_path):
+    """A scripted model, named as the user's reviewer."""
+    scripted = Model(tmp_path / "model")
+    folder.env["RDD_REVIEWER"] = scripted.name
+    return scripted
+
+
+@pytest.fixture
+def login(repo):
+    """A repository with two uncommitted lines of login code."""
+    repo.commit({"auth/login.py": LOGIN_BEFORE})
+    repo.write("auth/login.py", LOGIN)
+    return repo

@@ -87,6 +87,19 @@ class Place:
     def rdd_text(self, *words, **options):
         return Result(self.run("rdd", *words, **options), as_json=False)
 
+    def start(self, *words, env=None):
+        """Run rdd in the background. Calling what this returns waits for it; `.process` is the child."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        argv = [SCRIPTS / "rdd", *words, "--json"]
+        process = subprocess.Popen(argv, cwd=self.path, env=self.env | (env or {}), encoding="utf-8", **pipes)
+
+        def finish():
+            output = process.communicate(timeout=120)
+            return Result(subprocess.CompletedProcess(argv, process.returncode, *output), as_json=True)
+
+        finish.process = process
+        return finish
+
     def obey(self, command, **options):
         """Run a command exactly as a reply printed it."""
         argv = command if isinstance(command, list) else shlex.split(command, posix=os.name != "nt")

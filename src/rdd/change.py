@@ -16,6 +16,25 @@ Unread = Literal["binary", "too_large", "submodule", "dropped"]
 Content = bytes | Unread  # the bytes of a text file, or why they were not read
 
 
+class Scope(Struct, frozen=True):
+    projection: Literal["workspace", "staged"] = "workspace"
+    base_ref: str | None = None
+    committed_only: bool = False
+    tip: str | None = None  # a commit to take in place of HEAD
+
+    @property
+    def of_commits(self) -> bool:
+        return self.committed_only or bool(self.tip)
+
+    @property
+    def flags(self) -> list[str]:
+        return [
+            *(["--projection", "staged"] if self.projection == "staged" else []),
+            *(["--base-ref", self.base_ref] if self.base_ref else []),
+            *(["--tip", self.tip] if self.tip else ["--committed-only"] if self.committed_only else []),
+        ]
+
+
 class Version(Struct, frozen=True, array_like=True):
     path: str
     mode: str
@@ -78,9 +97,12 @@ class FileChange:
     def changed_lines(self) -> int:
         return sum(len(hunk.old) + len(hunk.new) for hunk in self.hunks)
 
+    def lines(self, side: Side) -> list[str]:
+        return self.new_lines if side == "new" else self.old_lines
+
     def changed(self, side: Side) -> list[tuple[int, str]]:
         """The added (`new`) or removed (`old`) lines, numbered from one."""
-        lines = self.new_lines if side == "new" else self.old_lines
+        lines = self.lines(side)
         return [(index + 1, lines[index]) for hunk in self.hunks for index in getattr(hunk, side)]
 
 

@@ -23,6 +23,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     source: str  # a lens, `validator`, `builtin` or `check`
     rule: str = ""  # which built-in check, or which of the policy's commands
     reason: str = ""  # why it was refuted, fixed, dismissed or left open
+    also: tuple[str, ...] = ()  # what other lenses said about the same code
+    digest: str = ""  # of its first line: finds the code again, with no need to keep it
 
     @property
     def blocks(self) -> bool:

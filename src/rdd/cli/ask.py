@@ -3,10 +3,12 @@
 import os
 import sys
 import threading
+from typing import Literal
 
 from rdd.advice import Again, Choice, Refusal
 from rdd.cli.tree import Call, flag
 from rdd.report.output import notice
+from rdd.text import printable
 
 RELAYED = flag("--relayed", "you are an agent, passing on what the user decided")
 
@@ -19,22 +21,28 @@ def ask(question: str) -> str:
     """The line that was typed; empty if none came in time."""
     from rdd import settings
 
-    print(question, end=" ", file=sys.stderr, flush=True)
-    typed: list[bytes] = []
-    # A thread, because Windows cannot select on a console; os.read, because it holds no lock at exit.
-    reader = threading.Thread(target=lambda: typed.append(os.read(sys.stdin.fileno(), 4096)), daemon=True)
-    reader.start()
-    reader.join(settings.load().question_timeout)
-    if not any(typed):
+    print(printable(question), end=" ", file=sys.stderr, flush=True)
+    typed = read_within(settings.load().question_timeout)
+    if not typed:
         notice("", "No answer, so that is a no.")
-    return b"".join(typed).decode(errors="replace").strip()
+    return typed.decode(errors="replace").strip()
+
+
+def read_within(seconds: float) -> bytes:
+    """What stdin has to give in that time."""
+    chunks: list[bytes] = []
+    # A thread, because Windows cannot select on a console; os.read, because it holds no lock at exit.
+    reader = threading.Thread(target=lambda: chunks.append(os.read(sys.stdin.fileno(), 65536)), daemon=True)
+    reader.start()
+    reader.join(seconds)
+    return b"".join(chunks)
 
 
 def confirm(question: str) -> bool:
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
-def persons_decision(call: Call, question: str) -> str | None:
+def persons_decision(call: Call, question: str) -> Literal["terminal", "relayed"] | None:
     """How a person said yes: `terminal` or `relayed`. None if they said no."""
     if call.relayed:
         return "relayed"

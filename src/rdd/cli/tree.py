@@ -32,6 +32,11 @@ GROUPS = {
 # Commands whose module is not their group's, so that the everyday ones need not import it.
 ELSEWHERE: dict[str, str] = {
     "review backtest": "backtest",
+    "review validate": "gates",
+    "review share": "gates",
+    "review mode": "mode",
+    **dict.fromkeys(("review context", "review submit", "review finalize"), "host"),
+    **dict.fromkeys(("review dismiss", "review authorize", "review abandon", "review repair"), "ways_out"),
 }
 
 
@@ -43,7 +48,7 @@ class Call(argparse.Namespace):
 
     @cached_property
     def repo(self) -> Repo:
-        return find(self.cwd)
+        return self.repo_if_any or find(self.cwd)
 
     @cached_property
     def repo_if_any(self) -> Repo | None:

@@ -1,12 +1,14 @@
 """Decide what is compared with what, and freeze it."""
 
 import os
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from rdd.advice import Again, Choice, Command, Refusal
 from rdd.change import FileChange
+from rdd.change import Scope as Scope
 from rdd.git.refs import Refs, read_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
@@ -16,57 +18,56 @@ from rdd.text import some
 _TRIES_WHILE_FILES_MOVE = 4
 
 
-class Scope(Struct, frozen=True):
-    projection: Literal["workspace", "staged"] = "workspace"
-    base_ref: str | None = None
-    committed_only: bool = False
-
-    @property
-    def flags(self) -> list[str]:
-        return [
-            *(["--projection", "staged"] if self.projection == "staged" else []),
-            *(["--base-ref", self.base_ref] if self.base_ref else []),
-            *(["--committed-only"] if self.committed_only else []),
-        ]
-
-
 class Base(NamedTuple):
     commit: str  # or the empty tree
     name: str
     published: bool = False
 
 
+BaseRule = Callable[[str, Refs], Base | None]  # given the head commit
+
+
 class Frozen(Struct):
     files: list[FileChange]
-    compared: str
+    side: str
     base: Base
+    head: str  # empty before the first commit
     tip: str | None  # a commit; None for the index or the working tree
     status: Status
     refs: Refs
     policy_from: str  # the commit whose policy applies: never one that the change could have written
 
+    @property
+    def compared(self) -> str:
+        return f"{self.side} against {self.base.name}"
 
-def freeze(snapshot: Snapshot, scope: Scope) -> Frozen:
+
+def freeze(snapshot: Snapshot, scope: Scope, choose_base: BaseRule | None = None) -> Frozen:
+    """`choose_base` replaces the usual rule, wherever it finds a base."""
     status = stage_scope(snapshot, scope)
     refs = read_refs(snapshot.repo, status.branch)
-    tip = (status.head or snapshot.repo.empty_tree) if scope.committed_only else None
-    base = _find_base(snapshot, scope, status, refs)
-    side = "HEAD" if tip else "the index" if scope.projection == "staged" else "the working tree"
+    head = _commit_named(snapshot, "--tip", scope.tip) if scope.tip else status.head
+    tip = (head or snapshot.repo.empty_tree) if scope.of_commits else None
+    base = choose_base(head, refs) if choose_base and head and not scope.base_ref else None
+    base = base or _find_base(snapshot, scope, head, refs)
+    side = scope.tip or (
+        "HEAD" if tip else "the index" if scope.projection == "staged" else "the working tree"
+    )
     # A staged change sits on the branch's own commits, so its base is not beyond the author's reach.
     own_base = scope.projection == "staged" and not refs.on_default
     policy_from = refs.default.oid if refs.default and (refs.default.remote or own_base) else base.commit
     files = snapshot.load(snapshot.edits(base.commit, tip))
-    return Frozen(files, f"{side} against {base.name}", base, tip, status, refs, policy_from)
+    return Frozen(files, side, base, head, tip, status, refs, policy_from)
 
 
 def stage_scope(snapshot: Snapshot, scope: Scope) -> Status:
     """Put the scope's side of the comparison in the snapshot."""
-    whole_tree = scope.projection == "workspace" and not scope.committed_only
+    whole_tree = scope.projection == "workspace" and not scope.of_commits
     tries_left = _TRIES_WHILE_FILES_MOVE
     while True:
         try:
             status = read_status(snapshot.repo, untracked=whole_tree)
-            if status.conflicted and not scope.committed_only:
+            if status.conflicted and not scope.of_commits:
                 raise _conflicts(snapshot.repo, status)
             if whole_tree:
                 snapshot.stage(status.unstaged)
@@ -85,20 +86,20 @@ def _conflicts(repo: Repo, status: Status) -> Refusal:
     return Refusal("unresolved_conflicts", message, needs="edit", choices=[resolved])
 
 
-def _find_base(snapshot: Snapshot, scope: Scope, status: Status, refs: Refs) -> Base:
+def _find_base(snapshot: Snapshot, scope: Scope, head: str, refs: Refs) -> Base:
     repo = snapshot.repo
-    if scope.base_ref:
-        return _named_base(snapshot, scope.base_ref, status.head)
-    if not status.head:
+    if scope.base_ref == repo.empty_tree or not (head or scope.base_ref):
         return Base(repo.empty_tree, "an empty repository")
+    if scope.base_ref:
+        return _named_base(snapshot, scope.base_ref, head)
     if scope.projection == "staged":
-        return Base(status.head, "HEAD")
-    others = [refs.upstream] if refs.upstream else []
-    if refs.default and (refs.default.remote if refs.upstream else not refs.on_default):
+        return Base(head, "HEAD")
+    others = [refs.upstream] if refs.upstream and not scope.tip else []
+    if refs.default and (refs.default.remote if others else scope.tip or not refs.on_default):
         others.append(refs.default)
     if not others:
-        return Base(status.head, "HEAD")
-    heads = [status.head, *([] if scope.committed_only else _being_merged(repo))]
+        return Base(head, scope.tip or "HEAD")
+    heads = [head, *([] if scope.of_commits else _being_merged(repo))]
     commit = common_base(snapshot, heads, [ref.oid for ref in others])
     return Base(commit, others[0].name, others[0].remote)
 
@@ -118,22 +119,22 @@ def common_base(snapshot: Snapshot, heads: list[str], others: list[str]) -> str:
     return repo.empty_tree
 
 
+def _commit_named(snapshot: Snapshot, flag: str, name: str) -> str:
+    for found in snapshot.objects.info([f"{name}^{{commit}}"]).values():
+        return found.oid
+    message = f"{flag} {name} names no commit here. Without {flag}, your unpublished work is compared."
+    raise Refusal("unknown_revision", message, next=Again(without=(flag,)))
+
+
 def _named_base(snapshot: Snapshot, name: str, head: str) -> Base:
     repo = snapshot.repo
-    found = snapshot.objects.info([f"{name}^{{commit}}"])
-    usual = Again(without=("--base-ref",))
-    if not found or not head:
-        message = f"--base-ref {name} names no commit here." if head else "There is no commit to compare yet."
-        raise Refusal(
-            "unknown_base", f"{message} Without --base-ref, unpublished work is compared.", next=usual
-        )
-    if shared := repo.ask("merge-base", "--all", head, found.popitem()[1].oid).split():
+    if shared := repo.ask("merge-base", "--all", head, _commit_named(snapshot, "--base-ref", name)).split():
         return Base(snapshot.merged(shared), name)
     if os.path.exists(os.path.join(repo.common_dir, "shallow")):
         deepen = Choice("Fetch the rest of the history", Command("fetch", "--unshallow", program="git"))
         message = f"This shallow clone lacks the commit where HEAD left {name}."
         raise Refusal("no_merge_base", message, choices=[deepen])
-    raise Refusal("no_merge_base", f"HEAD and {name} share no history.", next=usual)
+    raise Refusal("no_merge_base", f"HEAD and {name} share no history.", next=Again(without=("--base-ref",)))
 
 
 def _being_merged(repo: Repo) -> list[str]:

@@ -53,6 +53,10 @@ class Snapshot:
     def objects(self) -> Objects:
         return self._cleanup.enter_context(Objects(self.repo, self.env))
 
+    def borrow(self, other: "Snapshot") -> None:
+        """See the objects that exist only in `other`."""
+        self.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = other.env["GIT_OBJECT_DIRECTORY"]
+
     def git(self, *words: str, stdin: bytes = b"") -> bytes:
         settings = [word for setting in _SCRATCH_SETTINGS for word in ("-c", setting)]
         return self.repo.git(*settings, *words, stdin=stdin, env=self.env)

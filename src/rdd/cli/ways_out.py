@@ -1,0 +1,178 @@
+"""The ways out of a review that will not pass."""
+
+import re
+
+from rdd.advice import Again, Choice, Command, Refusal
+from rdd.change import Scope
+from rdd.cli import ask
+from rdd.cli.reviewing import WHICH_REVIEW, reply_for, wishes_of
+from rdd.cli.tree import Call, arg, command, conflicting_flags, wrong_usage
+from rdd.finding import Finding
+from rdd.git.freeze import freeze
+from rdd.git.snapshot import Snapshot
+from rdd.records import Authorization, Dismissal, Review
+from rdd.reply import Reply
+from rdd.report.output import notice
+from rdd.report.review import fields, place
+from rdd.review import authorization, ledger, lifecycle, signatures, stored
+from rdd.review.admission import tidy
+from rdd.review.rules import load_policy
+from rdd.store import repair as repairing
+from rdd.store.reviews import KEPT_ROUNDS, Store
+from rdd.store.switch import Switch
+from rdd.text import count
+
+FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
+KEY = arg("--key", metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)")
+
+
+@command(
+    "review dismiss",
+    FINDING,
+    arg("--reason", metavar="TEXT", help="why it does not apply; a terminal asks for it"),
+    ask.RELAYED,
+    arg("--maintainer-authorization", metavar="TOKEN", help="from `rdd review authorize`"),
+)
+def dismiss(call: Call) -> Reply:
+    """Set a finding aside, for as long as its code stays the same. A person decides this."""
+    token = call.maintainer_authorization
+    if token is not None and call.relayed:
+        raise conflicting_flags(
+            "--maintainer-authorization", "--relayed", "a decision is recorded as one kind"
+        )
+    Switch(call.repo).require_on()
+    with Store(call.repo) as store:
+        review, found = _find(store, call.finding)
+        signer = _maintainer(call, review, found, token) if token is not None else ""
+        reason = (call.reason or "").strip()
+        if ask.at_terminal() and not (signer or call.relayed):
+            notice(f"{place(found.path, found.line)}: {found.claim}")
+            reason = reason or ask.ask("Why does it not apply?")
+        if not reason and not ask.at_terminal():
+            stated = Again("--reason", "The user says that it does not apply.", without=("--reason",))
+            raise Refusal(
+                "reason_required",
+                "A dismissal needs a reason, for the receipt.",
+                choices=[Choice("If there is no better one", stated)],
+                exit_code=2,
+            )
+        how: Authorization | None = "signed" if signer else None
+        if reason and not how:
+            how = ask.persons_decision(call, f"Dismiss {found.id}?")
+        if not how:
+            return Reply(
+                "declined", [f"{found.id} was not dismissed."], fields(review), exit_code=int(found.blocks)
+            )
+        dismissal = Dismissal(
+            found.id,
+            found.path,
+            found.side,
+            found.digest,
+            tidy(reason or "Authorized by a maintainer."),
+            how,
+            signer,
+        )
+        with store.write() as writer:
+            writer.dismiss(dismissal)
+        return reply_for(stored.settle(review, store), wishes_of(call))
+
+
+def _find(store: Store, prefix: str) -> tuple[Review, Finding]:
+    """In the newest round that has it, and in this worktree first."""
+    for review in (*store.latest(KEPT_ROUNDS), *store.latest(KEPT_ROUNDS, here=False)):
+        ledger.refresh_dismissals(review, store)
+        matching = [found for found in lifecycle.findings(review) if found.id.startswith(prefix)]
+        if len(matching) == 1 and prefix:
+            return review, matching[0]
+        if matching:
+            break
+    message = f"{prefix!r} does not name exactly one finding of a recent review."
+    raise Refusal("unknown_finding", message, next=Command("review", "status"))
+
+
+def _maintainer(call: Call, review: Review, found: Finding, token: str) -> str:
+    with Snapshot(call.repo) as snapshot:
+        maintainers = load_policy(snapshot, freeze(snapshot, Scope(committed_only=True))).maintainers
+    try:
+        return authorization.verify(token, authorization.Grant("dismiss", found.id, review.key), maintainers)
+    except authorization.Invalid as problem:
+        unsigned = Again(
+            *([] if ask.at_terminal() else ["--relayed"]), without=("--maintainer-authorization",)
+        )
+        choices = [Choice("Dismiss it unsigned, and have it recorded as that", unsigned)]
+        if maintainers:
+            sign = Command("review", "authorize", found.id, "--change", review.key)
+            choices.insert(0, Choice("A maintainer signs it, in any clone", sign))
+        raise Refusal(
+            "authorization_invalid", f"The authorization {problem}. Nothing was recorded.", choices=choices
+        ) from None
+
+
+@command(
+    "review authorize",
+    FINDING,
+    arg("--change", metavar="HASH", help="the frozen change, if it was reviewed in another clone"),
+    arg("--reason", metavar="TEXT", default="Authorized by a maintainer.", help="why it does not apply"),
+    KEY,
+)
+def authorize(call: Call) -> Reply:
+    """As a maintainer, sign the dismissal of one finding on one frozen change."""
+    Switch(call.repo).require_on()
+    finding, change = call.finding, call.change
+    if not change:
+        with Store(call.repo) as store:
+            review, found = _find(store, finding)
+        finding, change = found.id, review.key
+    elif not re.fullmatch(r"[0-9a-f]{8} [0-9a-f]{64}", f"{finding} {change}"):
+        raise wrong_usage(
+            "With --change, give the whole id and the whole hash.", Again(without=("--change",))
+        )
+    token = authorization.issue(
+        authorization.Grant("dismiss", finding, change), signatures.find_key(call.repo, call.key)
+    )
+    present = Command(
+        "review", "dismiss", finding, "--reason", call.reason, "--maintainer-authorization", token
+    )
+    return Reply(
+        "authorized",
+        [f"Signed: the dismissal of {finding}, on this state of the change and no other."],
+        {"token": token, "finding": finding, "change": change},
+        needs="person",
+        choices=[Choice("The author presents it", present)],
+    )
+
+
+@command("review abandon", WHICH_REVIEW)
+def abandon(call: Call) -> Reply:
+    """Give up a review. Nothing is claimed, and its open findings stay with their code."""
+    Switch(call.repo).require_on()
+    with Store(call.repo) as store:
+        review = stored.find_round(store, call.review)
+        if not review or store.receipt(review.serial):
+            return Reply(
+                "nothing_to_review",
+                ["No review is under way, so there is nothing to abandon."],
+                {"review": None},
+            )
+        with store.write() as writer:
+            writer.end(review.id)
+    staying = sum(found.blocks for found in lifecycle.findings(review))
+    note = (
+        f" The next review of this code will bring back {count(staying, 'open blocker')}." if staying else ""
+    )
+    return Reply(
+        "abandoned", [f"Review {review.id} is abandoned. Nothing was approved.{note}"], fields(review)
+    )
+
+
+@command("review repair")
+def repair(call: Call) -> Reply:
+    """Rebuild a damaged store from what can still be read. The damaged file is kept."""
+    Switch(call.repo).require_on()
+    if not (salvage := repairing.repair(call.repo)):
+        return Reply("sound", ["The review store is sound."])
+    lines = [
+        f"Rebuilt the review store, with {count(salvage.receipts, 'receipt')} saved.",
+        f"The damaged file is kept as {salvage.kept_as}",
+    ]
+    return Reply("repaired", list(lines), salvage._asdict(), next=Command("review", "status"))

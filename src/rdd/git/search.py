@@ -1,0 +1,28 @@
+"""Look for names in code outside the change."""
+
+from rdd.git.repo import Repo
+
+_GREP = ("grep", "-z", "-I", "-w", "-F", "--no-color", "--no-column", "--no-recurse-submodules", "-f", "-")
+_MOST_NAMES = 50  # git tries each name on each line
+
+
+def used_outside(repo: Repo, names: set[str], paths: set[str]) -> set[str]:
+    """Those of `names` that tracked files other than `paths` mention. Too many to look for count as used."""
+    if len(names) > _MOST_NAMES:
+        return names
+    rows = _grep(repo, names, "--only-matching")
+    return {text for path, _, text in rows if path not in paths}
+
+
+def mentions(repo: Repo, commit: str, names: set[str]) -> list[tuple[str, str, str]]:
+    """Path, line number and text of the first few lines of each file that mention one of `names`."""
+    rows = _grep(repo, set(sorted(names)[:_MOST_NAMES]), "--max-count=4", commit, "--")
+    return [(path.removeprefix(f"{commit}:"), number, text) for path, number, text in rows]
+
+
+def _grep(repo: Repo, names: set[str], *words: str) -> list[tuple[str, str, str]]:
+    if not names:
+        return []
+    found = repo.attempt(*_GREP, "--line-number", *words, stdin="\n".join(names).encode()).stdout
+    rows = [line.split("\0") for line in found.decode(errors="backslashreplace").split("\n")]
+    return [(row[0], row[1], row[2]) for row in rows if len(row) == 3]

@@ -1,0 +1,110 @@
+"""The change as a reviewer reads it: numbered, redacted, and cut into parts that fit a prompt."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from rdd.change import SYMLINK, FileChange, lines_of
+from rdd.risk import is_lock_file
+from rdd.secrets import redact
+
+_WHOLE_FILE_LINES = 300
+_CONTEXT_LINES = 30
+_HEAD_LINES = 25  # imports say what the names below mean
+_MOST_ROW = 3000
+_ROOM_FOR_INSTRUCTIONS = 24_000
+_UNREAD = {
+    "binary": "a binary file, not shown",
+    "too_large": "over 2 MiB, not shown",
+    "submodule": "a submodule pointer",
+    "dropped": "its content is no longer kept",
+}
+
+
+def room(prompt_size: int) -> int:
+    return max(prompt_size - _ROOM_FOR_INSTRUCTIONS, prompt_size // 2)
+
+
+def parts(files: Iterable[FileChange], prompt_size: int) -> list[str]:
+    """Every row is in exactly one part. A file is cut only if it is too long for a part of its own."""
+    most = room(prompt_size)
+    done: list[list[str]] = [[]]
+    used = 0
+    for file in files:
+        title, rows = heading(file), list(_rows(file))
+        size = len(title) + sum(map(len, rows))
+        if used and used + size > most >= size:
+            done.append([])
+            used = 0
+        for row in (title, *rows):
+            if used and used + len(row) > most:
+                done.append([] if row is title else [title.replace("\n", " (continued)\n")])
+                used = sum(map(len, done[-1]))
+            done[-1].append(row)
+            used += len(row)
+    return ["".join(rows) for rows in done]
+
+
+def heading(file: FileChange) -> str:
+    before, after = file.edit.before, file.edit.after
+    notes = [f"renamed from {_quoted(before.path)}" if before and file.status == "renamed" else file.status]
+    if before and after and before.mode != after.mode:
+        notes.append(f"mode {before.mode} to {after.mode}")
+    if after and after.mode == SYMLINK:
+        notes.append("a symbolic link; its text is its target")
+    if file.unread:
+        notes.append(_UNREAD[file.unread])
+    if file.unread == "submodule":
+        notes.append(" to ".join(version.oid[:12] for version in (before, after) if version))
+    return f"FILE {_quoted(file.path)} ({'; '.join(notes)})\n"
+
+
+def _quoted(path: str) -> str:
+    return json.dumps(path, ensure_ascii=False)
+
+
+def _rows(file: FileChange) -> Iterator[str]:
+    if not file.hunks:
+        return
+    if is_lock_file(file.path):
+        yield _lock_summary(file)
+        return
+    old, new = lines_of(redact(file.old_text)), lines_of(redact(file.new_text))
+    around = len(new) if len(new) <= _WHOLE_FILE_LINES else _CONTEXT_LINES
+    at = 0
+    for hunk in (*file.hunks, None):
+        gap = range(at, hunk.new.start if hunk else len(new))
+        first = around if hunk is not file.hunks[0] else _HEAD_LINES
+        last = around if hunk else 0
+        yield from numbered(
+            new, gap if len(gap) <= first + last else [*gap[:first], *gap[len(gap) - last :]], at
+        )
+        if hunk:
+            yield from (row for index in hunk.old for row in _row(index, "-", old[index]))
+            yield from (row for index in hunk.new for row in _row(index, "+", new[index]))
+            at = hunk.new.stop
+        elif len(gap) > first:
+            yield "      ...\n"
+
+
+def numbered(lines: list[str], indexes: Iterable[int], expected: int = 0) -> Iterator[str]:
+    for index in indexes:
+        if index != expected:
+            yield "      ...\n"
+        yield from _row(index, " ", lines[index])
+        expected = index + 1
+
+
+def _row(index: int, sign: str, line: str) -> Iterator[str]:
+    for start in range(0, len(line) or 1, _MOST_ROW):  # a very long line goes on under the same number
+        yield f"{index + 1:5} {sign}|{line[start : start + _MOST_ROW]}\n"
+
+
+def _lock_summary(file: FileChange) -> str:
+    added, removed = file.changed("new"), file.changed("old")
+    before, after = (
+        set(re.findall(r"://(?:[^/\s@]{1,200}@)?([\w.-]{1,200})", text))
+        for text in (file.old_text, file.new_text)
+    )
+    hosts = ", ".join(sorted(after - before)[:20]) or "none"
+    return f"      A lock file, summed up: +{len(added)} and -{len(removed)} lines. New hosts: {hosts}.\n"

@@ -1,0 +1,126 @@
+"""Replace a damaged store with what can still be read from it. Nothing is made up, and the file is kept."""
+
+import os
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from typing import Any, NamedTuple
+
+from rdd.advice import Refusal
+from rdd.git.repo import Repo
+from rdd.records import Dismissal, Link, Receipt, Review, Tracked
+from rdd.store.database import connect, transaction
+from rdd.store.reviews import MIGRATIONS, Writer, damaged, decode, path_of
+from rdd.store.switch import Switch
+
+_BODIES: dict[str, type | None] = {
+    "rounds": Review,
+    "receipts": Receipt,
+    "links": Link,
+    "findings": Tracked,
+    "dismissals": Dismissal,
+    "blobs": None,
+}
+_MOST_JUMPS = 200
+_TIDYING = (
+    "DELETE FROM links WHERE serial NOT IN (SELECT serial FROM receipts)",
+    # A receipt whose round is lost keeps its serial, which a new round must not take.
+    """INSERT INTO rounds (serial, id, key, worktree, touched, body)
+       SELECT serial, '', '', '', 0, CAST('{"id":"","key":""}' AS BLOB) FROM receipts
+       WHERE serial NOT IN (SELECT serial FROM rounds)""",
+    "DELETE FROM holds WHERE serial NOT IN (SELECT serial FROM rounds)",
+    "DELETE FROM blobs WHERE oid NOT IN (SELECT oid FROM holds)",
+)
+
+
+class Salvage(NamedTuple):
+    kept_as: str
+    receipts: int
+
+
+def repair(repo: Repo) -> Salvage | None:
+    """None if there is nothing wrong."""
+    path = path_of(repo)
+    if _is_sound(path):
+        return None
+    kept, draft = f"{path}.damaged-{os.urandom(3).hex()}", f"{path}.repairing"
+    shutil.copyfile(path, kept)
+    for leftover in (draft, f"{draft}-journal"):
+        with suppress(FileNotFoundError):
+            os.unlink(leftover)
+    with (
+        closing(sqlite3.connect(kept)) as old,
+        connect(draft, MIGRATIONS, write=True, damaged=damaged) as new,
+    ):
+        with suppress(sqlite3.DatabaseError):
+            old.execute("PRAGMA writable_schema = ON")  # makes SQLite read a file that is cut short
+        with transaction(new):
+            for table, shape in _BODIES.items():
+                for row in _readable_rows(old, table):
+                    with suppress(Refusal, zlib.error, sqlite3.DatabaseError):
+                        _check(row, shape)
+                        new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            _hold_what_is_whole(new)
+            for statement in _TIDYING:
+                new.execute(statement)
+        receipts = new.execute("SELECT count(DISTINCT serial) FROM links").fetchone()[0]
+    Switch(repo).require_on()
+    with suppress(FileNotFoundError):
+        os.unlink(f"{path}-journal")
+    os.replace(draft, path)
+    return Salvage(kept, receipts)
+
+
+def _is_sound(path: str) -> bool:
+    try:
+        with connect(path, MIGRATIONS, write=False, damaged=damaged) as database:
+            database.execute("SELECT count(*) FROM holds")
+            for table, shape in _BODIES.items():
+                for row in database.execute(f"SELECT * FROM {table}"):
+                    _check(row, shape)
+            return bool(database.execute("PRAGMA integrity_check").fetchall() == [("ok",)])
+    except (Refusal, zlib.error) as problem:
+        if isinstance(problem, Refusal) and problem.code != "store_damaged":
+            raise
+        return False
+
+
+def _check(row: tuple[Any, ...], shape: type | None) -> None:
+    if shape:
+        decode(row[-1], shape)
+    elif isinstance(row[-1], bytes):
+        zlib.decompress(row[-1])
+
+
+def _readable_rows(database: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
+    """Row by row, jumping further and further past whatever is damaged."""
+    last, jump = 0, 1
+    for _ in range(_MOST_JUMPS):
+        try:
+            query = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
+            while row := database.execute(query, (last,)).fetchone():
+                last, jump = max(row[0], last + 1), 1
+                yield row[1:]
+            return
+        except (sqlite3.DatabaseError, UnicodeDecodeError):
+            last, jump = last + jump, jump + 1
+
+
+def _hold_what_is_whole(database: sqlite3.Connection) -> None:
+    """A round that lost any of its content cannot go on."""
+    present = {oid for (oid,) in database.execute("SELECT oid FROM blobs")}
+    for serial, body in database.execute(
+        "SELECT serial, body FROM rounds WHERE weight IS NOT NULL"
+    ).fetchall():
+        needed = {
+            version.oid
+            for edit in decode(body, Review).edits
+            for version in (edit.before, edit.after)
+            if version
+        }
+        if needed <= present:
+            database.executemany("INSERT INTO holds VALUES (?, ?)", [(serial, oid) for oid in needed])
+        else:
+            Writer(database).drop_content(serial)

@@ -6,11 +6,12 @@ import re
 from collections import Counter
 from typing import Any, NoReturn
 
+from rdd.advice import Command
 from rdd.cli.invocation import Invocation
 from rdd.cli.main import answer
 from rdd.git.repo import Repo
 from rdd.git.status import Status
-from rdd.report.output import as_object
+from rdd.report.output import as_object, quoted
 from rdd.store.database import connect, transaction
 from rdd.text import printable
 
@@ -28,7 +29,7 @@ def judge(repo: Repo, status: Status, ledger: str, may_speak: bool) -> tuple[str
     review = as_object(answer(invocation), invocation)
     if review["error"]:
         return None, review["needs"] == "edit"
-    is_due = review["outcome"] in _UNREVIEWED and review.get("risk_level") == "high" and review["next_action"]
+    is_due = review["outcome"] in _UNREVIEWED and review["risk_level"] == "high"
     evidence = _by_identity(review["risk_evidence"]) if is_due else {}
     if not evidence and not os.path.exists(ledger):
         return None, True
@@ -38,44 +39,42 @@ def judge(repo: Repo, status: Status, ledger: str, may_speak: bool) -> tuple[str
     ):
         said = {row[0]: row[1:] for row in database.execute("SELECT * FROM said")}
         # Once it is approved or published, the like of it is news again. A stash or a revert is neither.
-        over = [
-            (key,)
-            for key, (branch, head) in said.items()
-            if branch == status.branch
-            and (
-                review["outcome"] == "approved"
-                or (review["outcome"] == "nothing_to_review" and head != status.head)
-            )
-        ]
-        database.executemany("DELETE FROM said WHERE evidence = ?", over)
+        is_approved, is_clean = review["outcome"] == "approved", review["outcome"] == "nothing_to_review"
+        for key, (branch, head) in said.items():
+            if branch == status.branch and (is_approved or (is_clean and head != status.head)):
+                database.execute("DELETE FROM said WHERE evidence = ?", [key])
         news = [key for key in evidence if key not in said]
         if not (news and may_speak):
             return None, not news
         rows = [(key, status.branch, status.head) for key in news]
         database.executemany("INSERT INTO said VALUES (?, ?, ?)", rows)
-    return _words(review, [evidence[key] for key in news]), True
+    hosted = quoted(invocation.argv(Command("review", "start")))
+    return _words(review, [evidence[key] for key in news], hosted), True
 
 
 def _by_identity(evidence: list[Json]) -> dict[str, Json]:
     """Line numbers are no part of it: the same risk, moved down, is the same risk."""
     seen: Counter[tuple[str, ...]] = Counter()
     identified = {}
-    for item in [item for item in evidence if item.get("level") == "high"] or evidence:
+    for item in [item for item in evidence if item["level"] == "high"] or evidence:
         kind = (item["rule"], item["path"], re.sub(r"\d+", "", item["reason"]))
         seen[kind] += 1
         identified[json.dumps([*kind, seen[kind]])] = item
     return identified
 
 
-def _words(review: Json, news: list[Json]) -> str:
+def _words(review: Json, news: list[Json], hosted: str) -> str:
     lines = ["rdd: this change is high risk, and no review has approved it."]
     for item in news[:_MOST_SHOWN]:
         place = f"{item['path']}:{item['line']}" if item["line"] else item["path"]
         lines.append(printable(f"- {place}: {item['reason']}")[:300])
     if len(news) > _MOST_SHOWN:
         lines.append(f"- and {len(news) - _MOST_SHOWN:,} more")
-    first = "Fix the open blockers, then run" if review["needs"] == "edit" else "Before you finish, run"
-    lines.append(f"{first}: {review['next_action']}")
+    if review["next_action"]:
+        first = "Fix the open blockers, then run" if review["needs"] == "edit" else "Before you finish, run"
+        lines.append(f"{first}: {review['next_action']}")
+    if review["outcome"] in ("pending", "checked"):
+        lines.append(f"As long as no model has read it (`checked`), review it yourself with: {hosted}")
     lines.append("If the work is not ready for that, tell the user that it is unreviewed. This is said once.")
     return "\n".join(lines)
 

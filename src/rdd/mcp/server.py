@@ -6,6 +6,8 @@ one that is cancelled ends as it would on Ctrl-C.
 
 import asyncio
 import json
+import os
+import sys
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 from typing import Any
@@ -17,7 +19,8 @@ from mcp.server.stdio import stdio_server
 from rdd import __version__
 from rdd.advice import Refusal
 from rdd.cli.invocation import Invocation
-from rdd.mcp.tools import TOOLS, Json, as_tool_call
+from rdd.mcp.tools import TOOLS, as_tool_call
+from rdd.mcp.wrapper import Json
 from rdd.reply import refused
 from rdd.report.output import as_object
 
@@ -75,9 +78,11 @@ async def _call(program: list[str], folder: str, name: str, arguments: Json) -> 
     if name not in TOOLS:
         raise Refusal("usage", f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.", needs="edit")
     words, stdin = TOOLS[name].command_line(arguments, folder)
+    # By its full path: Windows looks for a bare name in the project's folder first.
+    launcher = program if len(program) > 1 else [os.path.abspath(sys.argv[0])]
     try:
         child = await asyncio.create_subprocess_exec(
-            *program, *words, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            *launcher, *words, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )
     except (OSError, ValueError) as error:
         raise Refusal(
@@ -94,8 +99,4 @@ async def _call(program: list[str], folder: str, name: str, arguments: Json) -> 
     except ValueError:
         message = f"rdd was stopped before it could answer (exit {child.returncode}). Call {name} again."
         raise Refusal("interrupted", message) from None
-    steps = [step for value in reply.values() if isinstance(value, list) for step in value]
-    for step in steps:
-        if isinstance(step, dict) and "argv" in step and step not in reply["choices"]:
-            step["tool"] = as_tool_call(step["argv"], program)
     return reply | {"next_tool": as_tool_call(reply["next_argv"] or [], program)}

@@ -1,0 +1,80 @@
+import json
+
+from jsonschema import Draft202012Validator
+
+GUARDED = "def delete(request):\n    require_admin(request.user)\n    return erase(request.id)\n"
+OPEN = "def delete(request):\n    return erase(request.id)\n"
+CONTRACT = 'goal = "Dates"\n[[phase]]\nname = "parser"\npaths = ["parser/**"]\nverify = ["git --version"]\n'
+BLOCKER = {
+    "path": "views.py",
+    "line": 2,
+    "side": "new",
+    "quote": "return erase(request.id)",
+    "severity": "blocker",
+    "claim": "Anyone can erase — 任何人.",
+    "fix": "Check the owner.",
+}
+
+
+def play_reviewer(agent, reply, findings):
+    """Follow next_tool to a verdict, answering each prompt on the way."""
+    for _ in range(30):
+        if reply["outcome"] != "awaiting_results":
+            return reply
+        more = {}
+        if "prompt" in reply:
+            assert "erase" in reply["prompt"]
+            verdict = "stands" if reply["role"] == "refuter" else "fixed"
+            verdicts = [{"id": id, "verdict": verdict, "reason": "I read it."} for id in reply["finding_ids"]]
+            answer = {"inspected": True, "summary": "Read.", "findings": findings, "verdicts": verdicts}
+            more["result"] = json.dumps(answer, ensure_ascii=False)
+        reply = agent.follow(reply["next_tool"], **more)
+    raise AssertionError(reply)
+
+
+def test_an_agent_drives_a_review_and_its_correction_with_tools_alone(repo, agent):
+    repo.commit({"views.py": GUARDED})
+    repo.write("views.py", OPEN)
+    assert agent.call("review_assess")["risk_level"] == "high"
+    assert agent.follow(agent.call("review_status")["next_tool"])["outcome"] == "checked"
+    started = agent.call("review_start")
+    assert (
+        agent.call("review_submit", lens="risk", result="looks fine")["error"]["code"] == "reply_unreadable"
+    )
+    blocked = play_reviewer(agent, started, [BLOCKER])
+    assert (blocked["outcome"], blocked["needs"]) == ("changes_requested", "edit")
+    assert blocked["findings"][0]["claim"] == BLOCKER["claim"]
+    repo.write("views.py", OPEN.replace("    return", "    require_owner(request)\n    return"))
+    assert play_reviewer(agent, agent.follow(blocked["next_tool"]), [])["outcome"] == "approved"
+    assert agent.call("review_validate", gate="post-apply")["outcome"] == "covered"
+
+
+def test_no_tool_makes_a_persons_decision(repo, agent):
+    tools = agent.tools()
+    offered = {
+        word for name, tool in tools.items() for word in [*name.split("_"), *tool.input_schema["properties"]]
+    }
+    persons = "dismiss recover mode consent trust amend accept take_over relayed reviewer authorize abandon"
+    assert not offered & {*persons.split()}
+    for tool in tools.values():
+        Draft202012Validator.check_schema(tool.input_schema)
+    assert agent.call("review_start", consent="granted")["error"]["code"] == "usage"
+    assert "--trust names no" in agent.call("review_start", base_ref="--trust")["error"]["message"]
+    repo.rdd("review", "mode", "disable")
+    off = agent.call("review_start")
+    assert (off["error"]["code"], off["next_tool"]) == ("review_disabled", None)
+    assert "enable" in off["choices"][0]["command"]
+
+
+def test_a_task_is_worked_through_tools_once_a_person_trusts_it(repo, agent):
+    drafted = agent.call("task_new", name="dates", goal="Parse dates")
+    repo.write(drafted["path"], CONTRACT)
+    untrusted = agent.follow(drafted["next_tool"])
+    assert (untrusted["needs"], untrusted["next_tool"]) == ("person", None)
+    assert repo.obey(untrusted["choices"][0]["argv"]).exit_code == 0
+    repo.write("server.py", "print()\n")
+    assert "server.py" in json.dumps(agent.call("task_check"))
+    (repo.path / "server.py").unlink()
+    repo.write("parser/iso.py", "print()\n")
+    assert agent.call("task_done")["outcome"] == "done"
+    assert agent.call("task_status")["outcome"] == repo.rdd("task", "status").outcome

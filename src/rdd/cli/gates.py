@@ -1,4 +1,4 @@
-"""The gates, and sharing receipts so that a gate elsewhere can see them."""
+"""The gates."""
 
 import os
 import sys
@@ -136,7 +136,7 @@ def _report(call: Call, subjects: list[Subject]) -> Reply:
     }
     reply = Reply(outcome, lines, fields, int(bool(gaps) and call.strict))
     for subject, verdict in [pair for pair in judged if pair[1].gaps][:1]:
-        _advise(reply, call, subject, verdict.gaps)
+        advise(reply, call, subject, verdict.gaps)
         reply.choices += hints
     return reply
 
@@ -157,7 +157,7 @@ def _with_shared(subject: Subject, strict: bool) -> tuple[gates.Verdict, list[Ch
     return verdict, [Choice("If a teammate reviewed it, fetch the shared receipts", fetch)]
 
 
-def _advise(reply: Reply, call: Call, subject: Subject, gaps: list[gates.Gap]) -> None:
+def advise(reply: Reply, call: Call, subject: Subject, gaps: list[gates.Gap]) -> None:
     """Name a review that takes exactly this delivery, by a reviewer whose word will count."""
     flags = _scope_for(call, subject).flags
     strict = subject.policy.strict
@@ -200,47 +200,3 @@ def _scope_for(call: Call, subject: Subject) -> Scope:
     if frozen.base.commit == subject.repo.empty_tree:
         return replace(scope, base_ref=frozen.base.commit)
     return scope if " " in frozen.base.name else replace(scope, base_ref=frozen.base.name)
-
-
-@command(
-    "review share",
-    arg("--key", metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)"),
-    arg("--remote", metavar="NAME", help="where you will push (default: origin)"),
-    BASE_REF,
-)
-def share(call: Call) -> Reply:
-    """Sign the receipts for this branch, put them in a ref of their own, and print the push command."""
-    from rdd.git.shelf import usual_remote
-    from rdd.review import sharing, signatures
-
-    Switch(call.repo).require_on()
-    with Snapshot(call.repo) as snapshot, Store(call.repo) as store:
-        rule = deliveries.since_default_branch(snapshot)
-        scopes = (Scope(base_ref=call.base_ref, committed_only=True), Scope(base_ref=call.base_ref))
-        subjects = [Subject(snapshot, freeze(snapshot, scope, rule), scope, store) for scope in scopes]
-        steps = [step for subject in subjects for step in gates.shareable(subject)]
-        gaps = gates.judge(subjects[1], strict=False).gaps
-        if not steps:
-            reply = Reply("nothing_to_share", ["No receipt here is about this branch's change."])
-            if gaps:
-                call.gate, call.strict = "pre-pr", False
-                _advise(reply, call, subjects[1], gaps)
-            return reply
-    remote = call.remote or usual_remote(call.repo)
-    ref, listed = sharing.share(
-        call.repo, steps, signatures.find_key(call.repo, call.key), remote, subjects[0].policy.signers
-    )
-    paths = sorted({link.edit.path for link, _ in steps})
-    lines: list[Line] = [f"Signed the receipts for {count(len(paths), 'file')} into {ref}."]
-    lines += [f"Still without a receipt: {some(gap.path for gap in gaps)}."] * bool(gaps)
-    lines += [
-        "The policy does not list this key under `signers`, so gates will not accept them until it does."
-    ] * (not listed)
-    push = [Choice("Publish them", Command("push", remote, ref, program="git"))] if remote else []
-    return Reply(
-        "shared",
-        lines,
-        {"ref": ref, "files": paths, "listed": listed},
-        needs="person" if push else None,
-        choices=push,
-    )

@@ -33,7 +33,7 @@ GROUPS = {
 ELSEWHERE: dict[str, str] = {
     "review backtest": "backtest",
     "review validate": "gates",
-    "review share": "gates",
+    "review share": "share",
     "review mode": "mode",
     **dict.fromkeys(("review context", "review submit", "review finalize"), "host"),
     **dict.fromkeys(("review dismiss", "review authorize", "review abandon", "review repair"), "ways_out"),

@@ -35,8 +35,8 @@ def test_one_nudge_names_commands_that_lead_to_approval(risky):
         risky.rdd("review", "submit", "--lens", lens, "--input", "-", stdin=CLEAN)
     assert risky.rdd("review", "finalize").outcome == "approved"
     assert stop(risky, stop_hook_active=True) is None
-    risky.commit({"views.py": GUARDED + "# guarded again\n"})
-    risky.write("views.py", OPEN + "# guarded again\n")
+    risky.commit({"views.py": GUARDED.replace("erase", "purge")})
+    risky.write("views.py", OPEN.replace("erase", "purge"))
     assert stop(risky), "the like of an approved change is news again"
 
 

@@ -7,9 +7,9 @@ one that is cancelled ends as it would on Ctrl-C.
 import asyncio
 import json
 import os
+import signal
 import sys
-from contextlib import suppress
-from subprocess import DEVNULL, PIPE
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 from mcp import types
@@ -29,6 +29,7 @@ _INSTRUCTIONS = (
     "To review a change, call review_start and follow each result's next_tool, after doing what its "
     "`needs` asks for. `choices` are for the user to decide: pass them on."
 )
+_running: set[Popen[bytes]] = set()
 
 
 def serve(program: list[str], folder: str) -> None:
@@ -71,7 +72,17 @@ def serve(program: list[str], folder: str) -> None:
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), _leave)
     asyncio.run(run())
+
+
+def _leave(*_: object) -> None:
+    """An orderly exit would wait for the SDK's thread, which waits for stdin."""
+    for child in _running:
+        child.terminate()
+    os._exit(0)
 
 
 async def _call(program: list[str], folder: str, name: str, arguments: Json) -> Json:
@@ -81,19 +92,16 @@ async def _call(program: list[str], folder: str, name: str, arguments: Json) -> 
     # By its full path: Windows looks for a bare name in the project's folder first.
     launcher = program if len(program) > 1 else [os.path.abspath(sys.argv[0])]
     try:
-        child = await asyncio.create_subprocess_exec(
-            *launcher, *words, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
-        )
+        child = Popen([*launcher, *words], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     except (OSError, ValueError) as error:
-        raise Refusal(
-            "io_failed", f"rdd could not be run with these values: {error}.", needs="world"
-        ) from None
+        message = f"rdd could not be run with these values: {error}."
+        raise Refusal("io_failed", message, needs="world") from None
+    _running.add(child)
     try:
-        printed, _ = await child.communicate(stdin)
+        printed, _ = await asyncio.to_thread(child.communicate, stdin)
     finally:
-        if child.returncode is None:
-            with suppress(ProcessLookupError):
-                child.terminate()
+        child.terminate()  # does nothing to one that has ended
+        _running.remove(child)
     try:
         reply: Json = json.loads(printed)
     except ValueError:

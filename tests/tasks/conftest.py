@@ -43,4 +43,5 @@ class Project(Place):
 @pytest.fixture
 def project(repo):
     repo.commit({"src/parser.py": PARSER, "tests/test_parser.py": TEST, "pyproject.toml": PYPROJECT})
-    return Project(repo.path, repo.env | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    repo.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    return Project(repo.path, repo.env)

@@ -1,5 +1,7 @@
 """What the hooks and the review ask."""
 
+import json
+
 from rdd.git.repo import find
 from rdd.tasks import guard, is_active
 
@@ -66,3 +68,39 @@ def test_a_damaged_record_stops_no_hook(project):
     repo = find(str(project.path))
     assert (denial(project, "server.py"), guard.brief(repo)) == (None, None)
     assert "cannot be read" in guard.session_note(repo)
+
+
+def test_the_lenses_get_the_frozen_goal_and_no_other_review_hears_of_a_task(project, model):
+    def review_of(line):
+        seen = len(model.calls)
+        project.write("src/parser.py", project.parser + line)
+        reviewed = project.rdd("review")
+        assert reviewed.outcome == "approved" and "rdd task" not in reviewed.text
+        (call,) = model.calls[seen:]
+        return call["prompt"]
+
+    assert "non-goals" not in review_of("BEFORE = 1\n")
+    project.commit()
+    project.plan()
+    project.commit()
+    project.rdd("task", "start", "parser", "--trust")
+    project.write(
+        ".rdd/tasks/parser.toml", project.read(".rdd/tasks/parser.toml").replace("No network", "No")
+    )
+    project.commit()
+    prompt = review_of("DURING = 1\n")
+    assert "Goal: Parse semicolons too" in prompt and "Not a goal: No network code" in prompt
+    project.rdd("task", "done")
+    assert "Not a goal: No network code" in review_of("JUST_AFTER = 1\n")
+    project.commit()
+    assert "semicolons" not in review_of("UNRELATED = 1\n")
+
+
+def test_the_pre_tool_hook_denies_with_a_way_out_that_works(project):
+    project.begin()
+    call = json.dumps({"tool_name": "Write", "tool_input": {"file_path": "src/server.py"}})
+    denied = project.rdd_text("hook", "pre-tool", "--agent", "claude", stdin=call).text
+    assert "deny" in denied and "outside phase core" in denied
+    project.plan({"paths": ["src/"]})
+    project.choose(project.obey(denied.split("`")[1]), "--relayed")
+    assert project.rdd_text("hook", "pre-tool", "--agent", "claude", stdin=call).text == ""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rdd.advice import Refusal
 from rdd.git import worktree
 from rdd.git.repo import Repo
-from rdd.tasks import is_active, status
+from rdd.tasks import status
 from rdd.tasks.claims import whereabouts
 from rdd.tasks.contract import FOLDER, is_contract
 from rdd.tasks.state import Board, Task, open_board
@@ -82,39 +82,46 @@ def session_note(repo: Repo) -> str | None:
     except (Refusal, OSError):
         lines = ["The record of started tasks cannot be read."]
     if not lines:
+        _retire_finished(repo)
         return None
     return "\n".join([*(printable(line[:1000]) for line in lines), "`rdd task status` shows how to go on."])
 
 
 def brief(repo: Repo) -> str | None:
     """The frozen goal and non-goals of the work in this worktree."""
-    if not is_active(repo):
-        return None
-    with suppress(Refusal, OSError):
-        with open_board(repo) as board:
-            task = board.current()
-            if task and task.active and (task.held_by(board.here) or _still_at_hand(board, task)):
-                return "\n".join(status.goal_lines(task))
-            over = [task.name for task in board.tasks.values() if _is_over(board, task)]
-        if over:  # from now on, hooks and reviews cost one stat again
-            with open_board(repo, write=True) as board:
-                for name in over:
-                    board.tasks[name].retired = board.tasks[name].finished
-                    board.save(board.tasks[name])
+    with suppress(Refusal, OSError), open_board(repo) as board:
+        if (task := board.current()) and task.active and _is_at_hand(board, task):
+            return "\n".join(status.goal_lines(task))
+    _retire_finished(repo)
     return None
 
 
-def _still_at_hand(board: Board, task: Task) -> bool:
-    """Whether the work that was verified last is still uncommitted, or nothing has been written since."""
-    evidence = task.evidence[task.closed_by(board.here)[-1]]
+def _is_at_hand(board: Board, task: Task) -> bool:
+    """Whether a phase is held, or what was verified last is still uncommitted or still all there is."""
+    if task.held_by(board.here):
+        return True
+    closed = [task.evidence[name] for name in task.closed_by(board.here)]
     files = read_files(board.repo, task.desks[board.here])
-    if evidence.uncommitted and files.head == evidence.head:
-        return any(map(evidence.wrote.__contains__, map(printable, files.uncommitted)))
-    return files.tree == board.tree(evidence.tree)
+    pending = {*map(printable, files.uncommitted)} if closed[-1].uncommitted else set()
+    if files.head == closed[-1].head and any(pending & evidence.wrote.keys() for evidence in closed):
+        return True
+    return files.tree == board.tree(closed[-1].tree)
+
+
+def _retire_finished(repo: Repo) -> None:
+    """Once other work has followed a finished task, hooks and reviews cost one stat again."""
+    with suppress(Refusal, OSError):
+        with open_board(repo) as board:
+            over = [task for task in board.tasks.values() if _is_over(board, task)]
+        for task in over:
+            with open_board(repo, write=True) as board:
+                if board.tasks.get(task.name) == task:
+                    task.retired = True
+                    board.save(task)
 
 
 def _is_over(board: Board, task: Task) -> bool:
     if not task.active or not task.finished:
         return False
     last = list(task.evidence.values())[-1].worktree
-    return last == board.here or not board.place(task, last)
+    return not _is_at_hand(board, task) if last == board.here else not board.place(task, last)

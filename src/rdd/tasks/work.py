@@ -11,6 +11,7 @@ from rdd.change import SUBMODULE, SYMLINK
 from rdd.git import worktree
 from rdd.git.repo import Repo
 from rdd.git.worktree import Files, Tree
+from rdd.risk import is_lock_file
 from rdd.secrets import redact
 from rdd.tasks import dependencies, testfiles
 from rdd.tasks.contract import Phase, is_contract
@@ -74,13 +75,7 @@ def writable(phases: list[Phase]) -> Lane:
     folders = {
         posixpath.dirname(posixpath.normpath(glob)) for glob in listed if dependencies.is_manifest(glob)
     }
-    return lambda path: in_paths(path) or (posixpath.dirname(path) in folders and _is_lock_file(path))
-
-
-def _is_lock_file(path: str) -> bool:
-    from rdd.risk import is_lock_file  # not on the hook's usual path
-
-    return is_lock_file(path)
+    return lambda path: in_paths(path) or (posixpath.dirname(path) in folders and is_lock_file(path))
 
 
 class Work:

@@ -7,15 +7,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from reviewers.children import Witness
 
 from rdd import process
-
-
-@pytest.fixture
-def witness():
-    with Witness() as witness:
-        yield witness
 
 
 def run(code, timeout=60, **options):

@@ -12,11 +12,11 @@ RISKY = "import subprocess\n\ndef run(words):\n    subprocess.run(words, shell=T
 def commit(repo, name="run.py"):
     repo.write(name, RISKY)
     repo.git("add", name)
-    return repo.run("git", "commit", "--message", "work")
+    return repo.run("git", "commit", "--quiet", "--message", "work")
 
 
 def gate_spoke(done):
-    return "rdd review" in done.stdout + done.stderr
+    return "run.py" in done.stdout + done.stderr
 
 
 def test_the_gates_inform_without_blocking_and_the_old_hook_still_gets_gits_input(repo, tmp_path):

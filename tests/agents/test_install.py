@@ -154,6 +154,7 @@ def test_without_a_terminal_it_wants_an_agent_or_a_yes(folder, home):
 @posix
 def test_the_menu_starts_from_what_is_found_and_asks_before_it_writes(folder, home):
     (home.path / ".gemini").mkdir()
+    folder.env["PROMPT_TOOLKIT_NO_CPR"] = "1"  # this terminal does not say where its cursor is
     menu = [("Which agents", "\r"), ("Which parts", "\r"), ("Which persona", "\x1b[B\r")]
     folder.at_terminal("install", answers=[*menu, ("[y/N]", "n\n")])
     assert not os.listdir(home.path / ".gemini")
@@ -178,6 +179,9 @@ def test_variables_move_the_agents_folders(folder, home):
     folder.rdd("install", *EVERY_AGENT, env={name: str(home.path / name) for name in names})
     expected = [".claude.json", "hooks.json", "mcp.json", ".gemini/settings.json"]
     assert all((home.path / name / file).exists() for name, file in zip(names, expected, strict=True))
+    assert folder.rdd("sync").outcome == "unchanged"  # in a shell without them
+    folder.rdd("install", *CLAUDE)  # a second profile
+    assert (home.path / ".claude.json").exists() and (home.path / names[0] / ".claude.json").exists()
     folder.rdd("uninstall", "--yes")
     assert picture(home) == before
 
@@ -191,6 +195,7 @@ def test_a_new_instructions_file_never_hides_the_one_that_the_agent_reads(folder
 
 def test_a_persona_file_is_followed_and_the_context_stays_under_400_words(folder, home):
     refused = folder.refusal("setup_source_invalid", "install", *CLAUDE, "--persona", "me.md")
+    assert folder.choose(refused, "mentor").persona == "mentor"
     folder.write("me.md", "word " * 151)
     assert "150 words" in folder.follow(refused).error["message"]
     folder.write("me.md", "\ufeffTalk like a pirate.\r\n")

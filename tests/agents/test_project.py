@@ -101,6 +101,7 @@ def test_a_tracked_record_cannot_reach_outside_or_pull_in_an_untracked_file(repo
     repo.rdd("install", "--agent", "claude")
     (home.path / "empty").mkdir()
     outside = parsed(home, ".local/share/rdd/install.json")["files"]
+    outside = {str(home.path / name): held for name, held in outside.items()}
     outside |= {os.path.relpath(name, repo.path): held for name, held in outside.items()}
     record = {"files": outside, "folders": [str(home.path / "empty")], "choices": {"agents": {"pi": []}}}
     repo.commit({".rdd/install.json": json.dumps(record)})

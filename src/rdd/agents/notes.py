@@ -44,7 +44,7 @@ def _for_codex(server: Server) -> list[str]:
 
 
 def _codex_knows_hooks(site: Site) -> bool:
-    agent = AGENTS["codex"]
+    agent = AGENTS["codex"].here()
     file = (site.root if site.scope == "project" else agent.folder) / agent.paths(site.scope).hooks
     known = "\n".join(_codex_table("hooks", "state"))
     events = (re.sub("(?<=.)(?=[A-Z])", "_", event).lower() for event in agent.events)
@@ -53,7 +53,7 @@ def _codex_knows_hooks(site: Site) -> bool:
 
 def _codex_table(*keys: str) -> dict[str, Any]:
     try:
-        table = tomllib.loads((AGENTS["codex"].folder / "config.toml").read_text(encoding="utf-8-sig"))
+        table = tomllib.loads((AGENTS["codex"].here().folder / "config.toml").read_text(encoding="utf-8-sig"))
         for key in keys:
             table = dict(table[key])
     except (OSError, ValueError, KeyError, TypeError, RecursionError):

@@ -14,7 +14,7 @@ PACKAGE = "rdd-review"
 class Origin(NamedTuple):
     installer: str  # pipx, uv tool, uv or pip
     url: str
-    requirement: str
+    address: str  # as an installer takes it
     revision: str  # the branch, tag or commit that was asked for
     commit: str  # empty unless it came from git
     editable: bool
@@ -25,15 +25,15 @@ class Origin(NamedTuple):
 
     def steps(self) -> list[list[str]]:
         """pip takes an unchanged version number for an unchanged package, so it is told to reinstall."""
-        forced = ["install", "--force-reinstall", "--no-deps", self.requirement]
+        forced = ["install", "--force-reinstall", "--no-deps", self.address]
         pip = [sys.executable, "-P", "-m", "pip"]
         fresh = ["--reinstall-package", PACKAGE]
         name = os.path.basename(sys.prefix)
         return {
             "pipx": [["pipx", "runpip", name, *forced], ["pipx", "upgrade", name]],
             "uv tool": [["uv", "tool", "upgrade", *fresh, PACKAGE]],
-            "uv": [["uv", "pip", "install", "--python", sys.executable, *fresh, self.requirement]],
-            "pip": [[*pip, *forced], [*pip, "install", self.requirement]],
+            "uv": [["uv", "pip", "install", "--python", sys.executable, *fresh, self.address]],
+            "pip": [[*pip, *forced], [*pip, "install", self.address]],
         }[self.installer]
 
 
@@ -51,7 +51,7 @@ def find() -> Origin | None:
         address += f"#subdirectory={below}"
     editable = source.get("dir_info", {}).get("editable", False)
     installer = _installer((package.read_text("INSTALLER") or "").strip())
-    return Origin(installer, url, f"{PACKAGE} @ {address}", revision, git.get("commit_id", ""), editable)
+    return Origin(installer, url, address, revision, git.get("commit_id", ""), editable)
 
 
 def _installer(recorded: str) -> str:

@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from rdd.agents import blocks, servers, sources
+from rdd.agents import blocks, git_hooks, servers, sources
 from rdd.agents.site import GIT_HOOKS, Choices, Site
 from rdd.agents.table import AGENTS, Agent
 
 MOMENTS = ("session-start", "stop", "pre-tool")
-GATES = ("pre-commit", "pre-push")
-SET_ASIDE = ".before-rdd"
 
 
 class Part(Struct):
@@ -51,15 +50,20 @@ def all_servers(site: Site, choices: Choices) -> dict[str, servers.Server]:
 
 
 def having(choices: Choices, component: str) -> list[Agent]:
-    return [agent for name, agent in AGENTS.items() if component in choices.agents.get(name, [])]
+    return [
+        replace(agent, moved_to=folder)
+        for name, agent in AGENTS.items()
+        if component in choices.agents.get(name, [])
+        for folder in choices.moved.get(name, [""])
+    ]
 
 
 def wanted(site: Site, choices: Choices) -> Iterator[Part]:
     if site.scope == GIT_HOOKS:
-        for gate in GATES if choices.git_hooks else ():
-            path = site.hooks / gate
-            program = launcher("user" if path.is_relative_to(site.root) else "project")
-            yield Part(str(path), "script", _git_hook(gate, program), executable=True)
+        for gate in git_hooks.GATES if choices.git_hooks else ():
+            hook = site.hooks / gate
+            program = launcher("user" if hook.is_relative_to(site.root) else "project")
+            yield Part(site.name(hook), "script", git_hooks.script(gate, program), executable=True)
         return
     for agent in having(choices, "instructions"):
         if file := _instructions_file(site, agent):
@@ -82,7 +86,7 @@ def wanted(site: Site, choices: Choices) -> Iterator[Part]:
 def _file(site: Site, agent: Agent, path: str) -> str:
     if site.scope == "project":
         return path
-    return str(Path.home() / path[2:] if path.startswith("~/") else agent.folder / path)
+    return path[2:] if path.startswith("~/") else site.name(agent.folder / path)
 
 
 def _seed(agent: Agent, file: str) -> dict[str, Any]:
@@ -112,12 +116,3 @@ def _hooks(agent: Agent, file: str, scope: str) -> Iterator[Part]:
         entry = hook if agent.hook_form == "flat" else {"hooks": [{"type": "command", **hook}]}
         matcher = {"matcher": agent.write_tools} if moment == "pre-tool" else {}
         yield Part(file, f"hook hooks {event}", matcher | entry, seed=_seed(agent, file))
-
-
-def _git_hook(gate: str, program: list[str]) -> str:
-    run = f"{shlex.join([*program, 'review', 'validate', '--gate', gate])} || :"
-    lines = [f"if command -v {shlex.quote(program[0])} >/dev/null; then {run}; fi"]
-    if gate == "pre-push":  # git sends the refs once, and the rest of the hook needs them too
-        again = 'if [ -n "$rdd_refs" ]; then exec <<RDD_REFS\n$rdd_refs\nRDD_REFS\nfi'
-        lines = ["rdd_refs=$(cat)", again, *lines, again]
-    return "\n".join([*lines, f'if [ -x "$0{SET_ASIDE}" ]; then exec "$0{SET_ASIDE}" "$@"; fi'])

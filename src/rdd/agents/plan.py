@@ -3,18 +3,17 @@
 import hashlib
 import json
 import os
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from rdd.agents.parts import SET_ASIDE, Part, wanted
+from rdd.agents import git_hooks
+from rdd.agents.parts import Part, wanted
 from rdd.agents.site import GIT_HOOKS, Choices, Held, Record, Site
 from rdd.agents.slots import Contents
 
-_SHELL = re.compile(r"#! ?\S*/(env )?(ba|da|k|z)?sh\b")
 _NOT_OUR_HOOKS = "core.hooksPath keeps the hooks outside this clone's own git folder"
 
 
@@ -68,68 +67,75 @@ class Plan:
                 self.new.files[name] = held
 
     def _revise(self, name: str, path: Path, parts: dict[str, Part], held: Held) -> Held:
-        set_aside = False
-        if self.site.scope == GIT_HOOKS:
-            if parts and not held.slots and not self._may_write_hook(name, path):
-                return held
-            set_aside = _is_foreign_hook(self.site, path)
-            if set_aside and parts and os.path.lexists(f"{path}{SET_ASIDE}"):
-                raise ValueError(f"it cannot be set aside while {path.name}{SET_ASIDE} is there too")
+        is_hook = self.site.scope == GIT_HOOKS
+        if is_hook and not self._may_touch_hook(name, path, bool(parts), held):
+            return held
+        set_aside = is_hook and git_hooks.cannot_take_block(self.site, path)
         before = None if set_aside else self.site.read(name)
         contents = Contents(before, held.scaffold, next((part.seed for part in parts.values()), {}))
-        slots: dict[str, list[str]] = {}
-        theirs = "file" not in held.scaffold
-        for slot in {**parts, **held.slots}:
-            part, known = parts.get(slot), held.slots.get(slot, [])
-            now = contents.read(slot)
-            is_ours = now is ... or slot in ("block", "script") or _digest(now) in known
-            if now is not ... and _digest(now) not in known:
-                theirs = True
-            elif slot == "file":
-                theirs = False
-            if not part:
-                if not is_ours:
-                    self.left.append(Left(name, f"{_title(slot)} has your edits", "released"))
-                elif now is not ...:
-                    contents.drop(slot)
-            elif now is not ... and _digest(now) == _digest(part.value):
-                slots |= {slot: [_digest(now)]} if known or part.ours else {}
-            elif is_ours or (self._force and (known or part.ours)):
-                contents.put(slot, part.value)
-                slots[slot] = [_digest(part.value)]
-            elif known or part.ours:
-                self.left.append(Left(name, f"{_title(slot)} differs from what rdd writes", "edited"))
-                slots |= {slot: known} if known else {}
-            else:
-                self.left.append(Left(name, f"{_title(slot)} is your own", "theirs"))
+        edited = any(_is_edited(contents.read(slot), held.slots.get(slot, [])) for slot in parts | held.slots)
+        slots = {
+            slot: digests
+            for slot in parts | held.slots
+            if (digests := self._settle(name, contents, slot, parts.get(slot), held.slots.get(slot, [])))
+        }
         contents.tidy()
+        after = contents.text
+        if (
+            is_hook
+            and after is not None
+            and (set_aside or not parts)
+            and os.path.lexists(git_hooks.aside(path))
+        ):
+            raise ValueError(f"join it with your earlier hook, {git_hooks.aside(path).name}, and delete that")
         executable = any(part.executable for slot, part in parts.items() if slot in slots)
-        if contents.text != before or (executable and not os.access(path, os.X_OK)):
+        if after != before or (executable and not os.access(path, os.X_OK)):
             if before is not None and not path.stat().st_mode & 0o200:
                 raise ValueError("it is read-only")
-            self.edits.append(Edit(name, path, before, contents.text, executable, set_aside, theirs))
+            theirs = edited or (after is not None and "file" not in slots)
+            self.edits.append(Edit(name, path, before, after, executable, set_aside, theirs))
         return Held(slots, contents.scaffold)
 
-    def _may_write_hook(self, name: str, path: Path) -> bool:
+    def _settle(
+        self, name: str, contents: Contents, slot: str, part: Part | None, known: list[str]
+    ) -> list[str]:
+        """Fill, empty or leave one slot. Returns rdd's claim on it afterwards."""
+        now = contents.read(slot)
+        may_change = slot in ("block", "script") or not _is_edited(now, known)
+        if not part:
+            if not may_change:
+                self.left.append(Left(name, f"{_title(slot)} has your edits", "released"))
+            elif now is not ...:
+                contents.drop(slot)
+            return []
+        is_rdds = bool(known) or part.ours
+        if now is not ... and _digest(now) == _digest(part.value):
+            return [_digest(now)] if is_rdds else []
+        if may_change or (is_rdds and self._force):
+            contents.put(slot, part.value)
+            return [_digest(part.value)]
+        if is_rdds:
+            self.left.append(Left(name, f"{_title(slot)} differs from what rdd writes", "edited"))
+        else:
+            self.left.append(Left(name, f"{_title(slot)} is your own", "theirs"))
+        return known
+
+    def _may_touch_hook(self, name: str, path: Path, is_wanted: bool, held: Held) -> bool:
         repo = self.site.repo
         if not repo or path.is_relative_to(repo.common_dir):
             return True
-        if not path.is_relative_to(repo.root):
-            why = f"{_NOT_OUR_HOOKS}, so add this line yourself: rdd review validate --gate {path.name}"
-            self.left.append(Left(name, why, "theirs"))
-        elif not self._force:
-            self.left.append(Left(name, f"{_NOT_OUR_HOOKS}, where git may track them", "shared"))
-        return self._force and path.is_relative_to(repo.root)
+        if path.is_relative_to(repo.root):
+            if not (held.slots or self._force):
+                self.left.append(Left(name, f"{_NOT_OUR_HOOKS}, where git may track them", "shared"))
+            return bool(held.slots) or self._force
+        line = f"rdd review validate --gate {path.name}"
+        if is_wanted and line not in (self.site.read(name) or ""):
+            self.left.append(Left(name, f"{_NOT_OUR_HOOKS}, so add this line yourself: {line}", "theirs"))
+        return False
 
 
-def _is_foreign_hook(site: Site, path: Path) -> bool:
-    """A link, a hook that is switched off, or one that is no shell script."""
-    if path.is_symlink() or not path.exists():
-        return path.is_symlink()
-    text = site.read(path) or ""
-    return "# rdd:begin" not in text and not (
-        _SHELL.match(text) and "\n" in text and os.access(path, os.X_OK)
-    )
+def _is_edited(now: Any, known: list[str]) -> bool:
+    return now is not ... and _digest(now) not in known
 
 
 def merged(*shares: Held) -> Held:

@@ -22,6 +22,7 @@ GIT_HOOKS = "git-hooks"
 
 class Choices(Struct, omit_defaults=True):
     agents: dict[str, list[str]] = {}  # each with its components
+    moved: dict[str, list[str]] = {}  # the folders of an agent that a variable moved; "" is the usual one
     persona: str = "neutral"  # or a file
     persona_text: str = ""  # of a file that a project cannot name, because it lies outside
     mcp: dict[str, str] = {}  # a name, and its URL or command unless it is known
@@ -49,12 +50,12 @@ class Record(Versioned):
 
 
 class Site:
-    """Files are named as the record names them: relative to `root`, or for a user, in full."""
+    """Files are named as the record names them: relative to `root`, so that it can be moved or copied."""
 
     def __init__(self, scope: str, repo: Repo | None = None) -> None:
         self.scope, self.repo = scope, repo
         self.own = Path(config_folder())  # the person's own skills and servers
-        self.root = Path(Path.home().anchor)
+        self.root = Path.home()
         self.record_file = Path(data_folder(), "install.json")
         if repo and scope == "project":
             self.root = Path(repo.root)
@@ -65,7 +66,7 @@ class Site:
             self.record_file = Path(repo.store_dir, "install.json")
 
     def name(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix() if self.scope == "project" else str(path)
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
     def shown(self, name: str | Path) -> str:
         path = self.root / name

@@ -48,7 +48,8 @@ class Contents:
         kind, *keys = slot.split()
         if self.text is None:
             self.text = _SHEBANG if kind == "script" else ""
-            self._made("file" if kind != "file" else "")
+            if kind != "file":
+                self._made("file")
         if kind == "file":
             self.text = value
         elif kind in _MARKS:
@@ -57,6 +58,10 @@ class Contents:
             self._make_room(keys[:1], {})
             there = self._json.get(keys) is not ...
             self._keep(self._json.replace(keys, value) if there else self._json.add(keys[:1], keys[1], value))
+        elif (index := self._our_hook(keys)) is not None and self.read(slot) == self._json.get(
+            [*keys, index]
+        ):
+            self._keep(self._json.replace([*keys, index], value))  # Codex ties its trust to a hook's place
         else:
             self.drop(slot)
             self._make_room(keys[:1], {})
@@ -106,7 +111,7 @@ class Contents:
         self._parsed, self.text = document, document.text
 
     def _made(self, piece: str) -> None:
-        if piece and piece not in self.scaffold:
+        if piece not in self.scaffold:
             self.scaffold.append(piece)
 
     def _make_room(self, keys: list[str], empty: dict[str, Any] | list[Any]) -> None:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from rdd.advice import Again, Choice, Refusal
 from rdd.agents.site import Choices, Site
 
 PERSONAS = ("neutral", "mentor")
@@ -33,6 +34,12 @@ def choose_persona(site: Site, choices: Choices, persona: str, cwd: str) -> None
     choices.persona_text = ""
     if persona.lower() in PERSONAS:
         choices.persona = persona.lower()
+    elif not path.is_file():
+        others = [
+            Choice(f"Use {name}", Again("--persona", name, without=("--persona",))) for name in PERSONAS
+        ]
+        message = f"The persona {persona} is neither a file nor one of {', '.join(PERSONAS)}."
+        raise Refusal("setup_source_invalid", message, needs="edit", next=Again(), choices=others)
     elif site.scope == "user" or (path.is_relative_to(site.root) and path.suffix == ".md"):
         choices.persona = site.name(path)
     else:
@@ -51,9 +58,7 @@ def _persona(site: Site, choices: Choices) -> str:
 
 def _persona_file(site: Site, path: Path) -> str:
     if (text := site.source(path)) is None:
-        raise site.mistake(
-            path, f"there is no such file, and the built-in personas are {', '.join(PERSONAS)}"
-        )
+        raise site.mistake(path, "your persona's file is gone")
     return _checked(site, path, text)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 COMPONENTS = {
     "instructions": "a short block, with the persona, that is always in the agent's context",
@@ -33,6 +34,7 @@ class Agent(Struct, frozen=True):
     programs: tuple[str, ...] = ()
     home: str = ""  # its own folder, below the home folder
     moved_by: tuple[str, str] = ("", "")  # a variable that moves that folder, and the path below it
+    moved_to: str = ""
     moved: Paths | None = None  # the user's paths once it is moved, if they differ
     override: str = ""  # a file in its own folder that it reads in place of the instructions
     hook_form: Literal["grouped", "flat", "plugin"] = "grouped"
@@ -46,18 +48,19 @@ class Agent(Struct, frozen=True):
 
     @property
     def folder(self) -> Path:
-        variable, below = self.moved_by
-        return Path(os.environ[variable], below).absolute() if self._is_moved else Path.home() / self.home
+        return Path.home() / (self.moved_to or self.home)
 
-    @property
-    def _is_moved(self) -> bool:
-        return bool(os.environ.get(self.moved_by[0]))
+    def here(self) -> "Agent":
+        """As this environment has it."""
+        variable, below = self.moved_by
+        value = os.environ.get(variable)
+        return replace(self, moved_to=str(Path(value, below).absolute())) if value else self
 
     def paths(self, scope: str) -> Paths:
-        return self.project if scope == "project" else (self._is_moved and self.moved) or self.user
+        return self.project if scope == "project" else (self.moved_to and self.moved) or self.user
 
     def is_found(self) -> bool:
-        return any(map(shutil.which, self.programs)) or (bool(self.home) and self.folder.is_dir())
+        return any(map(shutil.which, self.programs)) or (bool(self.home) and self.here().folder.is_dir())
 
 
 _SKILLS = ".agents/skills"  # all but Claude Code read this one, so they share a copy

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from rdd.agents.parts import SET_ASIDE
+from rdd.agents.git_hooks import aside
 from rdd.agents.plan import Edit, Left, Plan, merged
 from rdd.agents.site import GIT_HOOKS, Held, Record, Site
 from rdd.folders import data_folder, write_atomically
@@ -72,7 +72,7 @@ def apply(plan: Plan, backups: Path) -> None:
 
 def _write(site: Site, edit: Edit, backups: Path) -> None:
     if edit.set_aside:
-        os.rename(edit.path, f"{edit.path}{SET_ASIDE}")
+        os.rename(edit.path, aside(edit.path))
     elif site.read(edit.file) != edit.before:
         raise ValueError("another program changed it just now")
     if edit.before is not None and edit.theirs:
@@ -96,8 +96,8 @@ def _clear_up(site: Site, path: Path) -> None:
     """Remove the drafts that a killed run left, and put back a git hook that was set aside."""
     for draft in glob.glob(f"{glob.escape(str(path))}.rdd-{'[0-9a-f]' * 8}", include_hidden=True):
         os.unlink(draft)
-    if site.scope == GIT_HOOKS and os.path.lexists(f"{path}{SET_ASIDE}") and not os.path.lexists(path):
-        os.rename(f"{path}{SET_ASIDE}", path)
+    if site.scope == GIT_HOOKS and os.path.lexists(aside(path)) and not os.path.lexists(path):
+        os.rename(aside(path), path)
 
 
 def _stays(site: Site, folder: str) -> bool:

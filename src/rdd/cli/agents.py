@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from rdd.advice import Again, Choice, Command, Refusal
@@ -105,6 +106,9 @@ def _with_additions(call: Call, site: Site, before: Choices) -> Choices:
         asked = [*had, *(call.component or had or COMPONENTS), *["mcp"] * bool(call.mcp)]
         asked += ["instructions"] * bool(call.persona)
         choices.agents[name] = [component for component in COMPONENTS if component in asked]
+        folder = AGENTS[name].here().moved_to if site.scope == "user" else ""
+        folders = {*choices.moved.get(name, [""] * bool(had)), folder and site.name(Path(folder))}
+        choices.moved |= {name: sorted(folders)} if any(folders) else {}
     if call.persona:
         sources.choose_persona(site, choices, call.persona, call.cwd or ".")
     for server in call.mcp or ():
@@ -154,6 +158,7 @@ def _with_removals(call: Call, before: Choices) -> Choices:
             part for part in choices.agents.pop(name, []) if call.component and part not in call.component
         ]
         choices.agents |= {name: kept} if kept else {}
+    choices.moved = {name: folders for name, folders in choices.moved.items() if name in choices.agents}
     if GIT_HOOKS in (call.component or ()) or not (call.agent or call.component):
         choices.git_hooks = False
     return choices
@@ -172,7 +177,7 @@ def _carry_out(
     changes = sum(len(plan.edits) for plan in plans)
     if call.dry_run:
         reply = drift(plans)
-        reply.outcome, reply.next, reply.needs = "dry_run", None, None
+        reply.outcome, reply.next, reply.needs, reply.choices = "dry_run", None, None, []
         reply.document = reply.fields["diff"] = "".join(diff(plan) for plan in plans)
         reply.lines.append(f"{count(changes, 'file')} would change. Nothing was written.")
         return reply, plans
@@ -191,7 +196,7 @@ def _carry_out(
             writer.apply(plan, backups)
     reply = drift(plans, listed=not confirm)
     changes = sum(len(plan.edits) for plan in plans)
-    reply.outcome, reply.next = outcome if changes else "unchanged", None
+    reply.outcome, reply.next, reply.needs = outcome if changes else "unchanged", None, None
     summary = f"{outcome.capitalize()}: {count(changes, 'file')} changed." if changes else "No file changed."
     reply.choices = [Choice(choice.label, Again("--force")) for choice in reply.choices]
     reply.fields["backup"] = str(backups) if backups.exists() else None
@@ -215,6 +220,7 @@ def drift(plans: list[Plan], *flags: str, listed: bool = True) -> Reply:
         reply.next, reply.needs = Command("sync", *flags), None if fields["files"] else "edit"
     if kinds & {"edited", "shared"}:
         reply.choices = [Choice("Write over them, with a backup", Command("sync", *flags, "--force"))]
+        reply.needs = reply.needs if reply.next else "person"
     return reply
 
 

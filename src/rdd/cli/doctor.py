@@ -118,7 +118,12 @@ def _files(plan: Plan) -> Iterator[Check]:
         stale = ", ".join(plan.site.shown(edit.file) for edit in plan.edits)
         yield Check(name, "failed", f"missing or out of date: {stale}", remedy)
     for left in plan.left:
-        yield Check(name, "failed" if left.kind == "unusable" else "note", describe(plan.site, left), remedy)
+        yield Check(
+            name,
+            "failed" if left.kind in ("unusable", "edited") else "note",
+            describe(plan.site, left),
+            remedy,
+        )
     if not (plan.edits or plan.left):
         yield Check(name, "ok", f"{count(len(plan.new.files), 'file')}, up to date")
 

@@ -36,7 +36,7 @@ def upgrade(call: Call) -> Reply:
     if was.commit and latest is None and was.revision and was.commit.startswith(was.revision):
         latest = was.commit  # pinned to a commit
     fields["latest"] = latest
-    source = was.requirement.partition(" @ ")[2]
+    source = was.address
     if call.check and latest != was.commit:
         said = f"{source} is at {latest[:12]}; you have {was.commit[:12]}." if latest else ""
         unknown = f"Only installing again can tell whether {source} has changed."

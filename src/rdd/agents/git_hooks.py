@@ -1,0 +1,33 @@
+"""The gates as git hooks. A hook that was there first keeps running."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from rdd.agents.site import Site
+
+GATES = ("pre-commit", "pre-push")
+SET_ASIDE = ".before-rdd"
+_SHELL = re.compile(r"#! ?\S*/(env )?(ba|da|k|z)?sh\b.*\n")
+
+
+def script(gate: str, program: list[str]) -> str:
+    run = f"{shlex.join([*program, 'review', 'validate', '--gate', gate])} || :"
+    lines = [f"if command -v {shlex.quote(program[0])} >/dev/null; then {run}; fi"]
+    if gate == "pre-push":  # git sends the refs once, and the rest of the hook needs them too
+        again = 'if [ -n "$rdd_refs" ]; then exec <<RDD_REFS\n$rdd_refs\nRDD_REFS\nfi'
+        lines = ["rdd_refs=$(cat)", again, *lines, again]
+    return "\n".join([*lines, f'if [ -x "$0{SET_ASIDE}" ]; then exec "$0{SET_ASIDE}" "$@"; fi'])
+
+
+def aside(hook: Path) -> Path:
+    return hook.with_name(hook.name + SET_ASIDE)
+
+
+def cannot_take_block(site: Site, hook: Path) -> bool:
+    """A link, a hook that is switched off, or one that is no shell script."""
+    if hook.is_symlink() or not hook.exists():
+        return hook.is_symlink()
+    text = site.read(hook) or ""
+    return "# rdd:begin" not in text and not (_SHELL.match(text) and os.access(hook, os.X_OK))

@@ -186,10 +186,7 @@ def import_notes(call: Call) -> Reply:
     from rdd.memory import transfer
 
     project = _project(call)
-    with sys.stdin.buffer if call.file == "-" else open(os.path.join(project.cwd, call.file), "rb") as file:
-        notes = transfer.load(
-            file.read(transfer.MOST_BYTES + 1), "The input" if call.file == "-" else call.file
-        )
+    notes = transfer.read(None if call.file == "-" else os.path.join(project.cwd, call.file))
     with Memory.open(project, write=True) as memory:
         tally = transfer.merge(memory, notes)
     said = f"Added {count(tally['added'], 'note')}, updated {tally['updated']:,}, kept {tally['kept']:,}."

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections import Counter
 from typing import Any, NoReturn
 
 from rdd.advice import Command
@@ -54,12 +53,11 @@ def judge(repo: Repo, status: Status, ledger: str, may_speak: bool) -> tuple[str
 
 def _by_identity(evidence: list[Json]) -> dict[str, Json]:
     """Line numbers are no part of it: the same risk, moved down, is the same risk."""
-    seen: Counter[tuple[str, ...]] = Counter()
-    identified = {}
+    identified: dict[str, Json] = {}
     for item in [item for item in evidence if item["level"] == "high"] or evidence:
-        kind = (item["rule"], item["path"], re.sub(r"\d+", "", item["reason"]))
-        seen[kind] += 1
-        identified[json.dumps([*kind, seen[kind]])] = item
+        identified.setdefault(
+            json.dumps([item["rule"], item["path"], re.sub(r"\d+", "", item["reason"])]), item
+        )
     return identified
 
 
@@ -74,7 +72,7 @@ def _words(review: Json, news: list[Json], hosted: str) -> str:
         first = "Fix the open blockers, then run" if review["needs"] == "edit" else "Before you finish, run"
         lines.append(f"{first}: {review['next_action']}")
     if review["outcome"] in ("pending", "checked"):
-        lines.append(f"As long as no model has read it (`checked`), review it yourself with: {hosted}")
+        lines.append(f"If it is only `checked`, no model has read it. Then review it yourself: {hosted}")
     lines.append("If the work is not ready for that, tell the user that it is unreviewed. This is said once.")
     return "\n".join(lines)
 

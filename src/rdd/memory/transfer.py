@@ -1,7 +1,9 @@
 """Notes as a JSON file, for a backup, another machine or a teammate."""
 
 import os
+import sys
 from collections import Counter
+from contextlib import suppress
 
 import msgspec
 
@@ -28,23 +30,25 @@ def dump(notes: list[Note]) -> str:
 
 
 def require_replaceable(path: str, way_out: Command) -> None:
-    if os.path.exists(path) and not (os.path.isfile(path) and _is_export_or_empty(path)):
-        message = f"{path} holds something other than an export, so it is left alone."
-        raise Refusal("file_in_the_way", message, next=way_out)
+    with suppress(Refusal):
+        if not os.path.exists(path):
+            return
+        if os.path.isfile(path):
+            if os.path.getsize(path):
+                read(path)
+            return
+    message = f"{path} holds something other than an export, so it is left alone."
+    raise Refusal("file_in_the_way", message, next=way_out)
 
 
-def _is_export_or_empty(path: str) -> bool:
-    with open(path, "rb") as file:
-        data = file.read(MOST_BYTES + 1)
+def read(path: str | None) -> list[Note]:
+    """All the notes of a file, or none. With no path, from stdin."""
+    name = path or "The input"
     try:
-        load(data or b'{"notes": []}', path)
-    except Refusal:
-        return False
-    return True
-
-
-def load(data: bytes, name: str) -> list[Note]:
-    """All the notes of a file, or none."""
+        with sys.stdin.buffer if path is None else open(path, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except (FileNotFoundError, IsADirectoryError):
+        raise _invalid(name, "there is no such file") from None
     if len(data) > MOST_BYTES:
         raise _invalid(name, "it is larger than 64 MiB")
     try:

@@ -35,3 +35,14 @@ def login(repo):
     repo.commit({"auth/login.py": LOGIN_BEFORE})
     repo.write("auth/login.py", LOGIN)
     return repo
+
+
+@pytest.fixture
+def published(repo, tmp_path):
+    """The repository, with `main` and its login code pushed to a bare `origin`."""
+    repo.commit({"auth/login.py": LOGIN_BEFORE})
+    repo.git("clone", "--quiet", "--bare", "--template=", ".", tmp_path / "origin.git")
+    repo.git("remote", "add", "origin", tmp_path / "origin.git")
+    repo.git("push", "--quiet", "--set-upstream", "origin", "main")
+    assert repo.git("rev-parse", "origin/main") == repo.git("rev-parse", "HEAD")
+    return repo

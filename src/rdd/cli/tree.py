@@ -35,6 +35,7 @@ ELSEWHERE: dict[str, str] = {
     "review validate": "gates",
     "review share": "share",
     "review mode": "mode",
+    **dict.fromkeys(("review log", "review show"), "history"),
     **dict.fromkeys(("review context", "review submit", "review finalize"), "host"),
     **dict.fromkeys(("review dismiss", "review authorize", "review abandon", "review repair"), "ways_out"),
 }

@@ -62,26 +62,20 @@ def look(subject: Subject, wishes: Wishes) -> Standing:
     if not review:
         return _from_receipts(subject, coverage)
     outcome = lifecycle.outcome(review)
-    begun = review.serial or any(found.blocks for found in review.inherited)
-    if outcome == "awaiting_results" and not begun:
-        outcome = "pending"
-    elif outcome not in ("awaiting_results", "escalated") and not _is_settled(subject, review):
-        blocked = any(found.blocks for found in lifecycle.findings(review))
+    if not review.serial and not subject.store.round_named(review.id):
+        review.id = ""  # it has not begun, so there is nothing to refer to
+        if outcome != "passed" and not lifecycle.model_blockers(review):
+            outcome = "pending"
+    receipt = subject.store.receipt(review.serial)
+    if outcome in ("checked", "approved") and not (receipt and receipt.outcome == outcome):
+        outcome = "awaiting_results" if review.serial and review.reviewer == "host" else "pending"
+    elif outcome == "pending" or (outcome == "awaiting_results" and not review.serial):
         outcome = (
             "changes_requested"
-            if blocked and begun
+            if any(found.blocks for found in review.inherited) and lifecycle.model_blockers(review)
             else "pending"
-            if blocked or outcome != "passed"
-            else outcome
         )
-        if outcome == "pending" and review.serial and review.reviewer == "host":
-            outcome = "awaiting_results"  # all are in, and it is not finalized
     return Standing(outcome, review, subject.frozen.files, len(coverage.trails))
-
-
-def _is_settled(subject: Subject, review: Review) -> bool:
-    receipt = subject.store.receipt(review.serial)
-    return bool(receipt and receipt.outcome == lifecycle.outcome(review))
 
 
 def advance(subject: Subject, wishes: Wishes, person: Person, afresh: bool = False) -> Standing:

@@ -208,7 +208,7 @@ def next_step(review: Review, result: str, flags: list[str], at_terminal: bool) 
         for found in blockers[:10]
     )
     if result == "changes_requested":
-        return Step(None if VALIDATOR in pending(review) else "edit", again, choices)
+        return Step(None if review.inherited and pending(review) else "edit", again, choices)
     recover = Command(
         "review", "recover", *([*review.scope.flags, "--reviewer", "host"] if hosted else flags)
     )

@@ -111,6 +111,18 @@ class Store:
     def latest(self, most: int, here: bool = True) -> list[Review]:
         return self._rounds("worktree = ? OR ?", self.repo.git_dir, not here, most=most)
 
+    def history(self, prefix: str, most: int) -> list[list[Review]]:
+        """The rounds of each review whose id starts with `prefix`, the newest review first."""
+        # A round that a repair lost has no id, but its receipt has.
+        saved = (
+            "SELECT json_extract(CAST(body AS TEXT), '$.review') FROM receipts WHERE serial = rounds.serial"
+        )
+        query = f"""SELECT coalesce(nullif(id, ''), ({saved})) AS name, json_group_array(serial) FROM rounds
+                    WHERE name >= ? AND name < ? GROUP BY name ORDER BY max(serial) DESC LIMIT ?"""
+        start = prefix.encode(errors="replace").decode()
+        rows = self._rows(query, start, start + "~", most)
+        return [self._rounds(f"serial {_AMONG}", serials, most=-1) for _, serials in rows]
+
     def blocked_rounds(self) -> list[Review]:
         return self._rounds("blocked", most=20)
 

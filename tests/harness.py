@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 SCRIPTS = Path(sys.executable).parent
+REFUSALS = set()  # what the running test has shown, for refusal_audit.py
 
 
 class Result:
@@ -109,13 +110,20 @@ class Place:
     def follow(self, result, **options):
         """Run the reply's next action."""
         assert result.next_argv, result
-        return self.obey(result.next_argv, **options)
+        return self._take_advice(result, result.next_argv, **options)
 
     def choose(self, result, word, **options):
         """Run the first of the reply's choices that has `word` in its command."""
         offered = [choice["argv"] for choice in result.choices if word in choice["command"]]
         assert offered, result
-        return self.obey(offered[0], **options)
+        return self._take_advice(result, offered[0], **options)
+
+    def _take_advice(self, result, argv, **options):
+        after = self.obey(argv, **options)
+        moved_on = after.code != result.code if after.json else after.exit_code == 0
+        if result.code and moved_on:
+            REFUSALS.add(f"{result.code} followed")
+        return after
 
     def refusal(self, code, *words, **options):
         """Run a command that must be refused with `code`, for the same reason in the text and the JSON."""
@@ -124,6 +132,7 @@ class Place:
         text = self.rdd_text(*words, **options)
         assert text.exit_code == result.exit_code != 0
         assert result.error["message"].split("\n")[0][:40] in text.text
+        REFUSALS.add(f"{code} read")
         return result
 
     def at_terminal(self, *words, answers=(), env=None):

@@ -3,6 +3,8 @@ from harness import Place, sealed_environment
 from hypothesis import settings
 from models import LOGIN, LOGIN_BEFORE, Model
 
+pytest_plugins = ["refusal_audit"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 

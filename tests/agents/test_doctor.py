@@ -7,12 +7,13 @@ from agents.stories import lived_in
 from harness import files_under
 
 SERVER = """
-from mcp.server import MCPServer
-server = MCPServer("mine")
-@server.tool()
-def ping() -> str:
-    return "pong"
-server.run()
+import json, sys
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        hello = {"protocolVersion": "2025-06-18", "serverInfo": {"name": "mine", "version": "1"}}
+        ping = {"name": "ping", "inputSchema": {"type": "object"}}
+        tools = {"capabilities": {"tools": {}}, "tools": [ping]}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": hello | tools}), flush=True)
 """
 
 
@@ -35,6 +36,7 @@ def test_doctor_tries_the_parts_changes_nothing_and_names_a_fix_that_works(repo,
     assert repo.rdd("doctor").outcome == "healthy"
 
 
+@pytest.mark.slow
 def test_doctor_starts_the_users_own_servers(folder, home):
     script = home.write("server.py", SERVER).as_posix()
     flags = {"good": f"python {script}", "dies": "python -c pass", "gone": "no-such-server"}

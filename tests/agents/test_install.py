@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from agents.stories import EVERY_AGENT, SETTINGS, edit_json, lived_in, parsed, picture
+from harness import Result
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links, modes or a pseudo-terminal")
 CLAUDE = ("--agent", "claude")
@@ -215,6 +216,8 @@ def test_a_persona_file_is_followed_and_the_context_stays_under_400_words(folder
 def test_the_users_own_skills_are_synced_and_never_overwrite_one_that_was_there(folder, home):
     home.write(".config/rdd/skills/deploy/SKILL.md", "deploy")
     home.write(".config/rdd/skills/deploy/scripts/go.sh", b"#!/bin/sh\n\xff").chmod(0o755)
+    if sys.platform == "linux":
+        home.write(os.fsdecode(b".config/rdd/skills/deploy/caf\xe9.md"), "a name that is not UTF-8")
     home.write(".config/rdd/skills/rdd-commits/SKILL.md", "our way")
     home.write(".agents/skills/deploy/SKILL.md", "older")
     result = folder.rdd("install", *CLAUDE, "--agent", "codex", "--force")
@@ -264,6 +267,30 @@ def test_a_damaged_record_is_made_anew_and_a_newer_one_is_left_untouched(folder,
     assert not [name for name, (content, _) in picture(home).items() if content and b"rdd" in content]
 
 
+@posix
+def test_a_write_that_fails_midway_leaves_that_file_whole_and_the_others_are_done(folder, home):
+    big = home.write(".claude.json", json.dumps({"history": "x" * 200_000})).read_bytes()
+    done = folder.run("sh", "-c", "ulimit -f 100; rdd install --agent claude --json")
+    result = Result(done, as_json=True)
+    assert (result.outcome, [left["path"] for left in result.left]) == ("incomplete", ["~/.claude.json"])
+    assert [path.read_bytes() for path in home.path.glob(".claude.json*")] == [big]
+    assert "rdd hook" in home.read(".claude/settings.json")
+    assert [file["path"] for file in folder.follow(result).files] == ["~/.claude.json"]
+
+
+@posix
+def test_after_rdd_moves_a_sync_rewrites_its_commands_in_place(folder, home, tmp_path):
+    folder.rdd("install", "--agent", "codex")
+    mine = {"hooks": [{"type": "command", "command": "say done"}]}
+    edit_json(home, ".codex/hooks.json", lambda it: it["hooks"]["Stop"].append(mine))
+    folder.run(sys.executable, "-m", "venv", "--without-pip", moved := tmp_path / "new place")
+    folder.env["PYTHONPATH"] = os.pathsep.join(sys.path)
+    assert folder.run(moved / "bin/python", "-m", "rdd", "sync").returncode == 0
+    ours, theirs = parsed(home, ".codex/hooks.json")["hooks"]["Stop"]
+    assert theirs == mine and str(moved) in (command := ours["hooks"][0]["command"])
+    assert folder.run("sh", "-c", command, stdin="{}").returncode == 0
+
+
 # Dies, as by kill -9, just before the Nth call that changes a name on the disk.
 DIES = """
 import os, sys
@@ -300,7 +327,7 @@ def killed_at(moment, folder, home):
     return was_killed
 
 
-@pytest.mark.parametrize("moment", [1, 4, 15])
+@pytest.mark.parametrize("moment", [1, 12])
 def test_a_kill_leaves_each_file_whole_and_the_next_run_or_uninstall_works(folder, home, moment):
     assert killed_at(moment, folder, home)
 

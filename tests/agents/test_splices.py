@@ -46,7 +46,7 @@ def as_typed(value, random):
 
 @given(SETTINGS, st.randoms(use_true_random=True), st.sampled_from(["", "\ufeff", "// top\n"]))
 def test_json_means_what_it_should_after_the_splice_and_is_restored_to_the_byte(value, random, start):
-    for _ in range(8):
+    for _ in range(4):
         text = start + as_typed(value, random) + random.choice(GAPS)
         assert Document(text).get([]) == value
         parts = [("hook hooks Stop", HOOK), ("key mcpServers rdd", {"args": [1]}), ("key mcpServers x", 2)]

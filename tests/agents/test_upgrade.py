@@ -74,12 +74,14 @@ def test_an_installer_that_fails_is_quoted_and_can_be_tried_again(folder, source
 
 @pytest.mark.slow
 @pytest.mark.parametrize("installer", ["pip", "uv", "uv tool", "pipx", "pipx with uv"])
-def test_an_upgrade_between_two_commits_brings_the_new_skills(folder, source, home, tmp_path, installer):
+@pytest.mark.parametrize("kind", ["git", "checkout"])
+def test_an_upgrade_between_two_commits_brings_new_skills(folder, source, home, tmp_path, installer, kind):
     shutil.copytree(PROJECT / "src", source.path / "src", ignore=shutil.ignore_patterns("__pycache__"))
     source.commit({name: (PROJECT / name).read_bytes() for name in ("pyproject.toml", "LICENSE")})
     for_indexes = ("PIP_", "UV_", "SSL_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
     folder.env |= {name: value for name, value in os.environ.items() if name.upper().startswith(for_indexes)}
     tools, venv, url = tmp_path / "tools", tmp_path / "venv", f"git+{source.path.as_uri()}"
+    url = url if kind == "git" else source.path
     folders = [home.path / ".local/bin", venv / "bin", tools / "bin", tmp_path / "bin"]
     folder.env["PATH"] = os.pathsep.join(map(str, folders))
     needs = {"pipx": ["pipx"], "pipx with uv": ["pipx", "uv"]}.get(installer, ["uv"])
@@ -101,6 +103,6 @@ def test_an_upgrade_between_two_commits_brings_the_new_skills(folder, source, ho
     assert (check.outcome, check.installer) == ("update_available", installer.removesuffix(" with uv"))
     assert "Something new." not in home.read(".claude/skills/rdd-commits/SKILL.md")
     upgraded = folder.choose(check, "upgrade", timeout=600)
-    assert (upgraded.outcome, upgraded.installed) == ("upgraded", newer), upgraded
+    assert (upgraded.outcome, upgraded.installed) == ("upgraded", newer if kind == "git" else None), upgraded
     assert "Something new." in home.read(".claude/skills/rdd-commits/SKILL.md")
     assert folder.rdd("upgrade").outcome == "up_to_date"

@@ -84,6 +84,9 @@ def test_instructions_skills_and_memory_reach_the_model_and_the_server_connects(
     assert re.search(r"rdd-root-cause(/SKILL.md|: Find why)", request.text)
     assert request.text.count(NOTE) == 1
     assert agents.requests[-1].text.count(NOTE) > 1, agents.requests[-1].text[-1500:]
+    if name == "codex":
+        assert repo.run("codex", "mcp", "remove", "rdd").returncode == 0
+        assert repo.rdd("install", "--agent", name, "--scope", scope).choices
 
 
 @pytest.mark.parametrize("name", ["claude", "opencode", "pi", "gemini"])

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -23,6 +24,13 @@ class Origin(NamedTuple):
     def folder(self) -> str:
         return url2pathname(urlsplit(self.url).path)
 
+    def matches_folder(self) -> bool | None:
+        """Whether the checkout that it came from has the same code now. None if it came from elsewhere."""
+        source = Path(self.folder, "src", "rdd")
+        if not (self.address.startswith("file:") and source.is_dir()):
+            return None
+        return _code(source) == _code(Path(__file__).parents[1])
+
     def steps(self) -> list[list[str]]:
         """pip takes an unchanged version number for an unchanged package, so it is told to reinstall."""
         forced = ["install", "--force-reinstall", "--no-deps", self.address]
@@ -35,6 +43,11 @@ class Origin(NamedTuple):
             "uv": [["uv", "pip", "install", "--python", sys.executable, *fresh, self.address]],
             "pip": [[*pip, *forced], [*pip, "install", self.address]],
         }[self.installer]
+
+
+def _code(package: Path) -> dict[Path, bytes]:
+    files = (path for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(package): path.read_bytes() for path in files}
 
 
 def find() -> Origin | None:

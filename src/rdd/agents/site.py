@@ -1,5 +1,6 @@
 """Where rdd is set up (for a user, in a project, in a clone's hooks), and its record of what it wrote."""
 
+import json
 import os
 import stat
 from pathlib import Path
@@ -95,7 +96,7 @@ class Site:
         """Any bytes survive the round trip through this text."""
         try:
             facts = (path := self.real(name)).stat()
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         if not stat.S_ISREG(facts.st_mode):
             raise ValueError("it is not a regular file")
@@ -120,9 +121,10 @@ class Site:
         if text is None:
             return Record()
         try:
-            if msgspec.json.decode(text.lstrip("\ufeff"), type=Versioned).format > FORMAT:
+            plain = json.loads(text.lstrip("\ufeff"))  # unlike msgspec, it keeps names that are not UTF-8
+            if msgspec.convert(plain, Versioned).format > FORMAT:
                 raise newer_format(str(self.record_file))
-            return msgspec.json.decode(text.lstrip("\ufeff"), type=Record)
+            return msgspec.convert(plain, Record)
         except (ValueError, RecursionError) as error:
             if afresh_if_damaged:
                 return Record()

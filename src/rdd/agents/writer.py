@@ -5,6 +5,7 @@ each file is whole and the next run, or an uninstall, knows what is rdd's.
 """
 
 import glob
+import json
 import os
 import shutil
 import sqlite3
@@ -112,10 +113,12 @@ def _stays(site: Site, folder: str) -> bool:
 
 def _save(site: Site, record: Record) -> None:
     if record.choices or record.files:
-        data = msgspec.json.format(msgspec.json.encode(record, order="deterministic"), indent=2) + b"\n"
-        if (site.read(site.record_file) or "").replace("\r\n", "\n") != data.decode():
-            write_atomically(site.record_file, data)
+        plain = msgspec.to_builtins(record, order="deterministic")
+        text = json.dumps(plain, indent=2) + "\n"
+        if (site.read(site.record_file) or "").replace("\r\n", "\n") != text:
+            write_atomically(site.record_file, text.encode())
     else:
-        site.record_file.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            site.record_file.unlink()
         if site.scope != "user":
             _stays(site, site.name(site.record_file.parent))

@@ -10,11 +10,14 @@ from rdd.agents.site import GIT_HOOKS, Choices
 from rdd.agents.sources import PERSONAS
 from rdd.agents.table import AGENTS, COMPONENTS
 from rdd.cli.tree import Call
+from rdd.report.output import notice
 
 
 def fill_in(call: Call, before: Choices) -> bool:
     """False if the person picked nothing."""
     screen: dict[str, Any] = {"output": create_output(sys.stderr)}
+    if before.agents:
+        notice("This adds to what is set up. To take something away, use rdd uninstall.")
     agents = [
         questionary.Choice(agent.title, name, checked=name in before.agents or agent.is_found())
         for name, agent in AGENTS.items()

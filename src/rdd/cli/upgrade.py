@@ -17,7 +17,7 @@ from rdd.secrets import redact
 _SECONDS = 900
 
 
-@command("upgrade", flag("--check", "only look whether the source has a newer commit"))
+@command("upgrade", flag("--check", "only look whether the source has changed"))
 def upgrade(call: Call) -> Reply:
     """Update rdd through the installer and from the source that it came from, then sync.
 
@@ -37,15 +37,18 @@ def upgrade(call: Call) -> Reply:
         latest = was.commit  # pinned to a commit
     fields["latest"] = latest
     source = was.address
-    if call.check and latest != was.commit:
-        said = f"{source} is at {latest[:12]}; you have {was.commit[:12]}." if latest else ""
-        unknown = f"Only installing again can tell whether {source} has changed."
-        outcome = "update_available" if latest else "unknown"
+    is_current = latest == was.commit if latest else was.matches_folder()
+    if is_current:
+        reply = Reply("up_to_date", [f"rdd is up to date with {source}."], fields)
+    elif call.check:
+        go = [Choice("Upgrade", Again(without=("--check",)))]
+        if is_current is None:
+            return Reply(
+                "unknown", [f"Only an upgrade can tell whether {source} changed."], fields, choices=go
+            )
         return Reply(
-            outcome, [said or unknown], fields, choices=[Choice("Upgrade", Again(without=("--check",)))]
+            "update_available", [f"{source} has changed since you installed it."], fields, choices=go
         )
-    if latest == was.commit:
-        reply = Reply("up_to_date", [f"rdd is up to date with {source} ({was.commit[:12]})."], fields)
     else:
         _install(was)
         now = origin.find() or was

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 MARK = "[REDACTED]"
+PRIVATE_KEY = "a private key"
 
 # What it is, the cues that it starts with, and the rest of its shape.
 _TOKENS = (
@@ -26,7 +27,7 @@ _TOKENS = (
     ("a package registry token", ("pypi-AgE", "dckr_pat_"), r"[\w-]{24,}+"),
     ("a SendGrid key", ("SG.",), r"[\w-]{22}\.[\w-]{43}"),
     ("a service token", ("shpat_", "shpss_", "dop_v1_", "lin_api_", "hvs."), r"[A-Za-z0-9][\w-]{30,}+"),
-    ("a private key", ("AGE-SECRET-KEY-1",), r"[A-Z0-9]{58}"),
+    ("an age key", ("AGE-SECRET-KEY-1",), r"[A-Z0-9]{58}"),
 )
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Between two lines of a key: line ends, quotes, escapes, and the numbers and signs of a listing.
@@ -61,32 +62,52 @@ class Secret(NamedTuple):
 def redact(text: str) -> str:
     """`text` with each secret replaced by a mark. The number of lines stays."""
     kept, done = [], 0
-    for secret in sorted(find(text)):
+    for secret in sorted(_find(text)):
         if secret.start >= done:
             kept += [text[done : secret.start], MARK]
         done = max(done, secret.end)
     return "".join([*kept, text[done:]])
 
 
-def find(text: str) -> Iterator[Secret]:
-    """Every secret, in no order. None spans a line end, and some overlap."""
+def added(old: str, new: str) -> Iterator[tuple[int, Secret]]:
+    """The keys and tokens that only `new` has, each with its line number."""
+    found = sorted(_keys_and_tokens(new))
+    known = {old[secret.start : secret.end] for secret in _keys_and_tokens(old)} if found else set()
+    number, counted = 1, 0
+    for secret in found:
+        number, counted = number + new.count("\n", counted, secret.start), secret.start
+        if new[secret.start : secret.end] not in known:
+            yield number, secret
+
+
+def _keys_and_tokens(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
     for kind, cues, rest in _TOKENS:
         for cue in cues:
-            for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(cue)}{rest}", text) if cue in text else ():
-                yield Secret(*match.span(), kind, looks_random(match[0][len(cue) :]))
-    for kind, cue, shape in _OTHER_SHAPES:
-        for match in re.finditer(shape, text) if cue in text else ():
-            if not _is_reference(match[1]):
-                yield Secret(*match.span(1), kind, False)
-    lowered = text.lower()
-    if any(name in lowered for name in _SECRET_NAMES):
-        yield from _assigned(text)
+            if cue in text:
+                for match in re.finditer(rf"{re.escape(cue)}(?<![A-Za-z0-9].{{{len(cue)}}}){rest}", text):
+                    yield Secret(*match.span(), kind, looks_random(match[0][len(cue) :]))
+
+
+def _find(text: str) -> Iterator[Secret]:
+    """Every secret, in no order. None spans a line end, and some overlap."""
+    yield from _keys_and_tokens(text)
+    yield from passwords(text)
     if len(text) >= 64:  # an excerpt may start in the middle of a key
         for match in re.finditer(_LONE_KEY_LINE, text):
             if match[1] not in (match[1].lower(), match[1].upper()) and not match[1].isalpha():
                 yield Secret(*match.span(1), "", False)
+
+
+def passwords(text: str) -> Iterator[Secret]:
+    """Values that only their place gives away: in a URL, a header or an assignment."""
+    for kind, cue, shape in _OTHER_SHAPES:
+        for match in re.finditer(shape, text) if cue in text else ():
+            if not _is_reference(match[1]):
+                yield Secret(*match.span(1), kind, False)
+    if any(map(text.lower().__contains__, _SECRET_NAMES)):
+        yield from _assigned(text)
 
 
 def looks_random(value: str) -> bool:
@@ -103,7 +124,7 @@ def _private_keys(text: str) -> Iterator[Secret]:
             after = text[at : at + 200].lstrip(" \t\r\n\"'`,;#*>|:.+/0123456789\\nr")
             if len(line[1]) < 16 and not (lines and after.startswith(("--", "="))):
                 break  # only the last line of a key is short
-            yield Secret(*line.span(1), "a private key", len(line[1]) >= 32 and looks_random(line[1]))
+            yield Secret(*line.span(1), PRIVATE_KEY, len(line[1]) >= 20 and looks_random(line[1]))
             lines += 1
 
 

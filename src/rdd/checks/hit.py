@@ -1,0 +1,13 @@
+"""What a check says about one added line, before it becomes a finding."""
+
+from typing import NamedTuple
+
+from rdd.finding import Severity
+
+
+class Hit(NamedTuple):
+    rule: str
+    line: int
+    severity: Severity  # a blocker must be near certain
+    claim: str
+    fix: str

@@ -1,0 +1,79 @@
+"""Checks that need no parser, and so run on prose too."""
+
+import re
+from collections.abc import Iterator
+
+from rdd import secrets
+from rdd.change import FileChange
+from rdd.checks.hit import Hit
+from rdd.risk import kinds
+from rdd.risk.files import unfenced
+from rdd.risk.kinds import Kind
+
+_REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+_RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
+
+
+def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
+    yield from _secrets(file, kind)
+    if "<<<<<<<" in file.new_text or ">>>>>>>" in file.new_text:
+        yield from _conflict_markers(file, kind)
+    if not file.new_text.isascii() and any(map(file.new_text.__contains__, _REORDERING)):
+        yield from _reordering(file, kind)
+
+
+def _secrets(file: FileChange, kind: Kind) -> Iterator[Hit]:
+    fix = "Remove it and read it from the environment. If it was ever pushed or shared, revoke it."
+    last_line_of_key = -1
+    for number, secret in secrets.added(file.old_text, file.new_text):
+        if secret.certain and number != last_line_of_key + 1:
+            # Tests need keys that guard nothing, and those look like any other.
+            yield Hit(
+                "secret",
+                number,
+                "warning" if kind is kinds.TEST else "blocker",
+                f"This is {secret.kind}.",
+                fix,
+            )
+        if secret.kind == secrets.PRIVATE_KEY and (secret.certain or number == last_line_of_key + 1):
+            last_line_of_key = number
+
+
+def _conflict_markers(file: FileChange, kind: Kind) -> Iterator[Hit]:
+    is_prose = kind in (kinds.PROSE, kinds.INSTRUCTIONS)
+    if file.path.endswith((".patch", ".diff", ".snap")):
+        return
+    lines = unfenced("\n".join(file.new_lines)).split("\n") if is_prose else file.new_lines
+    marker = re.compile(r"(<{7}|>{7})(?: |$)").match
+    found = [
+        (number, match[1][0]) for number, _ in file.changed("new") if (match := marker(lines[number - 1]))
+    ]
+    if found:
+        # One marker is enough to break code, unless it stands in a string; prose may be quoting it.
+        whole = {sign for _, sign in found} == {"<", ">"} and "=======" in lines
+        certain = (whole or not is_prose) and (is_prose or not _in_a_string(file, found[0][0]))
+        claim, fix = "A merge left its conflict markers here.", "Keep the right lines and delete the markers."
+        yield Hit("conflict-marker", found[0][0], "blocker" if certain else "warning", claim, fix)
+
+
+def _in_a_string(file: FileChange, number: int) -> bool:
+    from rdd.risk.reading import read
+
+    source = read(file).new
+    in_fixture = kinds.kind_of(file.path) is kinds.TEST and not source.parsed
+    return in_fixture or (source.broken_at is None and not source.bare[number - 1].strip())
+
+
+def _reordering(file: FileChange, kind: Kind) -> Iterator[Hit]:
+    is_text = kind in (kinds.PROSE, kinds.PRESENTATION, kinds.MEDIA)
+    for number, line in file.changed("new"):
+        if control := next(filter(line.__contains__, _REORDERING), None):
+            has_a_use = bool(re.search(_RIGHT_TO_LEFT, line))
+            if not (is_text and has_a_use):
+                yield Hit(
+                    "bidirectional-text",
+                    number,
+                    "warning" if is_text or has_a_use or kind is kinds.TEST else "blocker",
+                    f"The hidden character U+{ord(control):04X} reorders this line, so it is not what it shows.",
+                    "Delete the character, or write it as an escape.",
+                )

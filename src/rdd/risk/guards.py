@@ -1,0 +1,129 @@
+"""Signals from what a change takes away: guards, bounds, patterns, and code that says why it is there."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from rdd.risk.branches import Branch, branches
+from rdd.risk.model import Lens
+from rdd.risk.reading import Reading
+from rdd.risk.signal import HIGH, Signal
+
+# fmt: off
+# A rule, its points, its reason and its lens.
+RULES: dict[str, tuple[int, str, Lens]] = {
+    "guard-removed": (HIGH, "a check that rejects bad cases was removed", "risk"),
+    "guard-changed": (1, "a check that rejects bad cases was changed", "reliability"),
+    "exit-removed": (2, "an early exit was removed", "reliability"),
+    "bound-removed": (2, "a comparison was removed from a condition", "reliability"),
+    "bound-changed": (3, "a condition that compares was changed", "reliability"),
+    "condition-narrowed": (1, "a condition has fewer parts", "reliability"),
+    "code-replaced": (1, "code that was in use was changed or removed", "reliability"),
+    "pattern-changed": (4, "a regular expression was changed or removed", "reliability"),
+    "check-call-removed": (3, "a call that checks something was removed", "reliability"),
+    "special-text-removed": (3, "special characters are handled less", "risk"),
+    "type-check-removed": (1, "a check of a value's type was removed", "reliability"),
+    "prototype-check-removed": (3, "a defence against inherited properties was removed", "risk"),
+    "integer-narrowed": (2, "a wide or unsigned integer type was removed", "reliability"),
+    "throw-removed": (1, "an error is no longer raised", "resilience"),
+    "defence-removed": (7, "the comment on this removed code names a threat", "risk"),
+    "defence-nearby": (4, "a comment beside the change names a threat", "risk"),
+    "precaution-removed": (3, "the comment on this removed code calls it a precaution", "reliability"),
+}
+# These fire when the removed lines hold more of something than the added lines.
+_VANISHING = {
+    "check-call-removed": r"(?i)(?:validate|verify|check|ensure|assert|enforce|require_|is_?valid|is_?safe"
+                          r"|is_?allowed|reject|deny)\w{0,60}[!?]?\(",
+    "special-text-removed": r"""\\[r0]|\\x[0-9a-fA-F]{2}|\\u00|\\\\|["'/]\.\.["'/]"""
+                            r"""|["'](?:\\n|//?|[<>&%;:@.\-]|&\w{2,4};)["']""",
+    "type-check-removed": r"\b(?:typeof|isinstance|instanceof|is_(?:string|array|int|numeric|a)|isArray"
+                          r"|intval|to_i)\b|\(int\)",
+    "prototype-check-removed": r"""__proto__|hasOwn|Object\.create\(null|['"](?:constructor|prototype)['"]""",
+    "integer-narrowed": r"\b(?:size_t|u?int64(?:_t)?|unsigned|u64|long|UINT64|uint32_t)\b",
+    "throw-removed": r"\b(?:throw|raise)\b",
+}
+# fmt: on
+_REGEX = (
+    r"(?i)\bre\.\w{1,9}\(|regex|preg_|Pattern\.compile|\bg?sub!?\(|\[\^|\\[dws][+*{]|\(\?[:!=i<]|\]\+|\(/"
+    r"|[=~] /\S"
+)
+_THREAT = (
+    r"(?i)attack|malicious|vulnerab|exploit|\bcve-|\bcwe-|ghsa-|secur|injection|traversal|untrusted|overflow"
+    r"|bypass|\b(?:re)?dos\b|denial|xss|csrf|ssrf|xxe|spoof|smuggl|leak|sanitiz|pollution|crafted|unsafe"
+    r"|out.of.bounds|forge[dr]|tamper|hijack|exhaust|poison|controlled"
+)
+_PRECAUTION = (
+    r"(?i)prevent|\bprotect|reject|make sure|ensure|must not|\bguard|\blimit|validat|\bsafe|escap|enforc"
+)
+_ORDER, _JOIN = r"\s[<>]=?\s", r"&&|\|\||\b(?:and|or)\b"
+_NEARBY_LINES = 4
+
+
+def signals(reading: Reading) -> Iterator[Signal]:
+    if reading.removed:
+        for rule, at in (*_conditions(reading), *_lines(reading), *_comments(reading)):
+            yield Signal(rule, *RULES[rule], at + 1, "old")
+
+
+def _conditions(reading: Reading) -> Iterator[tuple[str, int]]:
+    if live := reading.live:
+        yield "code-replaced", min(live)
+    if not (old := branches(reading.old, sorted(live))):
+        return
+    new = branches(reading.new, reading.added)
+    surplus = Counter(branch.condition for branch in old) - Counter(branch.condition for branch in new)
+    gone = [branch for branch in old if branch.condition in surplus]
+    rejecting = [branch.at for branch in gone if branch.rejects]
+    exiting = [branch.at for branch in gone if branch.exits and branch.at in live]
+    if sum(b.rejects for b in old) > sum(b.rejects for b in new) and live.intersection(rejecting):
+        yield "guard-removed", min(live.intersection(rejecting))
+    else:
+        if rejecting:
+            yield "guard-changed", rejecting[0]
+        if exiting and sum(b.exits for b in old) > sum(b.exits for b in new):
+            yield "exit-removed", exiting[0]
+    if comparing := [branch.at for branch in gone if re.search(_ORDER, branch.condition)]:
+        yield "bound-removed" if _count(_ORDER, old) > _count(_ORDER, new) else "bound-changed", comparing[0]
+    if gone and _count(_JOIN, old) > _count(_JOIN, new):
+        yield "condition-narrowed", next(branch.at for branch in gone if re.search(_JOIN, branch.condition))
+
+
+def _count(pattern: str, found: list[Branch]) -> int:
+    return sum(len(re.findall(pattern, branch.condition)) for branch in found)
+
+
+def _lines(reading: Reading) -> Iterator[tuple[str, int]]:
+    old = {at: reading.old.code[at] for at in reading.removed if at in reading.live}
+    new = [reading.new.code[at] for at in reading.added]
+    for rule, pattern in _VANISHING.items():
+        if (at := _vanished(pattern, old, new)) is not None:
+            yield rule, at
+    if (at := _vanished(_REGEX, old, [])) is not None:
+        yield "pattern-changed", at
+
+
+def _comments(reading: Reading) -> Iterator[tuple[str, int]]:
+    before, after = reading.old.comments, reading.new.comments
+    if not before:
+        return
+    were, are = {*before.values()}, {*after.values()}
+    old = {at: text for at, text in before.items() if text not in are}
+    new = [*(are - were)]
+    if old and (at := _vanished(_THREAT, old, new)) is not None:
+        yield "defence-removed", at
+    else:
+        near = {at + step for at in reading.removed for step in range(-_NEARBY_LINES, _NEARBY_LINES + 1)}
+        beside = {at: text for at, text in before.items() if at in near}
+        if beside and (at := _vanished(_THREAT, beside, [])) is not None:
+            yield "defence-nearby", at
+    if old and (at := _vanished(_PRECAUTION, old, new)) is not None:
+        yield "precaution-removed", at
+
+
+def _vanished(pattern: str, old: dict[int, str], new: list[str]) -> int | None:
+    """The first old line with a match that the new lines have fewer of."""
+    find = re.compile(pattern).findall
+    if not (before := find("\n".join(old.values()))):
+        return None
+    gone = Counter(before) - Counter(find("\n".join(new)))
+    return next((at for at, line in old.items() if not gone.keys().isdisjoint(find(line))), None)

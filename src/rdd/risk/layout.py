@@ -1,0 +1,71 @@
+"""Prove that two versions of a file differ only in comments and layout."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from rdd.risk.languages import Language
+from rdd.risk.syntax import Source, is_docstring
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_MOST_COMPARED_DEPTH = 200
+
+
+def same_code(old: Source, new: Source, language: Language) -> bool:
+    """Whether only comments and layout differ. In doubt, no."""
+    if not language.marks:
+        return False
+    if old.tree and new.tree:
+        return _same_tree(old.tree, new.tree, language)
+    if language.comments and not (old.parsed and new.parsed):
+        return False
+    # With no grammar, only whole lines are taken for comments, and none in a file with a here-document.
+    before, after = (
+        [line for line, code in zip(source.lines, source.code, strict=True) if code.strip()]
+        for source in (old, new)
+    )
+    return before == after and not any("<<" in line or line.endswith("\\") for line in after)
+
+
+def _same_tree(old: SgNode, new: SgNode, language: Language) -> bool:
+    pairs = [(old, new, 0)]
+    while pairs:
+        a, b, depth = pairs.pop()
+        kind = a.kind()
+        if kind != b.kind() or depth > _MOST_COMPARED_DEPTH:
+            return False
+        indented = language.name == "python" and kind.endswith(("_statement", "_definition", "_clause"))
+        if indented and "for_in" not in kind and a.range().start.column != b.range().start.column:
+            return False
+        if a.text() == b.text():
+            continue
+        if depth and (a.is_leaf() or kind in language.strings.split()):
+            if _requoted(a, language) != _requoted(b, language):
+                return False
+            continue
+        ours, theirs = _children(a, language), _children(b, language)
+        if len(ours) != len(theirs):
+            return False
+        pairs += [(one, other, depth + 1) for one, other in zip(ours, theirs, strict=True)]
+    return True
+
+
+def _requoted(node: SgNode, language: Language) -> str:
+    """The text, with one kind of quotes where the kind makes no difference."""
+    plain = language.name in ("python", "javascript", "typescript", "tsx") and node.kind() == "string"
+    return re.sub(r"\A(\w{0,2})'([^'\"]*+)'\Z", r'\1"\2"', node.text()) if plain else node.text()
+
+
+def _children(node: SgNode, language: Language) -> list[SgNode]:
+    """Without comments, docstrings and a comma before the closing bracket."""
+    skipped = [*language.comments.split(), "line_continuation"]
+    kept = [child for child in node.children() if child.kind() not in skipped]
+    if language.name == "python":
+        kept = [child for child in kept if not ((first := child.child(0)) and is_docstring(first))]
+    if len(kept) > 3 and kept[-2].kind() == "," and kept[-3].is_named() and not kept[-1].is_named():
+        comma_matters = node.kind() in ("subscript", "tuple_pattern", "tuple_type", "token_tree")
+        return kept if comma_matters else [*kept[:-2], kept[-1]]
+    return kept

@@ -1,60 +1,79 @@
 """Share receipts, so that a gate in another clone can see them."""
 
-from rdd.advice import Choice, Command
+import os
+
+from rdd.advice import Again, Choice, Command
 from rdd.change import Scope
-from rdd.cli.gates import advise
 from rdd.cli.reviewing import BASE_REF
-from rdd.cli.tree import Call, arg, command
-from rdd.git import deliveries
+from rdd.cli.tree import Call, arg, command, wrong_usage
+from rdd.git import deliveries, shelf
 from rdd.git.freeze import freeze
 from rdd.git.snapshot import Snapshot
 from rdd.reply import Line, Reply
-from rdd.review import gates
+from rdd.review import gates, sharing, signatures
 from rdd.review.subject import Subject
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
 from rdd.text import count, some
 
+KEY = arg("--key", metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)")
+
+
+def key_of(call: Call, listed: list[str]) -> str:
+    named = call.key and os.path.join(call.cwd or "", os.path.expanduser(call.key))
+    return signatures.find_key(call.repo, named, listed)
+
 
 @command(
     "review share",
-    arg("--key", metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)"),
-    arg("--remote", metavar="NAME", help="where you will push (default: origin)"),
+    KEY,
+    arg("--remote", metavar="NAME", help="where you will push (default: where git pushes this branch)"),
     BASE_REF,
 )
 def share(call: Call) -> Reply:
     """Sign the receipts for this branch, put them in a ref of their own, and print the push command."""
-    from rdd.git.shelf import usual_remote
-    from rdd.review import sharing, signatures
-
-    Switch(call.repo).require_on()
-    with Snapshot(call.repo) as snapshot, Store(call.repo) as store:
+    repo = call.repo
+    Switch(repo).require_on()
+    if call.remote and call.remote not in shelf.remotes(repo):
+        raise wrong_usage(f"--remote {call.remote} is not a remote here.", Again(without=("--remote",)))
+    with Snapshot(repo) as snapshot, Store(repo) as store:
         rule = deliveries.since_default_branch(snapshot)
         scopes = (Scope(base_ref=call.base_ref, committed_only=True), Scope(base_ref=call.base_ref))
-        subjects = [Subject(snapshot, freeze(snapshot, scope, rule), scope, store) for scope in scopes]
-        steps = [step for subject in subjects for step in gates.shareable(subject)]
-        gaps = gates.judge(subjects[1], strict=False).gaps
+        committed, working = (Subject(snapshot, freeze(snapshot, one, rule), one, store) for one in scopes)
+        steps = sharing.worth_sharing([committed, working])
         if not steps:
+            gaps = gates.judge(working, strict=False).gaps
             reply = Reply("nothing_to_share", ["No receipt here is about this branch's change."])
-            if gaps:
-                call.gate, call.strict = "pre-pr", False
-                advise(reply, call, subjects[1], gaps)
+            reply.next = _review_of(call, working) if gaps else None
             return reply
-    remote = call.remote or usual_remote(call.repo)
-    ref, listed = sharing.share(
-        call.repo, steps, signatures.find_key(call.repo, call.key), remote, subjects[0].policy.signers
-    )
-    paths = sorted({link.edit.path for link, _ in steps})
+        signers = committed.policy.signers
+        key = key_of(call, signers)
+        remote = call.remote or shelf.push_remote(repo, committed.frozen.status.branch)
+        reached = not remote or shelf.fetch(repo, remote, sharing.refspec(remote))
+        ref, public_key = sharing.share(repo, steps, key, remote)
+        gaps = gates.judge(committed, strict=True, shared=sharing.Shared(snapshot, signers)).gaps
+    paths, listed = sorted({link.edit.path for link, _ in steps}), signatures.is_listed(public_key, signers)
+    uncovered = [gap.path for gap in gaps]
     lines: list[Line] = [f"Signed the receipts for {count(len(paths), 'file')} into {ref}."]
-    lines += [f"Still without a receipt: {some(gap.path for gap in gaps)}."] * bool(gaps)
-    lines += [
-        "The policy does not list this key under `signers`, so gates will not accept them until it does."
-    ] * (not listed)
-    push = [Choice("Publish them", Command("push", remote, ref, program="git"))] if remote else []
-    return Reply(
-        "shared",
-        lines,
-        {"ref": ref, "files": paths, "listed": listed},
-        needs="person" if push else None,
-        choices=push,
-    )
+    if not listed:
+        lines += ["They count once the default branch's .rdd/policy.toml has this key in `signers`:"]
+        lines += [f'  "{public_key}"']
+    if not reached:
+        lines.append(f"{remote} could not be reached. If it refuses the push, share again to merge.")
+    fields = {"ref": ref, "files": paths, "listed": listed, "public_key": public_key, "uncovered": uncovered}
+    reply = Reply("shared", lines, fields)
+    if gaps:
+        lines.append(f"A strict gate still finds these uncovered: {some(uncovered)}.")
+        base = ("--base-ref", call.base_ref) if call.base_ref else ()
+        reply.next = Command("review", "validate", "--gate", "pre-pr", "--strict", *base)
+    if remote:
+        reply.choices = [Choice("Publish them", Command("push", remote, ref, program="git"))]
+        reply.needs = None if gaps else "person"
+    return reply
+
+
+def _review_of(call: Call, subject: Subject) -> Command:
+    """Of the whole branch: once it is pushed, a plain review has nothing left to read."""
+    default = subject.frozen.refs.default
+    base = call.base_ref or (default.name if default else None)
+    return Command("review", *Scope(base_ref=base).flags)

@@ -6,6 +6,7 @@ from rdd.advice import Again, Choice, Command, Refusal
 from rdd.change import Scope
 from rdd.cli import ask
 from rdd.cli.reviewing import WHICH_REVIEW, reply_for, wishes_of
+from rdd.cli.share import KEY, key_of
 from rdd.cli.tree import Call, arg, command, conflicting_flags, wrong_usage
 from rdd.finding import Finding
 from rdd.git.freeze import freeze
@@ -23,7 +24,6 @@ from rdd.store.switch import Switch
 from rdd.text import count
 
 FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
-KEY = arg("--key", metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)")
 
 
 @command(
@@ -90,9 +90,13 @@ def _find(store: Store, prefix: str) -> tuple[Review, Finding]:
     raise Refusal("unknown_finding", message, next=Command("review", "status"))
 
 
-def _maintainer(call: Call, review: Review, found: Finding, token: str) -> str:
+def _maintainers(call: Call) -> list[str]:
     with Snapshot(call.repo) as snapshot:
-        maintainers = load_policy(snapshot, freeze(snapshot, Scope(committed_only=True))).maintainers
+        return load_policy(snapshot, freeze(snapshot, Scope(committed_only=True))).maintainers
+
+
+def _maintainer(call: Call, review: Review, found: Finding, token: str) -> str:
+    maintainers = _maintainers(call)
     try:
         return authorization.verify(token, authorization.Grant("dismiss", found.id, review.key), maintainers)
     except authorization.Invalid as problem:
@@ -118,7 +122,7 @@ def _maintainer(call: Call, review: Review, found: Finding, token: str) -> str:
 def authorize(call: Call) -> Reply:
     """As a maintainer, sign the dismissal of one finding on one frozen change."""
     Switch(call.repo).require_on()
-    finding, change = call.finding, call.change
+    finding, change = call.finding, (call.change or "").lower()
     if not change:
         with Store(call.repo) as store:
             review, found = _find(store, finding)
@@ -127,19 +131,25 @@ def authorize(call: Call) -> Reply:
         raise wrong_usage(
             "With --change, give the whole id and the whole hash.", Again(without=("--change",))
         )
-    token = authorization.issue(
-        authorization.Grant("dismiss", finding, change), signatures.find_key(call.repo, call.key)
-    )
-    present = Command(
-        "review", "dismiss", finding, "--reason", call.reason, "--maintainer-authorization", token
-    )
-    return Reply(
+    maintainers = _maintainers(call)
+    grant = authorization.Grant("dismiss", finding, change)
+    token, public_key = authorization.issue(grant, key_of(call, maintainers))
+    listed = signatures.is_listed(public_key, maintainers)
+    reply = Reply(
         "authorized",
         [f"Signed: the dismissal of {finding}, on this state of the change and no other."],
-        {"token": token, "finding": finding, "change": change},
+        {"token": token, "finding": finding, "change": change, "listed": listed, "public_key": public_key},
         needs="person",
-        choices=[Choice("The author presents it", present)],
     )
+    if listed:
+        words = ("dismiss", finding, f"--reason={call.reason}", "--maintainer-authorization", token)
+        reply.choices = [Choice("The author presents it", Command("review", *words))]
+        return reply
+    reply.lines += ["It counts once the default branch's .rdd/policy.toml has this key in `maintainers`:"]
+    reply.lines += [f'  "{public_key}"']
+    sign = Command("review", "authorize", finding, "--change", change)
+    reply.choices = [Choice("A listed maintainer signs it, in any clone", sign)]
+    return reply
 
 
 @command("review abandon", WHICH_REVIEW)

@@ -4,12 +4,12 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 
 from rdd.git.repo import Repo
 
 _NETWORK_SECONDS = 60
-_AUTHOR = ("-c", "user.name=rdd", "-c", "user.email=rdd@localhost")
+_NOBODY = ("-c", "user.name=rdd", "-c", "user.email=rdd@localhost")
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 def tips(repo: Repo, prefix: str) -> list[str]:
@@ -24,42 +24,57 @@ def listing(repo: Repo, commit: str) -> dict[str, str]:
     return {row.partition("\t")[2]: row.split()[2] for row in rows if row.startswith("100644 blob ")}
 
 
+def remotes(repo: Repo) -> list[str]:
+    return repo.ask("remote").split()
+
+
 def usual_remote(repo: Repo) -> str | None:
-    remotes = repo.ask("remote").split()
-    return "origin" if "origin" in remotes else next(iter(remotes), None)
+    names = remotes(repo)
+    return "origin" if "origin" in names else next(iter(names), None)
 
 
-def fetch(repo: Repo, remote: str, ref: str) -> str | None:
-    """The remote's commit for `ref`, now present here; None if it has none or cannot be reached."""
-    with suppress(subprocess.TimeoutExpired):
-        if listed := repo.attempt("ls-remote", "--", remote, ref, timeout=_NETWORK_SECONDS).stdout.split():
-            quietly = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-            repo.attempt("fetch", *quietly, "--", remote, ref, timeout=_NETWORK_SECONDS)
-            return repo.ask("rev-parse", "--verify", f"{listed[0].decode()}^{{commit}}") or None
-    return None
+def push_remote(repo: Repo, branch: str) -> str | None:
+    """Where `git push` sends `branch`: a fork, for someone who works in one."""
+    settings = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
+    names = remotes(repo)
+    return next(
+        (name for key in settings if (name := repo.ask("config", key)) in names), None
+    ) or usual_remote(repo)
 
 
-def add(repo: Repo, ref: str, data: bytes, folders: Iterable[str], theirs: str | None) -> None:
-    """File `data` in each of `folders`, and merge in the commit `theirs`. Names are hashes: none collide."""
-    blob = repo.git("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
+def fetch(repo: Repo, remote: str, refspec: str) -> bool:
+    """Whether the remote could be reached. Only the refs that `refspec` names are written."""
+    alone = ("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance")
+    words = ("fetch", "--quiet", *alone, "--prune", "--no-prune-tags", "--refmap=", "--", remote, refspec)
+    try:
+        return not repo.attempt(*_NO_HOOKS, *words, timeout=_NETWORK_SECONDS).returncode
+    except subprocess.TimeoutExpired:
+        return False
+
+
+def add(repo: Repo, ref: str, filed: Iterable[tuple[bytes, set[str]]], merging: list[str]) -> None:
+    """File each piece of data in its folders, and merge in other commits. Names are hashes: none collide."""
     ours = repo.ask("rev-parse", "--verify", ref)
-    parents = [commit for commit in dict.fromkeys([ours, theirs]) if commit]
+    parents = [commit for commit in dict.fromkeys([ours, *merging]) if commit]
     if len(parents) > 1:
         parents = repo.ask("merge-base", "--independent", *parents).split()
     known = {path: oid for commit in parents for path, oid in listing(repo, commit).items()}
-    files = known | {f"{folder}/{blob}": blob for folder in folders}
-    commit = parents[0] if parents else ""
-    if len(parents) != 1 or files != known:
-        with tempfile.TemporaryDirectory(prefix="rdd-") as scratch:
-            env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-            quiet = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.splitIndex=false")
-            entries = "".join(f"100644 {oid}\t{path}\0" for path, oid in files.items()).encode()
-            repo.git(*quiet, "update-index", "-z", "--index-info", stdin=entries, env=env)
-            tree = repo.git(*quiet, "write-tree", env=env).decode().strip()
-        lineage = [word for parent in parents for word in ("-p", parent)]
-        commit = (
-            repo.git(*_AUTHOR, "commit-tree", "--no-gpg-sign", *lineage, "-m", "Share receipts", tree)
-            .decode()
-            .strip()
-        )
-    repo.git("-c", f"core.hooksPath={os.devnull}", "update-ref", ref, commit, ours)
+    files = dict(known)
+    for data, folders in filed:
+        blob = repo.git("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
+        files |= {f"{folder}/{blob}": blob for folder in folders}
+    commit = parents[0] if len(parents) == 1 and files == known else _commit(repo, files, parents)
+    repo.git(*_NO_HOOKS, "update-ref", ref, commit, ours)
+
+
+def _commit(repo: Repo, files: dict[str, str], parents: list[str]) -> str:
+    with tempfile.TemporaryDirectory(prefix="rdd-") as scratch:
+        env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
+        plain = (*_NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
+        entries = "".join(f"100644 {oid}\t{path}\0" for path, oid in sorted(files.items())).encode()
+        repo.git(*plain, "update-index", "-z", "--index-info", stdin=entries, env=env)
+        tree = repo.git(*plain, "write-tree", env=env).decode().strip()
+    lineage = [word for parent in parents for word in ("-p", parent)]
+    words = ("commit-tree", "--no-gpg-sign", *lineage, "-m", "Share receipts", tree)
+    # The user's own name where git has one: some hosts refuse a commit by anyone else.
+    return repo.ask(*words) or repo.git(*_NOBODY, *words).decode().strip()

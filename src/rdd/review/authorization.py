@@ -20,15 +20,17 @@ class Invalid(Exception):
     """Its text completes the sentence "The authorization …"."""
 
 
-def issue(grant: Grant, key: str) -> str:
+def issue(grant: Grant, key: str) -> tuple[str, str]:
+    """The token, and the public key that signed it."""
     signature = signatures.sign(key, _NAMESPACE, msgspec.json.encode(grant))
-    return _PREFIX + base64.urlsafe_b64encode(msgspec.json.encode((grant, signature))).decode()
+    token = _PREFIX + base64.urlsafe_b64encode(msgspec.json.encode((grant, signature))).decode()
+    return token, signatures.public_key(signature)
 
 
 def verify(token: str, wanted: Grant, maintainers: list[str]) -> str:
     """The fingerprint of the maintainer who signed exactly `wanted`."""
     try:
-        packed = base64.urlsafe_b64decode(token.strip().removeprefix(_PREFIX))
+        packed = base64.urlsafe_b64decode("".join(token.split()).removeprefix(_PREFIX))
         grant, signature = msgspec.json.decode(packed, type=tuple[Grant, str])
     except ValueError:
         raise Invalid("is not one that rdd issued") from None

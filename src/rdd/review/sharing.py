@@ -5,23 +5,26 @@ merge them all. One key used on two machines merges its ref before it adds to it
 """
 
 import hashlib
-from collections.abc import Iterable
 from functools import cached_property
 
 import msgspec
 from msgspec.structs import replace
 
-from rdd.change import Version
+from rdd.change import MOST_FILE_BYTES, Version
 from rdd.git import shelf
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.records import Link, Receipt, Vouching
-from rdd.review import signatures
+from rdd.review import gates, signatures
+from rdd.review.subject import Subject
+from rdd.secrets import redact
 
 REFS = "refs/rdd/receipts/"
 FORMAT = 1
 _NAMESPACE = "rdd-receipt"
-_LINKS_PER_BUNDLE = 2000  # keeps each under the size of file that rdd reads
+_MOST_BUNDLE_BYTES = MOST_FILE_BYTES // 2  # a larger file would not be read
+
+Step = tuple[Link, Receipt]
 
 
 class Bundle(msgspec.Struct):
@@ -39,24 +42,49 @@ def _folder(path: str, after: Version | None) -> str:
     return f"{name[:2]}/{name[2:32]}"
 
 
-def share(
-    repo: Repo, steps: Iterable[tuple[Link, Receipt]], key: str, remote: str | None, signers: list[str]
-) -> tuple[str, bool]:
-    """Returns the ref, and whether the key is one of `signers`."""
-    every = list(dict(steps).items())
-    for start in range(0, len(every), _LINKS_PER_BUNDLE):
-        batch = every[start : start + _LINKS_PER_BUNDLE]
-        grouped: dict[bytes, tuple[Receipt, list[Link]]] = {}
-        for link, receipt in batch:
-            grouped.setdefault(msgspec.json.encode(receipt), (receipt, []))[1].append(link)
-        bundle = msgspec.json.encode(Bundle(FORMAT, list(grouped.values())))
-        signature = signatures.sign(key, _NAMESPACE, bundle)
-        fingerprint = signatures.signer(_NAMESPACE, bundle, signature, None) or ""
-        ref = REFS + hashlib.sha256(fingerprint.encode()).hexdigest()[:16]
-        data = msgspec.json.encode(Signed(msgspec.Raw(bundle), signature))
-        folders = [_folder(link.edit.path, link.edit.after) for link, _ in batch]
-        shelf.add(repo, ref, data, folders, shelf.fetch(repo, remote, ref) if remote else None)
-    return ref, bool(signatures.signer(_NAMESPACE, bundle, signature, signers))
+def refspec(remote: str) -> str:
+    """Fetches a remote's receipts beside our own, as remote-tracking branches are: it can never conflict."""
+    return f"+{REFS}*:{REFS}{remote}/*"
+
+
+def worth_sharing(subjects: list[Subject]) -> list[Step]:
+    """With every link that leads up to them: a teammate's receipts may cover only the first stretch."""
+    steps = [step for subject in subjects for step in gates.shareable(subject)]
+    seen = {edit.before for subject in subjects for edit in subject.edits}
+    store = subjects[0].store
+    for link, _ in steps:  # which grows on the way
+        if (start := link.edit.before) and start not in seen:
+            seen.add(start)
+            steps += [(earlier, receipt) for _, earlier, receipt in store.links_to(start.path, start)]
+    return list({msgspec.json.encode(step): step for step in steps}.values())
+
+
+def share(repo: Repo, steps: list[Step], key: str, remote: str | None) -> tuple[str, str]:
+    """Returns the ref, and the public key that signed. Fetch from `remote` first."""
+    signed = [
+        (Signed(msgspec.Raw(data), signatures.sign(key, _NAMESPACE, data)), batch)
+        for data, batch in _bundles(steps)
+    ]
+    public_key = signatures.public_key(signed[0][0].signature)
+    name = hashlib.sha256(public_key.encode()).hexdigest()[:16]
+    filed = [
+        (msgspec.json.encode(bundle), {_folder(link.edit.path, link.edit.after) for link, _ in batch})
+        for bundle, batch in signed
+    ]
+    shelf.add(repo, REFS + name, filed, shelf.tips(repo, f"{REFS}{remote}/{name}") if remote else [])
+    return REFS + name, public_key
+
+
+def _bundles(steps: list[Step]) -> list[tuple[bytes, list[Step]]]:
+    grouped: dict[bytes, tuple[Receipt, list[Link]]] = {}
+    for link, receipt in steps:
+        # A reviewer's command line may hold a token.
+        safe = replace(receipt, reviewers=[redact(name) for name in receipt.reviewers])
+        grouped.setdefault(msgspec.json.encode(safe), (safe, []))[1].append(link)
+    data, half = msgspec.json.encode(Bundle(FORMAT, list(grouped.values()))), len(steps) // 2
+    if len(data) > _MOST_BUNDLE_BYTES and half:
+        return _bundles(steps[:half]) + _bundles(steps[half:])
+    return [(data, steps)]
 
 
 class Shared:
@@ -72,7 +100,7 @@ class Shared:
         """By folder."""
         repo = self._snapshot.repo
         blobs: dict[str, set[str]] = {}
-        for tip in shelf.tips(repo, REFS):
+        for tip in set(shelf.tips(repo, REFS)):
             for path, oid in shelf.listing(repo, tip).items():
                 blobs.setdefault(path.rpartition("/")[0], set()).add(oid)
         return blobs

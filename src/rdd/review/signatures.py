@@ -1,9 +1,11 @@
 """SSH signatures, by ssh-keygen. A namespace keeps one kind of signature from passing as another."""
 
+import base64
 import os
 import re
 import subprocess
 import tempfile
+from pathlib import Path
 
 from rdd.advice import Again, Choice, Command, Refusal
 from rdd.git.repo import Repo
@@ -12,39 +14,73 @@ _USUAL_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa", "id_ed25519_sk")
 _SECONDS = 120  # time to type a passphrase
 
 
-def find_key(repo: Repo, named: str | None) -> str:
-    """--key, then the key that git signs with, then the usual ones."""
+def find_key(repo: Repo, named: str | None, listed: list[str]) -> str:
+    """--key; else the key that git signs with, or a usual one. One that is `listed` is preferred."""
     if named:
         if not os.path.isfile(named):
-            raise Refusal("key_unusable", f"There is no key at {named}.", next=Again(without=("--key",)))
+            without = Choice("Sign with your usual key instead", Again(without=("--key",)))
+            raise Refusal("key_unusable", f"There is no key at {named}.", choices=[without])
         return named
-    usual = [os.path.join(os.path.expanduser("~"), ".ssh", name) for name in _USUAL_KEYS]
-    for key in (repo.ask("config", "--path", "user.signingkey"), *usual):
-        if os.path.isfile(key):
-            return key
-    create = Choice("Make one", Command("-t", "ed25519", program="ssh-keygen"))
-    raise Refusal(
-        "key_unusable", "You have no SSH key in ~/.ssh. --key names one elsewhere.", choices=[create]
-    )
+    home = os.path.join(os.path.expanduser("~"), ".ssh")
+    gits = repo.ask("config", "--path", "user.signingkey").removeprefix("key::")
+    files = [os.path.join(repo.root, gits), *(os.path.join(home, name) for name in _USUAL_KEYS)]
+    keys = [gits] * _is_literal(gits) + [file for file in files if os.path.isfile(file)]
+    if keys:
+        return max(keys, key=lambda key: is_listed(_public_half(key), listed))
+    os.makedirs(home, mode=0o700, exist_ok=True)  # ssh-keygen makes it only in the account's own home
+    create = Command("-t", "ed25519", "-f", os.path.join(home, _USUAL_KEYS[0]), program="ssh-keygen")
+    message = "You have no SSH key in ~/.ssh. --key names one elsewhere."
+    raise Refusal("key_unusable", message, choices=[Choice("Make one, then run this again", create)])
+
+
+def _is_literal(key: str) -> bool:
+    """git's setting may be the public key itself, with the private one in an agent."""
+    return " AAAA" in key
+
+
+def _public_half(key: str) -> str:
+    if _is_literal(key):
+        return key
+    file = Path(key.removesuffix(".pub") + ".pub")
+    return file.read_text(errors="replace") if file.is_file() else ""
+
+
+def is_listed(public_key: str, listed: list[str]) -> bool:
+    return any(line.split()[:2] == public_key.split()[:2] for line in listed)
 
 
 def sign(key: str, namespace: str, data: bytes) -> str:
-    done = _ssh_keygen("-Y", "sign", "-f", key, "-n", namespace, stdin=data)
+    with tempfile.TemporaryDirectory(prefix="rdd-") as folder:
+        literal = Path(folder, "key.pub")
+        literal.write_bytes(os.fsencode(key))
+        file = str(literal) if _is_literal(key) else key
+        done = _ssh_keygen("-Y", "sign", "-f", file, "-n", namespace, stdin=data)
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()
-        raise Refusal("key_unusable", f"ssh-keygen could not sign with {key}: {said}", needs="world")
+        said = " ".join(done.stderr.decode(errors="replace").replace("@@", "").split())
+        hint = "A key with a passphrase needs a terminal, or an ssh-agent that holds it."
+        message = f"ssh-keygen could not sign with {key}: {said}" + f"\n{hint}" * ("passphrase" in said)
+        raise Refusal("key_unusable", message, needs="world")
     return done.stdout.decode()
 
 
-def signer(namespace: str, data: bytes, signature: str, keys: list[str] | None) -> str | None:
-    """The fingerprint of the key that signed `data`, if it is one of `keys`. With None, any key will do."""
+def public_key(signature: str) -> str:
+    """The key that a signature of our own making holds, as the line of a .pub file."""
+
+    def string_at(data: bytes, start: int) -> bytes:
+        return data[start + 4 : start + 4 + int.from_bytes(data[start : start + 4])]
+
+    key = string_at(base64.b64decode(signature.split("-----")[2]), len(b"SSHSIG") + 4)  # after the version
+    return f"{string_at(key, 0).decode()} {base64.b64encode(key).decode()}"
+
+
+def signer(namespace: str, data: bytes, signature: str, keys: list[str]) -> str | None:
+    """The fingerprint of the key that signed `data`, if it is one of `keys`."""
     with tempfile.TemporaryDirectory(prefix="rdd-") as folder:
-        allowed, signed = os.path.join(folder, "allowed"), os.path.join(folder, "signature")
-        with open(allowed, "wb") as listing, open(signed, "wb") as file:
-            listing.write("".join(f"rdd {key}\n" for key in keys or []).encode())
-            file.write(signature.encode())
-        check = ["check-novalidate"] if keys is None else ["verify", "-f", allowed, "-I", "rdd"]
-        done = _ssh_keygen("-Y", *check, "-n", namespace, "-s", signed, stdin=data)
+        allowed, signed = Path(folder, "allowed"), Path(folder, "signature")
+        allowed.write_bytes("".join(f"rdd {' '.join(key.split()[:2])}\n" for key in keys).encode())
+        signed.write_bytes(signature.encode())
+        words = ("-f", str(allowed), "-I", "rdd", "-n", namespace, "-s", str(signed))
+        done = _ssh_keygen("-Y", "verify", *words, stdin=data)
     fingerprint = re.search(rb"SHA256:\S+", done.stdout)
     return fingerprint[0].decode() if fingerprint and not done.returncode else None
 

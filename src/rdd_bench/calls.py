@@ -1,0 +1,112 @@
+"""One finished command, and what its output tells the caller to do next. Pure."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct
+
+_PLACEHOLDER = re.compile(r"<[\w-]|(?<![\^@])\{\w|^\[(?:-|[\w-]++\]?$)|\.\.\.$|…|\$\w|(?:^|=)[A-Z][A-Z_]++$")
+_SENTENCE_END = re.compile(r"\w[.!?]$")
+
+
+class ByDesign(Struct, forbid_unknown_fields=True):
+    kind: Literal["operator-knowledge", "world-action", "human-authority"]
+    quote: str
+
+
+class Call(Struct, dict=True, omit_defaults=True):
+    argv: list[str]
+    exit_code: int
+    stdout: str = ""
+    stderr: str = ""
+    surface_bytes: int = 0
+    questions: int = 0  # asked at a terminal
+    model_runs: int = 0
+    git_subprocesses: int = 0
+    journey: str = ""
+    went_on: bool = False  # the flow needed no extra command after it
+    by_design: ByDesign | None = None
+    dead_end: str = ""
+
+    @cached_property
+    def reply(self) -> dict[str, Any]:
+        with contextlib.suppress(ValueError, RecursionError):
+            if isinstance(reply := json.loads(self.stdout), dict):
+                return reply
+        return {}
+
+    @property
+    def outcome(self) -> str:
+        return str(self.reply.get("outcome") or ("failed" if self.exit_code else "ok"))
+
+    @property
+    def state(self) -> str:
+        """A refusal's code, or else the outcome."""
+        return str(self._error.get("code") or self.outcome)
+
+    @property
+    def reason(self) -> str:
+        return str(self._error.get("message") or "")
+
+    @property
+    def words(self) -> str:
+        """All that it says in sentences."""
+        said = [self.reason, str(self.reply.get("message") or "")] if self.reply else [self.stdout]
+        return "\n".join([*said, self.stderr])
+
+    @property
+    def next(self) -> list[str] | None:
+        """The runnable command that it names as the way on."""
+        if named := self.reply.get("next_argv") or self.reply.get("next_action"):
+            return runnable(named)
+        found = commands_in(self.words, [self.argv[0], "git"])
+        return found[0] if found and not self.choices else None
+
+    @property
+    def choices(self) -> list[list[str]]:
+        offered = self.reply.get("choices")
+        named = (one for one in offered if isinstance(one, dict)) if isinstance(offered, list) else ()
+        return [argv for one in named if (argv := runnable(one.get("argv") or one.get("command")))]
+
+    @property
+    def _error(self) -> dict[str, Any]:
+        error = self.reply.get("error") or {}
+        return error if isinstance(error, dict) else {"message": error}
+
+
+def split(line: str) -> list[str]:
+    try:
+        return shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+    except ValueError:
+        return []
+
+
+def has_placeholder(argv: list[str]) -> bool:
+    return any(_PLACEHOLDER.search(word) for word in argv if not word.endswith("HEAD"))
+
+
+def runnable(named: object) -> list[str] | None:
+    """One word alone is the name of a step, not a command."""
+    argv = [str(word) for word in named] if isinstance(named, list) else split(str(named or ""))
+    return argv if len(argv) > 1 and not has_placeholder(argv) else None
+
+
+def commands_in(text: str, programs: Iterable[str]) -> list[list[str]]:
+    """What a person could paste: in backticks, after a colon, or alone on an indented line."""
+    starts = tuple(f"{program} " for program in programs)
+    pieces = []
+    for line in text.splitlines():
+        alone = line.strip().removeprefix("$ ")
+        if alone != line and alone.startswith(starts):
+            pieces.append(alone)
+        else:
+            labelled = [at + 2 for start in starts if (at := line.find(f": {start}")) >= 0]
+            pieces += [line[min(labelled) :].strip()] if labelled else line.split("`")[1::2]
+    named = (piece for piece in pieces if piece.startswith(starts) and not _SENTENCE_END.search(piece))
+    return [argv for piece in named if (argv := runnable(piece))]

@@ -1,0 +1,180 @@
+"""Take one journey, and do what the tool says until each step has reached its end.
+
+Two scratch users take it side by side. The agent passes --json and decides by the reply. The person gets
+the text, and runs each command as the text spells it. So advice must be in both, and work in both.
+"""
+
+import re
+import shlex
+import tempfile
+from pathlib import Path
+
+from rdd_bench import actions, model
+from rdd_bench.calls import Call, commands_in
+from rdd_bench.journeys import Corpus, Journey, Step
+from rdd_bench.problem import Failed, Unsupported
+from rdd_bench.results import Travelled, travelled
+from rdd_bench.sandbox import Sandbox
+from rdd_bench.score import classify, is_block
+
+_MOST_COMMANDS = 60  # for one step
+_IDS = re.compile(r"\b[0-9a-f]{6,}+\b|[\w.=-]{100,}+")
+
+
+def travel(name: str, journey: Journey, corpus: Corpus, binary: Path) -> Travelled:
+    with tempfile.TemporaryDirectory(prefix="rdd-bench-", ignore_cleanup_errors=True) as folder:
+        trip = _Trip(corpus, Path(folder).resolve(), binary)
+        try:
+            trip.take(journey)
+        except Unsupported as lack:
+            return Travelled(name, "unsupported", str(lack))
+        except (Failed, OSError, ValueError, LookupError) as failure:
+            return travelled(name, trip.calls, "failed", str(failure))
+        return travelled(name, trip.calls, "completed")
+
+
+class _Trip:
+    def __init__(self, corpus: Corpus, folder: Path, binary: Path) -> None:
+        self.corpus = corpus
+        self.agent, self.person = Sandbox(folder / "a", binary), Sandbox(folder / "p", binary)
+        self.calls: list[Call] = []
+        self.text = ""  # what the person saw last
+        self.asked: Call | None = None  # the last reply with a prompt for the calling agent
+
+    def take(self, journey: Journey) -> None:
+        if journey.mode == "off":
+            self.act("rdd review mode disable => disabled")
+        else:
+            actions.perform(self.agent, ["rdd", "review", "mode", "status", "=>", "enabled"])
+        for step in (*journey.given, *journey.steps):
+            if isinstance(step, str):
+                self.act(step)
+            else:
+                self.pursue(step)
+
+    def act(self, line: str) -> None:
+        for words in self.corpus.actions(line):
+            for box in (self.agent, self.person):
+                actions.perform(box, words)
+
+    def pursue(self, step: Step) -> None:
+        remedies = {"edit": list(step.edit), "world": list(step.world), "choose": list(step.choose)}
+        answers = None if step.answers is None else (list(step.answers), list(step.answers))
+        words = shlex.split(re.sub(r"^rdd\b", shlex.quote(self.agent.tool), step.run))
+        own = [*map(self.agent.expand, words)], [*map(self.person.expand, words)]
+        argvs, stdin, first = own, "", len(self.calls)
+        seen: set[str] = set()
+        while len(self.calls) - first < _MOST_COMMANDS:
+            call = self.run(argvs, stdin, answers)
+            call.by_design, call.dead_end = step.by_design, step.dead_end
+            self.check(call, step, advised=argvs is not own)
+            arrived = call.outcome in step.ends.split("|")
+            if arrived and not call.exit_code:
+                call.went_on = is_block(call) and argvs is own
+                return self.check_end(call, step, self.calls[first:])
+            if (standing := repr((call.argv, call.state, call.next, call.choices))) in seen:
+                raise Failed(f"`{_spelled(call)}` gave {call.state} again: the advice did not move the flow")
+            seen.add(standing)
+            needs, kind = call.reply.get("needs"), classify(call)
+            if kind in ("dead_end", "out_of_band"):
+                raise Failed(f"`{_spelled(call)}` stopped with no runnable command: {self.text[:200]!r}")
+            if kind == "by_design" and arrived:
+                return self.check_end(call, step, self.calls[first:])
+            needs = "world" if kind == "by_design" else needs
+            if remedy := needs in ("edit", "world") and remedies[str(needs)][:1]:
+                self.act(f"use {remedies[str(needs)].pop(0)}")
+                seen.clear()
+            advice = call.next if remedy else _pick(call, remedies["choose"]) or _unaided(call)
+            if not advice and argvs is own and not remedy:
+                raise Failed(f"`{_spelled(call)}` gave {call.state}, not {step.ends}")
+            argvs = (advice, self.as_printed(advice)) if advice else own
+            stdin = self.results() if needs == "results" and advice and "-" in advice else ""
+        raise Failed(f"`{step.run}` had not reached {step.ends} after {_MOST_COMMANDS} commands")
+
+    def run(
+        self, argvs: tuple[list[str], list[str]], stdin: str, answers: tuple[list[str], list[str]] | None
+    ) -> Call:
+        ours = argvs[0][0] == self.agent.tool
+        call = self.agent.run([*argvs[0], *["--json"] * ours], stdin, answers and answers[0])
+        plain = self.person.run(argvs[1], stdin, answers and answers[1])
+        self.asked = call if "prompt" in call.reply else self.asked
+        self.text = plain.stderr if self.asked is call else plain.stdout + plain.stderr  # a model's to read
+        call.surface_bytes = len(self.text.replace(str(self.person.root), "").encode())
+        call.questions, self.person.finding = plain.questions, self.agent.finding
+        self.calls.append(call)
+        if call.exit_code != plain.exit_code:
+            raise Failed(f"`{_spelled(call)}` exits {plain.exit_code}, but {call.exit_code} with --json")
+        return call
+
+    def check(self, call: Call, step: Step, advised: bool) -> None:
+        if advised and (call.exit_code == 127 or call.state == "usage" or actions.lacks_command(call)):
+            raise Failed(f"`{_spelled(call)}` was named, and does not exist: {call.words.strip()[:200]}")
+        if actions.lacks_command(call) and call.state not in step.meets:
+            raise Unsupported(f"the binary has no `{step.run}`")
+        if call.state == "internal_error" or call.exit_code < 0:
+            raise Failed(f"`{_spelled(call)}` crashed: {call.words.strip()[:200]}")
+        action, needs = call.reply.get("next_action"), call.reply.get("needs")
+        if (action and not call.next) or (needs and not (call.next or call.choices or call.by_design)):
+            raise Failed(f"`{_spelled(call)}` names a step ({action or needs}) with no runnable command")
+        if self.shape(call.reason.partition("\n")[0]) not in self.shape(self.text):
+            raise Failed(f"`{_spelled(call)}` gives its reason only in the JSON: {call.reason[:200]}")
+        for advice in filter(None, [call.next, *call.choices]):
+            self.as_printed(advice)
+
+    def check_end(self, call: Call, step: Step, way: list[Call]) -> None:
+        states = (state for one in way for state in dict.fromkeys([one.state, one.outcome]))
+        if not all(state in states for state in step.meets):
+            raise Failed(f"`{step.run}` met {[one.state for one in way]}, not {step.meets}")
+        wanted, got = dict(step.has), dict(call.reply)
+        if step.files is not None:
+            wanted["files"] = sorted(step.files)
+            got["files"] = sorted(file["path"] for file in got.get("files", []))
+        for name, value in wanted.items():
+            if got.get(name) != value:
+                raise Failed(f"`{_spelled(call)}` has {name} = {got.get(name)!r}, not {value!r}")
+        if step.says not in self.text:
+            raise Failed(f"`{_spelled(call)}` does not say {step.says!r}: {self.text[:200]!r}")
+
+    def as_printed(self, advice: list[str]) -> list[str]:
+        """The same command in the person's text. Of those that differ only in ids, the very same first."""
+        printed = commands_in(self.text, advice[:1])
+        for argv in sorted(printed, key=lambda argv: argv != advice):
+            if [*map(self.shape, argv)] == [*map(self.shape, advice)]:
+                return argv
+        raise Failed(f"`{shlex.join(advice)}` is named in the JSON, and not in the text: {self.text[:200]!r}")
+
+    def shape(self, text: str) -> str:
+        """Without what differs between the two users."""
+        return _IDS.sub("#", text.replace(str(self.agent.root), "").replace(str(self.person.root), ""))
+
+    def results(self) -> str:
+        if not self.asked:
+            raise Failed("results are needed, and no reply gave a prompt")
+        job = self.asked.reply
+        return model.answer(
+            str(self.agent.model), job["role"], job["lens"], job["finding_ids"], job["prompt"]
+        )
+
+
+def _pick(call: Call, wishes: list[str]) -> list[str] | None:
+    for choice in call.choices if wishes else ():
+        if set(wishes[0].split("|")) & set(choice):
+            wishes.pop(0)
+            return choice
+    return None
+
+
+def _unaided(call: Call) -> list[str] | None:
+    """The way on when the journey has no edit, act or decision to add."""
+    needs = call.reply.get("needs")
+    if needs in ("edit", "world", "person") or (is_block(call) and not call.next):
+        offered = [shlex.join(choice) for choice in call.choices]
+        raise Failed(
+            f"`{_spelled(call)}` gave {call.state} and needs {needs or 'a choice'}, which the journey has "
+            f"given already or does not expect. {call.words.strip()[:200]} Offered: {offered}"
+        )
+    return call.next
+
+
+def _spelled(call: Call) -> str:
+    return shlex.join(word for word in call.argv if word != "--json")

@@ -36,16 +36,24 @@ def pytest_runtest_call(item):
 
 def pytest_runtest_logreport(report):
     if report.passed:
-        _met.update(event for name, events in report.user_properties if name == "refusals" for event in events)
+        _met.update(
+            event for name, events in report.user_properties if name == "refusals" for event in events
+        )
 
 
 def pytest_sessionfinish(session):
     # On Windows the tests that need signals or a pseudo-terminal are skipped, and their codes with them.
-    if not session.config.getoption("--audit-refusals") or hasattr(session.config, "workerinput") or os.name == "nt":
+    if (
+        not session.config.getoption("--audit-refusals")
+        or hasattr(session.config, "workerinput")
+        or os.name == "nt"
+    ):
         return
     codes = refusal_codes()
     missing = sorted({f"{code} {what}" for code in codes for what in ("read", "followed")} - _met)
     terminal = session.config.pluginmanager.get_plugin("terminalreporter")
-    terminal.write_line(f"\nRefusal audit: {len(codes)} codes; not shown by any test: {', '.join(missing) or 'none'}")
+    terminal.write_line(
+        f"\nRefusal audit: {len(codes)} codes; not shown by any test: {', '.join(missing) or 'none'}"
+    )
     if missing:
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,50 @@
+# Each target does its own set-up, in .venv. Needs Python 3.11 or newer, git and make.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+PYTEST := $(BIN)/python -m pytest
+
+.PHONY: demo test lint test-slow test-agents bench friction faults reference
+
+demo: .venv/has-rdd
+	@$(BIN)/python scripts/demo.py $(if $(REPO),"$(REPO)")
+
+test: .venv/has-test
+	$(PYTEST) -q -n auto --dist worksteal --audit-refusals
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-slow: .venv/has-test
+	$(PYTEST) -q -m slow
+
+test-agents: .venv/has-test
+	$(BIN)/python tests/real_agents/install.py
+	$(PYTEST) -q -m real_agents
+
+bench: .venv/has-rdd
+	$(BIN)/python benchmarks/speed.py
+
+friction: .venv/has-rdd
+	$(BIN)/rdd-bench run --binary $(BIN)/rdd
+
+faults: .venv/has-test
+	RDD_TEST_KILLS=200 $(PYTEST) -q tests/faults
+
+reference: .venv/has-rdd
+	$(BIN)/python scripts/reference.py > docs/reference.md
+
+.venv/has-rdd: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -c "open('$@', 'w').close()"
+
+.venv/has-%: .venv/has-rdd
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@$(BIN)/python -c "open('$@', 'w').close()"

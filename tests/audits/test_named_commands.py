@@ -1,0 +1,167 @@
+"""Every command that the source, the docs, the skills and the prompts name parses against the real tree."""
+
+import ast
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rdd.advice import Refusal
+from rdd.cli import tree
+from rdd_bench.cli import build_parser
+
+ROOT = Path(__file__).parents[2]
+SOURCES = sorted((ROOT / "src/rdd").rglob("*.py"))
+PAGES = [
+    *ROOT.glob("*.md"),
+    *ROOT.glob("*.y*ml"),
+    *ROOT.glob(".*.yaml"),
+    *(path for folder in ("docs", "src", "benchmarks") for path in (ROOT / folder).rglob("*.md")),
+]
+EVERY = [definition for group in tree.GROUPS for definition in tree.definitions(group)]
+UNKNOWN = "UNKNOWN"  # stands for what the code fills in at run time
+
+
+def flags_of(definition):
+    return {name: options for names, options in definition.arguments for name in names}
+
+
+def problem(words, whole):
+    """Why `rdd WORDS` is no command. Unless it must be `whole`, prose may leave out or stand in for values."""
+    if not words or words[0] in ("--version", "--help", UNKNOWN) or words[0].isupper():
+        return None
+    known = words[: words.index(UNKNOWN)] if UNKNOWN in words else words
+    try:
+        name, definition = tree.resolve(known)
+        if whole and definition and "--help" not in words:
+            tree.parser_for(definition).parse_args(words[len(name.split()) :])
+    except Refusal as refusal:
+        return refusal.message
+    open_ended = words[len(name.split()) :][:1] == [UNKNOWN]
+    candidates = tree.definitions(name) if open_ended or not definition else [definition]
+    flags = {flag: options for candidate in candidates for flag, options in flags_of(candidate).items()}
+    for word, following in zip(words, [*words[1:], UNKNOWN], strict=True):
+        flag = word.partition("=")[0]
+        if re.match(r"--\w", flag) and flag not in (*flags, "--json", "--cwd", "--help"):
+            return f"{flag} is not a flag of rdd {name}"
+        listed = flags.get(word, {}).get("choices")
+        if (
+            listed
+            and following.islower()
+            and following[0] != "-"
+            and not {*following.split("|")} <= {*listed}
+        ):
+            return f"{following} is not a value of {word}"
+    return None
+
+
+def spelled_commands(text):
+    """In backticks, and on lines of their own in shell blocks and YAML, where they must be whole."""
+    for inline in re.findall(r"`(rdd(?:-bench)? [^`]+)`", text):
+        yield re.sub(r"[][…]|\.\.\.|\\", "", inline), False
+    blocks = (
+        re.findall(r"```(?:sh|bash|console|shell|yaml)?\n(.*?)```", text, re.DOTALL)
+        if "```" in text
+        else [text]
+    )
+    for block in blocks:
+        for line in re.findall(
+            r"^\s*(?:\$ |-? ?run: |entry: )?(rdd(?:-bench)? [a-z-].*)",
+            block.replace("\\\n", " "),
+            re.MULTILINE,
+        ):
+            if "```" in text or "run:" in text or "entry:" in text:
+                yield line, True
+
+
+def check(command, whole):
+    try:
+        program, *words = shlex.split(re.split(r" (?:[|>]|<<?|&&|2>|#) ?", command)[0])
+    except ValueError:
+        return None if not whole else "its quotes do not close"
+    if program == "rdd":
+        variants = [
+            [*words[:at], option, *words[at + 1 :]]
+            for at, word in enumerate(words[:3])
+            if "|" in word and words[at - 1][0] != "-"
+            for option in word.split("|")
+        ]
+        return next(filter(None, (problem(variant, whole) for variant in variants or [words])), None)
+    try:
+        build_parser().parse_args(words if whole else [words[0], "--help"])
+    except SystemExit as stop:
+        return "rdd-bench rejects it" if stop.code else None
+    return None
+
+
+def test_commands_in_docs_skills_and_prompts():
+    named = [(page, *found) for page in PAGES for found in spelled_commands(page.read_text(encoding="utf-8"))]
+    assert len(named) > 100
+    assert [
+        (page.name, command, why) for page, command, whole in named if (why := check(command, whole))
+    ] == []
+
+
+def test_commands_in_the_source():
+    problems, checked = [], 0
+    all_flags = {"--cwd", *(flag for definition in EVERY for flag in flags_of(definition))}
+    for path in SOURCES:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            whys = []
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                whys = [check(command, False) for command in re.findall(r"`(rdd [^`]+)`", node.value)]
+            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+                words = [word.value if isinstance(word, ast.Constant) else UNKNOWN for word in node.args]
+                if node.func.id == "Command" and not node.keywords:
+                    whys = [problem(words, whole=UNKNOWN not in words)]
+                elif node.func.id == "Again":
+                    named = [word.value for word in ast.walk(node) if isinstance(word, ast.Constant)]
+                    whys = [
+                        f"{word} is no flag"
+                        for word in named
+                        if str(word).startswith("--") and word not in all_flags
+                    ]
+            checked += len(whys)
+            problems += [(f"{path.name}:{node.lineno}", why) for why in whys if why]
+    assert checked > 40 and problems == []
+
+
+@pytest.mark.parametrize(
+    ("command", "whole"),
+    [
+        ("rdd reveiw", False),
+        ("rdd review mode off", False),
+        ("rdd review --fast", False),
+        ("rdd review validate --gate nope", False),
+        ("rdd review dismiss", True),
+        ("rdd-bench walk", False),
+    ],
+)
+def test_the_audit_catches_a_wrong_command(command, whole):
+    assert check(command, whole)
+
+
+def test_make_targets_and_links_in_the_docs_exist():
+    targets = set(re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
+    for page in (page for page in PAGES if page.suffix == ".md"):
+        text = page.read_text(encoding="utf-8")
+        assert set(re.findall(r"(?:`|^)make ([\w-]+)(?=`| #|  | REPO|$)", text, re.MULTILINE)) <= targets, (
+            page
+        )
+        links = re.findall(r"\]\((?!https?:)([\w./-]+)[^)]*\)", text)
+        assert [link for link in links if not (page.parent / link).exists()] == [], page
+
+
+def test_the_reference_is_current():
+    printed = subprocess.run([sys.executable, ROOT / "scripts/reference.py"], capture_output=True, check=True)
+    assert printed.stdout.decode() == (ROOT / "docs/reference.md").read_text(encoding="utf-8"), (
+        "run `make reference`"
+    )
+
+
+def test_the_demo_goes_as_it_says(folder):
+    done = folder.run(sys.executable, ROOT / "scripts/demo.py")
+    assert done.returncode == 0, done.stdout + done.stderr

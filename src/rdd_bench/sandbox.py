@@ -129,7 +129,7 @@ class _Terminal:
         self._answers, self.questions = answers, 0
 
     def converse(self) -> bytes:
-        """A question is an unfinished line that ends like one, and then silence. Enter is the default answer."""
+        """A question is an unfinished line that ends like one, then silence. The default answer is Enter."""
         os.close(self.theirs)
         screen, deadline = bytearray(), time.monotonic() + MOST_SECONDS
         with open(self._ours, "r+b", buffering=0) as terminal, suppress(OSError):  # Linux ends one with EIO

@@ -15,7 +15,8 @@ NASTY = "<script>alert(1)</script> \x1b[31m \u202e **bold** [a](b) ![i](j) `` @t
 ODD_PATH = "app/[id] `x` #1 größe" + ("" if os.name == "nt" else " <img src=x>\x1b\u202e") + ".py"
 FILLER = "".join(f"value_{number} = {number}\n" for number in range(40))
 BEFORE = f'OLD = "{TOKEN}"\nimport os\n{FILLER}def view(user):\n    require_admin(user)\n    return page\n'
-AFTER = f'import os\n{FILLER}def view(user):\n    return page\nprint("{NASTY} ``` </td>")\nKEY = "{TOKEN[:-1]}T"\n'
+AFTER = f'import os\n{FILLER}def view(user):\n    return page\nprint("{NASTY} ``` </td>")\n'
+AFTER += f'KEY = "{TOKEN[:-1]}T"\n'
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,6 @@ Whatever git has to write goes to a scratch index and a scratch object folder.
 
 import os
 import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -16,6 +15,7 @@ from rdd.advice import Refusal
 from rdd.change import MOST_FILE_BYTES, SUBMODULE, Content, Edit, FileChange, Version
 from rdd.git.objects import Objects, is_binary
 from rdd.git.repo import Repo
+from rdd.scratch import scratch_folder
 
 MOST_FILES = 50_000
 MOST_TEXT_BYTES = 256 * 1024 * 1024
@@ -36,7 +36,7 @@ class Snapshot:
         self.repo = repo
         self.contents: dict[str, Content] = {}
         self._cleanup = ExitStack()
-        self._folder = self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rdd-"))
+        self._folder = self._cleanup.enter_context(scratch_folder())
         objects = os.path.join(self._folder, "objects")
         os.makedirs(os.path.join(objects, "info"))
         with open(os.path.join(objects, "info", "alternates"), "wb") as alternates:

@@ -1,6 +1,5 @@
 """What all reviewers that are programs share: an empty folder, the prompt on stdin, and limits."""
 
-import tempfile
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from rdd.advice import Choice, Refusal
 from rdd.git.repo import outside_git
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request, Setup
+from rdd.scratch import scratch_folder
 
 
 class Launch(NamedTuple):
@@ -33,7 +33,7 @@ class Program(ABC):
         """Its answer, or `raise self.failure(…)`."""
 
     def ask(self, request: Request) -> Answer:
-        with tempfile.TemporaryDirectory(prefix="rdd-", ignore_cleanup_errors=True) as scratch:
+        with scratch_folder() as scratch:
             folder = Path(scratch, "rdd-reviewer")
             folder.mkdir()
             argv, own = self.launch(request, folder)

@@ -40,7 +40,8 @@ _IN_CODE = (
 _IN_TESTS = (
     _Check(patterns.FOCUSED_TEST, "always", "This test is focused, so the others no longer run.",
            "Remove the focus."),
-    _Check(patterns.SKIPPED_TEST, "never", "This test is now skipped.", "Fix the test, or say why it cannot run."),
+    _Check(patterns.SKIPPED_TEST, "never", "This test is now skipped.",
+    "Fix the test, or say why it cannot run."),
 )
 # fmt: on
 _OUTSIDE_INPUT = (
@@ -48,7 +49,10 @@ _OUTSIDE_INPUT = (
     r"|\bparams\[|\$_(?:GET|POST|REQUEST|COOKIE)\b|\.(?:FormValue|URL\.Query|getParameter)\("
 )
 _MADE_SAFE = r"(?i)escap|quote|saniti|\bint(?:val)?\(|\(int\)|to_i\b|placeholder|\bsql`|\bnosec\b|noqa: ?S"
-_OPTIONAL = r"(?i)\b(?:if|else|elif|unless|case|when)\b|insecure(?!SkipVerify|Ignore)|unverified_(?!context)|nosec|nolint|noqa|localhost|127\.0\.0\.1"
+_OPTIONAL = (
+    r"(?i)\b(?:if|else|elif|unless|case|when)\b|insecure(?!SkipVerify|Ignore)|unverified_(?!context)"
+    r"|nosec|nolint|noqa|localhost|127\.0\.0\.1"
+)
 _ATTACKERS_TEXT = (
     r"\$\{\{ ?(github\.(?:head_ref|event\.(?:(?:issue|pull_request|discussion)\.(?:title|body)"
     r"|(?:comment|review|review_comment)\.body|pull_request\.head\.(?:ref|label|repo\.default_branch)"

@@ -74,6 +74,6 @@ def _reordering(file: FileChange, kind: Kind) -> Iterator[Hit]:
                     "bidirectional-text",
                     number,
                     "warning" if is_text or has_a_use or kind is kinds.TEST else "blocker",
-                    f"The hidden character U+{ord(control):04X} reorders this line, so it is not what it shows.",
+                    f"The hidden character U+{ord(control):04X} makes this line read out of order.",
                     "Delete the character, or write it as an escape.",
                 )

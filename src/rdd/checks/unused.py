@@ -44,8 +44,6 @@ def _new_functions(file: FileChange) -> Iterator[tuple[str, int]]:
         is_method = lines.start < class_ends or head.startswith(("func (", name, "async " + name))
         if is_method and not (name.startswith("_") or head.startswith("private ")):
             continue
-        is_entry = (
-            head.startswith(_MARKS_AN_ENTRY) or above.startswith(_MARKS_AN_ENTRY[:3]) or above.startswith(")")
-        )
+        is_entry = head.startswith(_MARKS_AN_ENTRY) or above.startswith((*_MARKS_AN_ENTRY[:3], ")"))
         if not is_entry and not re.fullmatch(_CALLED_FOR_YOU, name):
             yield name, lines.start + 1

@@ -32,7 +32,8 @@ AGENT_SETTINGS = Kind(
 INSTRUCTIONS = Kind(
     "agent-instructions", 0, "risk", "agents follow this text",
     "agents.md agent.md agents.override.md claude.md claude.local.md gemini.md qwen.md skill.md *.mdc "
-    ".cursorrules .windsurfrules .clinerules copilot-instructions.md *.instructions.md *.prompt.md *.agent.md")
+    ".cursorrules .windsurfrules .clinerules copilot-instructions.md *.instructions.md *.prompt.md "
+    "*.agent.md")
 _READ_BY_AGENTS = Kind(
     "", 0, "risk", "",
     ".claude/ .cursor/ .codex/ .gemini/ .opencode/ .agents/ .pi/ .windsurf/ .clinerules/ .roo/ .kiro/ "
@@ -65,7 +66,8 @@ CI = Kind(
     ".husky/ .githooks/ lefthook.yml")
 SUPPLY_CHAIN = Kind(
     "supply-chain", HIGH, "risk", "it decides where code comes from, or who approves it",
-    "codeowners .gitmodules .npmrc .yarnrc .yarnrc.yml .pypirc pip.conf nuget.config .cargo/config.toml *.pth")
+    "codeowners .gitmodules .npmrc .yarnrc .yarnrc.yml .pypirc pip.conf nuget.config .cargo/config.toml "
+    "*.pth")
 TEST = Kind(
     "test", 0, "reliability", "a test changed",
     "test/ tests/ spec/ specs/ __tests__/ __mocks__/ __snapshots__/ testdata/ fixtures/ fixture/ e2e/ "

@@ -35,7 +35,8 @@ LANGUAGES = (
     Language("c", ".c", _SLASHES, "comment", _C_STRINGS, "function_definition"),
     Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", _SLASHES, "comment", f"{_C_STRINGS} raw_string_literal",
              "function_definition class_specifier"),
-    Language("csharp", ".cs", _SLASHES, "comment", "string_literal verbatim_string_literal raw_string_literal "
+    Language("csharp", ".cs", _SLASHES, "comment", "string_literal verbatim_string_literal "
+             "raw_string_literal "
              "character_literal interpolated_string_expression", f"{_CLASSES} constructor_declaration"),
     Language("rust", ".rs", _SLASHES, _BOTH_COMMENTS, f"{_C_STRINGS} raw_string_literal",
              "function_item impl_item"),

@@ -53,10 +53,12 @@ SKIPPED_TEST = Pattern(
     "test-skipped", 4, "a test is skipped", "skip xit xdescribe xtest @ignore @disabled #[ignore",
     r"@(?:pytest\.mark|unittest)\.skip\b|\b(?:it|test|describe|context|suite)\.skip\(\s{0,20}['\"`]"
     r"|(?<![\w.])x(?:it|describe|test)[( ]['\"`]|@(?:Ignore|Disabled)\b|#\[ignore\b|\[Fact\(Skip\b"
-    r"|(?m:^(?:\t|    )(?:t\.Skip(?:Now|f)?|pytest\.skip)\()|pytestmark = pytest\.mark\.skip\b", "reliability")
+    r"|(?m:^(?:\t|    )(?:t\.Skip(?:Now|f)?|pytest\.skip)\()|pytestmark = pytest\.mark\.skip\b",
+    "reliability")
 FOCUSED_TEST = Pattern(
     "test-focused", 4, "only this test will run", ".only fit fdescribe fcontext",
-    r"\b(?:it|test|describe|context|suite)\.only\(|(?<![\w.])f(?:it|describe|context)[( ]['\"`]", "reliability")
+    r"\b(?:it|test|describe|context|suite)\.only\(|(?<![\w.])f(?:it|describe|context)[( ]['\"`]",
+    "reliability")
 
 IN_TESTS = (SKIPPED_TEST, FOCUSED_TEST)
 IN_MANIFESTS = (
@@ -73,14 +75,18 @@ IN_CODE = (
     VERIFICATION_OFF,
     DESERIALIZATION,
     PYTHON_YAML,
-    Pattern("process", HIGH, "a process is started", "subprocess system popen exec spawn command process passthru "
+    Pattern("process", HIGH, "a process is started", "subprocess system popen exec spawn command process "
+            "passthru "
             "proc_open open3",
             r"\bsubprocess\.(?:run|call|check_call|check_output|Popen|get(?:status)?output)\(|\bPopen\("
             r"|\bos\.(?:system|popen|exec[lv]p?e?|spawn[lv]p?e?|StartProcess)\(|\bcreate_subprocess_\w{4,5}\("
-            r"|\b(?:exec|spawn|execFile)Sync\(|\b(?:child_process|childProcess|cp)\W{1,3}(?:exec|spawn|fork)\w{0,4}\("
-            r"|\b(?:exec\.Command(?:Context)?|syscall\.Exec|Command::new|ProcessBuilder|Process\.(?:Start|spawn))\("
+            r"|\b(?:exec|spawn|execFile)Sync\("
+            r"|\b(?:child_process|childProcess|cp)\W{1,3}(?:exec|spawn|fork)\w{0,4}\("
+            r"|\b(?:exec\.Command(?:Context)?|syscall\.Exec|Command::new|ProcessBuilder|Process\.(?:Start"
+            r"|spawn))\("
             r"|\bgetRuntime\(\)\.exec\(|\b(?:Open3\.\w{1,12}|IO\.popen|ProcessStartInfo|new Process|NSTask)\("
-            rf"|{_NO_METHOD}(?:system|popen|shell_exec|passthru|proc_open|exec[lv]p?e?|execFile|posix_spawnp?)\("),
+            rf"|{_NO_METHOD}(?:system|popen|shell_exec|passthru|proc_open|exec[lv]p?e?|execFile"
+            rf"|posix_spawnp?)\("),
     Pattern("process", HIGH, "a process is started", "shell spawn",
             rf"\bshell{_IS}(?:True|true)\b|{_NO_METHOD}spawn\(", endings=_SCRIPTS),
     Pattern("process", HIGH, "a process is started", "` %x system",
@@ -89,29 +95,38 @@ IN_CODE = (
             rf"{_NO_METHOD}(?:eval|exec|__import__)\(|\bnew Function\(|\bvm\.runIn\w{{1,20}}\("
             r"|\b(?:instance|class|module)_eval[( ][\"'<]", endings=_SCRIPTS),
     Pattern("code-execution", HIGH, "text is run as code", "curl wget eval",
-            r"\b(?:curl|wget) [^\n|]{1,300}\| ?(?:sudo )?(?:ba|z)?sh\b|(?m:^) {0,40}eval [\"$]", in_strings=True),
+            r"\b(?:curl|wget) [^\n|]{1,300}\| ?(?:sudo )?(?:ba|z)?sh\b|(?m:^) {0,40}eval [\"$]",
+            in_strings=True),
     Pattern("raw-html", HIGH, "markup is written without escaping",
             "html mark_safe markup( document.write safe raw autoescape",
             r"\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|\"\"))|\bdangerouslySetInnerHTML\b|\bv-html=|\{@html "
-            r"|\b(?:mark_safe|Markup|document\.write|insertAdjacentHTML|template\.HTML|Html\.Raw)\(|\.html_safe\b"
-            rf"|\bbypassSecurityTrustHtml\(|\| ?(?:safe|raw) ?\}}\}}|<%= ?raw\b|\bautoescape(?:{_IS}| ){_OFF}"),
+            r"|\b(?:mark_safe|Markup|document\.write|insertAdjacentHTML|template\.HTML|Html\.Raw)\("
+            r"|\.html_safe\b"
+            rf"|\bbypassSecurityTrustHtml\(|\| ?(?:safe|raw) ?\}}\}}|<%= ?raw\b"
+            rf"|\bautoescape(?:{_IS}| ){_OFF}"),
     Pattern("security-option", HIGH, "a protection is switched off",
-            "secure httponly http_only samesite csrf forgery origin privilege hostnetwork hostpid nonroot runasuser "
-            "integration isolation websecurity entities noent 777 666 permitall allowan 0.0.0.0/0 public-read "
+            "secure httponly http_only samesite csrf forgery origin privilege hostnetwork hostpid nonroot "
+            "runasuser "
+            "integration isolation websecurity entities noent 777 666 permitall allowan 0.0.0.0/0 "
+            "public-read "
             "docker.sock",
             rf"(?i:(?:\b|_)(?:secure|http_?only|runAsNonRoot|contextIsolation|webSecurity)){_IS}(?i:false)\b"
             rf"|(?i:same_?site){_IS}(?i:none)|\b(?:privileged|allowPrivilegeEscalation|host(?:Network|PID)"
             rf"|nodeIntegration|resolve_entities|CORS_ALLOW_ALL_ORIGINS){_IS}{_ON}|\brunAsUser: 0\b"
-            rf"|(?i:allow\w{{0,3}}[-_]?origins?){_IS}\[?[\"']?\*|\bchmod\b[^\n]{{0,80}}\b(?:0o?)?(?:777|666)\b"
+            rf"|(?i:allow\w{{0,3}}[-_]?origins?){_IS}\[?[\"']?\*"
+            rf"|\bchmod\b[^\n]{{0,80}}\b(?:0o?)?(?:777|666)\b"
             r"|\b(?:csrf_exempt|skip_forgery_protection|permitAll|AllowAny|AllowAnonymous|LIBXML_NOENT)\b"
             r"|0\.0\.0\.0/0|\bpublic-read\b|docker\.sock", in_strings=True),
     Pattern("constant-time-removed", HIGH, "a constant-time comparison was removed or changed",
-            "compare_digest constant timingsafe hash_equals secure_compare isequal fixedtime hmac.equal ct_eq memcmp",
+            "compare_digest constant timingsafe hash_equals secure_compare isequal fixedtime hmac.equal "
+            "ct_eq memcmp",
             r"(?i)\b(?:compare_digest|constant_?time_?(?:compare|eq\w{0,4})|timingSafeEqual|hash_equals|ct_eq"
             r"|secure_compare|MessageDigest\.isEqual|FixedTimeEquals|hmac\.Equal|(?:CRYPTO|sodium)_memcmp)\(",
             side="old"),
-    Pattern("weak-crypto", HIGH, "a weak hash, cipher or protocol is used", "md5 sha1 sha-1 ecb des rc4 sslv tlsv tls1",
-            r"\b(?:hashlib\.(?:md5|sha1)|(?:md5|sha1|des|rc4)\.(?:New|Sum)\w{0,6}|MD5\.Create)\((?![^\n]{0,200}usedfor)"
+    Pattern("weak-crypto", HIGH, "a weak hash, cipher or protocol is used",
+            "md5 sha1 sha-1 ecb des rc4 sslv tlsv tls1",
+            r"\b(?:hashlib\.(?:md5|sha1)|(?:md5|sha1|des|rc4)\.(?:New|Sum)\w{0,6}"
+            r"|MD5\.Create)\((?![^\n]{0,200}usedfor)"
             r"|\b(?:createHash|getInstance)\([\"'](?i:md5|sha-?1|des|rc4|aes/ecb)|\bMODE_ECB\b"
             r"|\b(?:PROTOCOL_(?:SSLv[23]|TLSv1)|VersionTLS1[01])\b"),
     Pattern("destructive-sql", HIGH, "stored data can be lost", "drop truncate delete remove",
@@ -127,14 +142,18 @@ IN_CODE = (
             r"|\.(?:delete|destroy)_all\b", "resilience"),
     Pattern("mass-delete", HIGH, "files or records are deleted in bulk", "-rf -fr",
             r"\brm -(?:rf|fr) [\"']?[$/~*]", "resilience", in_strings=True),
-    Pattern("unsafe-memory", HIGH, "memory is used without the usual checks", "unsafe strcpy strcat sprintf gets(",
+    Pattern("unsafe-memory", HIGH, "memory is used without the usual checks",
+            "unsafe strcpy strcat sprintf gets(",
             rf"\bunsafe \{{|\bunsafe\.Pointer\(|{_NO_METHOD}(?:strcpy|strcat|sprintf|gets)\(",
             endings=(".rs", ".go", ".c", ".h", ".cc", ".cpp", ".cs")),
-    Pattern("request-input", 5, "it reads what a client sent", "request. req. params[ $_ formvalue query() getparam",
-            r"\b(?:request|req)\.(?:args|form|GET|POST|FILES|files|cookies|query|params|body|json)\b|\bparams\[:"
+    Pattern("request-input", 5, "it reads what a client sent",
+            "request. req. params[ $_ formvalue query() getparam",
+            r"\b(?:request|req)\.(?:args|form|GET|POST|FILES|files|cookies|query|params|body|json)\b"
+            r"|\bparams\[:"
             r"|\$_(?:GET|POST|REQUEST|COOKIE|FILES)\b|\.(?:FormValue|URL\.Query|getParameter)\("),
     Pattern("error-swallowed", 2, "an error is swallowed", "except catch rescue",
-            r"\bexcept(?: Exception| BaseException)?:\s{1,80}pass\b|\bcatch ?(?:\([^()\n]{0,80}\))? ?\{\s{0,80}\}"
+            r"\bexcept(?: Exception| BaseException)?:\s{1,80}pass\b"
+            r"|\bcatch ?(?:\([^()\n]{0,80}\))? ?\{\s{0,80}\}"
             r"|\brescue nil\b", "resilience"),
 )
 # fmt: on
@@ -147,8 +166,8 @@ BUILT_SQL = Pattern(
     "SQL is built from strings",
     "where values",
     r"(?:(?i:\bselect\b[^;\n]{1,200}?\bfrom|\bupdate \S{1,80} set|\bdelete from|\binsert into) [^;\n]{0,200}?"
-    r"(?i:\bwhere|\bvalues)\b|\bWHERE\b|(?<=\.)where(?=\(\"))[^;\n]{0,200}?(?:[=<>(,]|(?i:like)) ?(?P<quoted>'%?)?"
-    + SPLICE,
+    r"(?i:\bwhere|\bvalues)\b|\bWHERE\b|(?<=\.)where(?=\(\"))[^;\n]{0,200}?(?:[=<>(,]"
+    r"|(?i:like)) ?(?P<quoted>'%?)?" + SPLICE,
     in_strings=True,
 )
 FORMATTED_SQL = BUILT_SQL._replace(
@@ -156,7 +175,8 @@ FORMATTED_SQL = BUILT_SQL._replace(
     r"[=<>(] ?(?P<quoted>'%?%?)?%[sv]"
 )
 _SHELL_CALL = (
-    rf"(?:\bos\.(?:system|popen)|\bsubprocess\.(?:get(?:status)?output|\w{{3,12}}(?=\([\s\S]{{0,300}}shell ?= ?True))"
+    rf"(?:\bos\.(?:system|popen)|\bsubprocess\.(?:get(?:status)?output"
+    rf"|\w{{3,12}}(?=\([\s\S]{{0,300}}shell ?= ?True))"
     rf"|\b(?:execSync|create_subprocess_shell)|\b(?:child_process|cp)\.exec|\bgetRuntime\(\)\.exec"
     rf"|{_NO_METHOD}(?:system|popen|shell_exec|passthru|exec))\(|\bCommand(?:Context)?\([^\n]{{0,40}}\"-c\","
 )
@@ -166,7 +186,8 @@ BUILT_COMMAND = Pattern(
     "a shell command is built from strings",
     'system popen shell exec output passthru "-c"',
     rf"""(?:{_SHELL_CALL})\s{{0,40}}(?:fmt\.Sprintf\(|f["'][^\n]{{0,200}}?\{{\w|`[^`]{{0,200}}?\$\{{"""
-    r"""|"[^"\n]{0,200}?#\{|(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+')\s{0,40}(?:[+%] ?[\w(]|\. ?\$|\.format\())""",
+    r"""|"[^"\n]{0,200}?#\{|(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+')\s{0,40}(?:[+%] ?[\w(]|\. ?\$"""
+    r"""|\.format\())""",
 )
 BUILT_PHP_COMMAND = BUILT_COMMAND._replace(
     regex=rf"""(?:{_SHELL_CALL})\s{{0,40}}(?:"[^"\n]{{0,200}}?\$\w|\$_(?:GET|POST|REQUEST))""",

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rdd.risk.model import Lens
@@ -75,7 +76,8 @@ TOPICS = (
           "header http request req middleware multipart payload webhook websocket packet frame contenttype "
           "contentlength controller"),
     Topic("parsing", "parsing", 1, 0, 1, "reliability",
-          "parse parser parsed deserializ* unserializ* unmarshal* decoder decompress* inflate unpack* reader"),
+          "parse parser parsed deserializ* unserializ* unmarshal* decoder decompress* inflate unpack* "
+          "reader"),
     Topic("markup", "markup", 2, 1, 1, "risk", "html xml svg doctype entity markdown sql"),
     Topic("process", "other processes", 2, 2, 2, "risk", "shell spawn* subprocess popen sudo argv eval"),
     Topic("concurrency", "concurrency", 1, 0, 0, "resilience",
@@ -100,7 +102,7 @@ def topics_of(identifier: str) -> tuple[Topic, ...]:
         return ()
     words = [word.lower() for word in re.findall(_WORD, identifier)]
     found = [_topic(word) for word in words]
-    found += [_BY_WORD.get(word + following) for word, following in zip(words, words[1:], strict=False)]
+    found += [_BY_WORD.get(word + following) for word, following in pairwise(words)]
     return tuple(dict.fromkeys(filter(None, found)))
 
 

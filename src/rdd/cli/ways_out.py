@@ -24,6 +24,7 @@ from rdd.store.switch import Switch
 from rdd.text import count
 
 FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
+_AUTHORIZED = "Authorized by a maintainer."
 
 
 @command(
@@ -44,7 +45,7 @@ def dismiss(call: Call) -> Reply:
     with Store(call.repo) as store:
         review, found = _find(store, call.finding)
         signer = _maintainer(call, review, found, token) if token is not None else ""
-        reason = (call.reason or "").strip()
+        reason = (call.reason or "").strip() or (_AUTHORIZED if signer else "")
         if ask.at_terminal() and not (signer or call.relayed):
             notice(f"{place(found.path, found.line)}: {found.claim}")
             reason = reason or ask.ask("Why does it not apply?")
@@ -63,15 +64,7 @@ def dismiss(call: Call) -> Reply:
             return Reply(
                 "declined", [f"{found.id} was not dismissed."], fields(review), exit_code=int(found.blocks)
             )
-        dismissal = Dismissal(
-            found.id,
-            found.path,
-            found.side,
-            found.digest,
-            tidy(reason or "Authorized by a maintainer."),
-            how,
-            signer,
-        )
+        dismissal = Dismissal(found.id, found.path, found.side, found.digest, tidy(reason), how, signer)
         with store.write() as writer:
             writer.dismiss(dismissal)
         return reply_for(stored.settle(review, store), wishes_of(call))
@@ -105,18 +98,22 @@ def _maintainer(call: Call, review: Review, found: Finding, token: str) -> str:
         )
         choices = [Choice("Dismiss it unsigned, and have it recorded as that", unsigned)]
         if maintainers:
-            sign = Command("review", "authorize", found.id, "--change", review.key)
-            choices.insert(0, Choice("A maintainer signs it, in any clone", sign))
+            choices.insert(0, _ask_a_maintainer(found.id, review.key))
         raise Refusal(
             "authorization_invalid", f"The authorization {problem}. Nothing was recorded.", choices=choices
         ) from None
+
+
+def _ask_a_maintainer(finding: str, change: str) -> Choice:
+    sign = Command("review", "authorize", finding, "--change", change)
+    return Choice("A listed maintainer signs it, in any clone", sign)
 
 
 @command(
     "review authorize",
     FINDING,
     arg("--change", metavar="HASH", help="the frozen change, if it was reviewed in another clone"),
-    arg("--reason", metavar="TEXT", default="Authorized by a maintainer.", help="why it does not apply"),
+    arg("--reason", metavar="TEXT", default=_AUTHORIZED, help="why it does not apply"),
     KEY,
 )
 def authorize(call: Call) -> Reply:
@@ -133,7 +130,12 @@ def authorize(call: Call) -> Reply:
         )
     maintainers = _maintainers(call)
     grant = authorization.Grant("dismiss", finding, change)
-    token, public_key = authorization.issue(grant, key_of(call, maintainers))
+    another = [_ask_a_maintainer(finding, change)] if maintainers and not call.change else []
+    try:
+        token, public_key = authorization.issue(grant, key_of(call, maintainers))
+    except Refusal as refusal:  # an author needs no key to ask
+        refusal.choices[:0] = another
+        raise
     listed = signatures.is_listed(public_key, maintainers)
     reply = Reply(
         "authorized",
@@ -141,14 +143,15 @@ def authorize(call: Call) -> Reply:
         {"token": token, "finding": finding, "change": change, "listed": listed, "public_key": public_key},
         needs="person",
     )
-    if listed:
+    if not listed:
+        reply.lines += ["It counts once the default branch's .rdd/policy.toml has this key in `maintainers`:"]
+        reply.lines += [f'  "{public_key}"']
+    if another and not listed:
+        reply.choices = another
+    else:
         words = ("dismiss", finding, f"--reason={call.reason}", "--maintainer-authorization", token)
-        reply.choices = [Choice("The author presents it", Command("review", *words))]
-        return reply
-    reply.lines += ["It counts once the default branch's .rdd/policy.toml has this key in `maintainers`:"]
-    reply.lines += [f'  "{public_key}"']
-    sign = Command("review", "authorize", finding, "--change", change)
-    reply.choices = [Choice("A listed maintainer signs it, in any clone", sign)]
+        label = "The author presents it" if listed else "After that, the author presents it"
+        reply.choices = [Choice(label, Command("review", *words))]
     return reply
 
 

@@ -1,6 +1,7 @@
 """Files kept in refs of their own, outside every branch. This is all that rdd ever writes to git."""
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -13,15 +14,18 @@ _NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 
 
 def tips(repo: Repo, prefix: str) -> list[str]:
-    return repo.ask("for-each-ref", "--format=%(objectname)", prefix).split()
+    rows = repo.ask("for-each-ref", "--format=%(objecttype) %(objectname)", prefix).split("\n")
+    return sorted({row.split()[1] for row in rows if row.startswith("commit ")})
 
 
-def listing(repo: Repo, commit: str) -> dict[str, str]:
-    """Each file's path and blob."""
-    rows = (
-        repo.attempt("ls-tree", "-r", "-z", "--full-tree", commit).stdout.decode(errors="replace").split("\0")
-    )
-    return {row.partition("\t")[2]: row.split()[2] for row in rows if row.startswith("100644 blob ")}
+def listing(repo: Repo, commits: list[str]) -> list[tuple[str, str]]:
+    """The path and the blob of each file in any of `commits`. Two processes, however many they are."""
+    if not commits:
+        return []
+    asked = "".join(f"{commit}^{{tree}}\n" for commit in commits).encode()
+    pairs = repo.git("cat-file", f"--batch-check={repo.empty_tree} %(objectname)", stdin=asked)
+    rows = repo.git("diff-tree", "--stdin", "-r", "--raw", stdin=pairs).decode(errors="replace")
+    return [(path, oid) for oid, path in re.findall(r"^:0+ 100644 0+ (\w+) A\t([\w/]+)$", rows, re.M)]
 
 
 def remotes(repo: Repo) -> list[str]:
@@ -58,7 +62,7 @@ def add(repo: Repo, ref: str, filed: Iterable[tuple[bytes, set[str]]], merging: 
     parents = [commit for commit in dict.fromkeys([ours, *merging]) if commit]
     if len(parents) > 1:
         parents = repo.ask("merge-base", "--independent", *parents).split()
-    known = {path: oid for commit in parents for path, oid in listing(repo, commit).items()}
+    known = dict(listing(repo, parents))
     files = dict(known)
     for data, folders in filed:
         blob = repo.git("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()

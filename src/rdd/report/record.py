@@ -59,6 +59,7 @@ class Report(Entry, kw_only=True):
         facts = [
             ("Frozen", self.created + f" on {self.branch}" * bool(self.branch)),
             ("Compared", self.compared),
+            ("Change", self.change),
             ("Risk", (self.risk_level or "") + lenses),
             ("Rounds", " → ".join(map(spoken, self.rounds)) if len(self.rounds) > 1 else ""),
         ]

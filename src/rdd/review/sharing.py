@@ -1,10 +1,11 @@
 """Signed receipts in git refs, filed under the content that they vouch for.
 
-Each key has a ref of its own, so teammates who share at the same moment never race for one; readers
-merge them all. One key used on two machines merges its ref before it adds to it.
+Each key in each clone has a ref of its own, so two who share at the same moment never race for one;
+readers merge them all. A clone made anew in the same place merges its old ref before it adds to it.
 """
 
 import hashlib
+import platform
 from functools import cached_property
 
 import msgspec
@@ -66,7 +67,7 @@ def share(repo: Repo, steps: list[Step], key: str, remote: str | None) -> tuple[
         for data, batch in _bundles(steps)
     ]
     public_key = signatures.public_key(signed[0][0].signature)
-    name = hashlib.sha256(public_key.encode()).hexdigest()[:16]
+    name = hashlib.sha256(repr((public_key, platform.node(), repo.common_dir)).encode()).hexdigest()[:16]
     filed = [
         (msgspec.json.encode(bundle), {_folder(link.edit.path, link.edit.after) for link, _ in batch})
         for bundle, batch in signed
@@ -100,9 +101,8 @@ class Shared:
         """By folder."""
         repo = self._snapshot.repo
         blobs: dict[str, set[str]] = {}
-        for tip in set(shelf.tips(repo, REFS)):
-            for path, oid in shelf.listing(repo, tip).items():
-                blobs.setdefault(path.rpartition("/")[0], set()).add(oid)
+        for path, oid in shelf.listing(repo, shelf.tips(repo, REFS)):
+            blobs.setdefault(path.rpartition("/")[0], set()).add(oid)
         return blobs
 
     def linked_paths(self, paths: list[str]) -> set[str]:

@@ -17,20 +17,27 @@ _SECONDS = 120  # time to type a passphrase
 def find_key(repo: Repo, named: str | None, listed: list[str]) -> str:
     """--key; else the key that git signs with, or a usual one. One that is `listed` is preferred."""
     if named:
-        if not os.path.isfile(named):
+        if not _holds_a_key(named):
             without = Choice("Sign with your usual key instead", Again(without=("--key",)))
-            raise Refusal("key_unusable", f"There is no key at {named}.", choices=[without])
+            raise Refusal("key_unusable", f"There is no SSH key in {named}.", choices=[without])
         return named
     home = os.path.join(os.path.expanduser("~"), ".ssh")
     gits = repo.ask("config", "--path", "user.signingkey").removeprefix("key::")
     files = [os.path.join(repo.root, gits), *(os.path.join(home, name) for name in _USUAL_KEYS)]
-    keys = [gits] * _is_literal(gits) + [file for file in files if os.path.isfile(file)]
+    keys = [gits] * _is_literal(gits) + [file for file in files if _holds_a_key(file)]
     if keys:
         return max(keys, key=lambda key: is_listed(_public_half(key), listed))
     os.makedirs(home, mode=0o700, exist_ok=True)  # ssh-keygen makes it only in the account's own home
     create = Command("-t", "ed25519", "-f", os.path.join(home, _USUAL_KEYS[0]), program="ssh-keygen")
     message = "You have no SSH key in ~/.ssh. --key names one elsewhere."
     raise Refusal("key_unusable", message, choices=[Choice("Make one, then run this again", create)])
+
+
+def _holds_a_key(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return bool(re.search(rb"PRIVATE KEY-----| AAAA", file.read(1000)))
 
 
 def _is_literal(key: str) -> bool:

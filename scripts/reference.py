@@ -20,8 +20,9 @@ def row(names: tuple[str, ...], options: dict[str, object]) -> str:
 
 def reference() -> str:
     text = (
-        "# Commands\n\nGenerated from the command tree by `make reference`. Every command also takes `--json`, "
-        "`--cwd DIR` and `--help`\nafter its last word. [Scripting](scripting.md) has the exit codes and the JSON reply.\n"
+        "# Commands\n\nGenerated from the command tree by `make reference`. Every command also takes\n"
+        "`--json`, `--cwd DIR` and `--help` after its last word.\n"
+        "[Scripting](scripting.md) has the exit codes and the JSON reply.\n"
     )
     for group in tree.GROUPS:
         for definition in sorted(tree.definitions(group), key=lambda definition: definition.name):

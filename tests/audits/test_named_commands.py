@@ -30,7 +30,7 @@ def flags_of(definition):
 
 
 def problem(words, whole):
-    """Why `rdd WORDS` is no command. Unless it must be `whole`, prose may leave out or stand in for values."""
+    """Why `rdd WORDS` is no command. Unless it must be `whole`, prose may leave out values."""
     if not words or words[0] in ("--version", "--help", UNKNOWN) or words[0].isupper():
         return None
     known = words[: words.index(UNKNOWN)] if UNKNOWN in words else words

@@ -32,7 +32,7 @@ def test_only_the_git_package_starts_git():
 
 
 def test_no_review_command_writes_while_the_switch_is_off(login, model):
-    """Each command of the tree is tried where there is work for it: a blocker, a fix, and a validator to come."""
+    """Each command is tried where there is work for it: a blocker, a fix, and a validator to come."""
     login.write("auth/login.py", BUGGY_LOGIN)
     finding = login.rdd("review").findings[0]["id"]
     login.write("auth/login.py", LOGIN)

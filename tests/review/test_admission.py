@@ -43,7 +43,7 @@ def test_each_finding_is_placed_on_its_own(login, model):
 
 
 def test_a_quote_that_could_mean_two_places_is_not_guessed(repo, model):
-    repo.write("auth/login.py", LOGIN + "retry()\n" + "\n" * 20 + "retry()\n")
+    repo.write("auth/login.py", LOGIN + "retry()\n" + "\n" * 20 + "retry()\nlogin(*given)\n")
     model.finds(
         blocker("retry()", 18, claim="between"), blocker("retry()", 28, claim="near", severity="warning")
     )

@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from rdd import checks, risk, secrets
 from rdd.advice import Command, Refusal
+from rdd.change import Scope
 from rdd.cli.tree import Call, arg, command, wrong_usage
 from rdd.git import history
-from rdd.git.freeze import Scope, freeze
+from rdd.git.freeze import freeze
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.policy import Policy

@@ -100,11 +100,10 @@ def _report(call: Call, subjects: list[Subject]) -> Reply:
     left_out = [path for _, verdict in judged for path in verdict.left_out]
     files = [{"path": edit.path, "status": edit.status} for subject in subjects for edit in subject.edits]
     compared = "; ".join(subject.frozen.compared for subject in subjects) or "nothing"
-    message = (
-        f"{count(len(gaps), 'file')} of {len(files):,} without a receipt."
-        if gaps
-        else "no file needs a review."
-    )
+    receipts = {receipt.review: receipt for _, verdict in judged for _, receipt in verdict.steps}
+    message = "receipts cover every file that needs one." if receipts else "no file needs a review."
+    if gaps:
+        message = f"{count(len(gaps), 'file')} of {len(files):,} without a receipt."
     outcome = "uncovered" if gaps else "covered"
     mark = ("! uncovered", "bold yellow") if gaps else ("✓ covered", "bold green")
     lines: list[Line] = [[(f"Compared {compared}. ", "dim"), mark, f": {message}"]]
@@ -129,9 +128,7 @@ def _report(call: Call, subjects: list[Subject]) -> Reply:
         "uncovered": [gap.path for gap in gaps],
         "gaps": gaps,
         "left_out": left_out,
-        "receipts": list(
-            {receipt.review: receipt for _, verdict in judged for _, receipt in verdict.steps}.values()
-        ),
+        "receipts": list(receipts.values()),
         "model_runs": 0,
     }
     reply = Reply(outcome, lines, fields, int(bool(gaps) and call.strict))

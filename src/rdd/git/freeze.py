@@ -7,8 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from rdd.advice import Again, Choice, Command, Refusal
-from rdd.change import FileChange
-from rdd.change import Scope as Scope
+from rdd.change import FileChange, Scope
 from rdd.git.refs import Refs, read_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot

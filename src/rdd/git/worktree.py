@@ -4,7 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from rdd.git.freeze import Scope, stage_scope
+from rdd.change import Scope
+from rdd.git.freeze import stage_scope
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 

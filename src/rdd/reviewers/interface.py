@@ -1,10 +1,11 @@
 """What every reviewer is given, and gives back."""
 
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from msgspec import Struct
 
-from rdd.settings import Settings
+if TYPE_CHECKING:
+    from rdd.settings import Settings
 
 Role = Literal["lens", "refuter", "validator"]
 # Takes the place of an agent's own system prompt, which is about editing files with tools.
@@ -15,7 +16,7 @@ class Setup(Struct, frozen=True):
     name: str
     model: str | None
     timeout: float
-    settings: Settings
+    settings: "Settings"
     cwd: str | None  # the value of --cwd
 
 

@@ -159,7 +159,10 @@ IN_CODE = (
 # fmt: on
 
 # Text is being joined to a value: an interpolation, a format field, or the end of the string and a `+`.
-SPLICE = r"""(?:\$?\{[\w$}]|#\{|\\\(|\$[A-Za-z_]|%[sv]\b(?=[^\n]{0,300}["'] ?% ?[\w(])|["'] {0,2}[+.] {0,2}[A-Za-z_$])"""
+SPLICE = (
+    r"""(?:\$?\{[\w$}]|#\{|\\\(|\$[A-Za-z_]|"""
+    r"""%[sv]\b(?=[^\n]{0,300}["'] ?% ?[\w(])|["'] {0,2}[+.] {0,2}[A-Za-z_$])"""
+)
 BUILT_SQL = Pattern(
     "sql-from-strings",
     HIGH,

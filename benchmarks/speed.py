@@ -1,0 +1,255 @@
+"""Time whole commands against a yardstick from the same run: interleaved, medians. `make bench` runs it.
+
+Exits 1 if a target is missed. Name parts to run only those: everyday, lenses, many-files, full-store.
+"""
+
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+RDD = str(Path(sys.executable).with_name("rdd"))
+ROUNDS = 15
+MOST_GIT_PROCESSES, MOST_MEGABYTES = 8, 500
+FUNCTION = (
+    "def total_{0}(prices, rate):\n    net = sum(prices) + {1}\n    return round(net * rate, {1} % 3)\n\n\n"
+)
+serial = count(1)  # every timed change is new, so that no verdict comes from the store
+
+
+class Row(NamedTuple):
+    name: str
+    figure: float
+    target: float
+    unit: str = "x"
+    detail: str = ""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    stdout: str
+
+
+class Project:
+    """A clone on a branch of its own, with a scratch home."""
+
+    def __init__(self, scratch: Path, files: int, functions: int = 10) -> None:
+        self.home = Path(tempfile.mkdtemp(dir=scratch))
+        self.root, self.functions = self.home / "work", functions
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(self.home), "GIT_CONFIG_NOSYSTEM": "1"}
+        (self.home / ".gitconfig").write_text("[user]\nname=b\nemail=b@example.com\n[gc]\nauto=0\n")
+        self.root.mkdir()
+        self.git("init", "--initial-branch=main")
+        self.write("README.md", "# Shop\n")
+        for number in range(files):
+            self.edit_code(number, 0)
+        self.git("add", "--all")
+        self.git("commit", "--message=start")
+        self.git("remote", "add", "origin", str(self.home / "origin.git"))
+        self.git("update-ref", "refs/remotes/origin/main", "HEAD")
+        self.git("switch", "--create", "work")
+        self.git("commit", "--allow-empty", "--message=more")
+        self.git("gc")
+        time.sleep(1)  # git rereads every file that is as new as the index
+        self.git("status")
+
+    def run(self, *argv: str, **variables: str) -> Run:
+        with tempfile.TemporaryFile() as output:
+            start = time.perf_counter()
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.DEVNULL}
+            child = subprocess.Popen(argv, cwd=self.root, env=self.env | variables, **streams)
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds, child.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+            output.seek(0)
+            said = output.read().decode()
+        assert not child.returncode, (argv, said)
+        return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), said)
+
+    def git(self, *words: str) -> float:
+        return self.run("git", *words).seconds
+
+    def rdd(self, says: str, *words: str, **variables: str) -> Run:
+        """A fast wrong answer is no result, so each run must say what is expected of it."""
+        done = self.run(RDD, *words, **variables)
+        assert says in done.stdout if says else not done.stdout, (words, done.stdout)
+        return done
+
+    def floor(self) -> float:
+        python = self.run(sys.executable, "-c", "import json, sqlite3, subprocess")
+        return python.seconds + self.git("status", "--porcelain")
+
+    def git_processes(self, says: str, *words: str) -> int:
+        trace = self.home / f"trace-{next(serial)}"
+        self.rdd(says, *words, GIT_TRACE2_EVENT=str(trace))
+        return sum(json.loads(line)["event"] == "start" for line in trace.read_text().splitlines())
+
+    def write(self, path: str, text: str) -> None:
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / path).write_text(text)
+
+    def edit_code(self, number: int = 0, value: int | None = None) -> None:
+        """Two lines of one function."""
+        values = [next(serial) if value is None else value] + [0] * (self.functions - 1)
+        code = "".join(FUNCTION.format(f"{number}_{index}", value) for index, value in enumerate(values))
+        self.write(f"shop/part_{number // 100}/prices_{number}.py", code)
+
+    def edit_docs(self) -> None:
+        self.write("README.md", f"# Shop\n\nIt sells {next(serial)} things.\n")
+
+    def stage_code(self) -> None:
+        self.edit_code()
+        self.git("add", "--all")
+
+    def stage_reviewed_code(self) -> None:
+        self.stage_code()
+        self.rdd("checked", "review")
+
+    def stop_once(self) -> None:
+        self.edit_code()
+        self.rdd("", "hook", "stop")
+
+    def switch_off(self) -> None:
+        self.edit_code()
+        self.rdd("off", "review", "mode", "disable")
+
+
+def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
+    """The first round warms the caches, and is not counted."""
+    times = [[measure() for measure in measures] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def ratio(name: str, ours: float, yardstick: float, target: float) -> Row:
+    return Row(name, ours / yardstick, target, detail=f"{ours * 1000:,.0f} ms / {yardstick * 1000:,.0f} ms")
+
+
+GATE = ("review", "validate", "--gate", "pre-commit")
+EVERYDAY = (  # name, target, set-up, what it must say, command
+    ("review of a docs edit", 3, Project.edit_docs, "passed", ("review",)),
+    ("pre-commit gate, covered", 3, Project.stage_reviewed_code, "✓ covered", GATE),
+    ("pre-commit gate, uncovered", 3, Project.stage_code, "uncovered", GATE),
+    ("assess of two lines", 3.5, Project.edit_code, "Medium", ("review", "assess")),
+    ("review of two lines, builtin", 3.5, Project.edit_code, "checked", ("review",)),
+    ("stop hook, nothing new", 1.5, Project.stop_once, "", ("hook", "stop")),
+    ("stop hook, review off", 1.5, Project.switch_off, "", ("hook", "stop")),
+)
+
+
+def everyday(scratch: Path) -> Iterator[Row]:
+    for files in (20, 20_000):
+        project, most = Project(scratch, files), 0
+        for name, target, prepare, says, words in EVERYDAY:
+            project.git("reset", "--hard")
+
+            def ours(prepare=prepare, says=says, words=words, project=project) -> float:
+                prepare(project)
+                return project.rdd(says, *words).seconds
+
+            yield ratio(f"{files:,} files: {name}", *medians(ROUNDS, ours, project.floor), target)
+            prepare(project)
+            most = max(most, project.git_processes(says, *words))
+        yield Row(f"{files:,} files: the most git processes", most, MOST_GIT_PROCESSES, "")
+
+
+def lenses(scratch: Path) -> Iterator[Row]:
+    project = Project(scratch, 20)
+    reviewer = ["sh", "-c", """cat > /dev/null; sleep 2; echo '{"inspected": true, "findings": []}'"""]
+
+    def ours() -> float:
+        project.write("auth/login.py", f"def login(password):\n    return check(password, {next(serial)})\n")
+        return project.rdd("4 model runs", "review", "--reviewer", f"command:{shlex.join(reviewer)}").seconds
+
+    yield ratio("four lenses of 2 s, to one", *medians(3, ours, lambda: project.run(*reviewer).seconds), 1.3)
+
+
+def many_files(scratch: Path) -> Iterator[Row]:
+    few, many, peaks = Project(scratch, 500, functions=3), Project(scratch, 5000, functions=3), [0.0]
+
+    def edit(project: Project, files: int) -> Project:
+        for number in range(files):
+            project.edit_code(number)
+        return project
+
+    def ours(project: Project, files: int) -> float:
+        done = edit(project, files).rdd(f"({files:,} files)", "review")
+        peaks.append(done.megabytes)
+        return done.seconds
+
+    def git() -> float:
+        seconds = many.git("add", "-A") + many.git("diff", "--cached")
+        many.git("reset")
+        return seconds
+
+    small, large, yardstick = medians(3, lambda: ours(few, 500), lambda: ours(many, 5000), git)
+    yield ratio("5,000 changed files, to git add and diff", large, yardstick, 10)
+    yield ratio("5,000 changed files, to 500", large, small, 12)
+    yield Row("5,000 changed files: peak memory", max(peaks), MOST_MEGABYTES, "MB")
+    processes = edit(many, 5000).git_processes("checked", "review")
+    yield Row("5,000 changed files: git processes", processes, MOST_GIT_PROCESSES, "")
+
+
+def fill_store(project: Project, reviews: int) -> None:
+    """Copy one real review, as if the timed file had been reviewed in that many versions."""
+    from msgspec.structs import replace
+
+    from rdd.change import Edit
+    from rdd.git.repo import find
+    from rdd.review import lifecycle
+    from rdd.store.reviews import Store
+
+    project.stage_reviewed_code()
+    project.git("reset", "--hard")
+    os.environ["XDG_CONFIG_HOME"] = str(project.home)  # the store reads the kill switch
+    with Store(find(str(project.root))) as store, store.write() as writer:
+        [real] = store.latest(1)
+        [edit] = real.files
+        [content] = store.contents([edit.after.oid]).values()
+        for number in range(reviews - 1):
+            after = replace(edit.after, oid=os.urandom(20).hex())
+            edits = [Edit(edit.before, after)]
+            copy = replace(real, serial=0, id=f"{number:08x}", key=os.urandom(32).hex())
+            copy.files = copy.vouched = copy.reading = edits
+            writer.put_round(copy, blocked=False)
+            writer.hold(copy.serial, {after.oid: content})
+            writer.put_receipt(copy.serial, *lifecycle.receipt(copy, time.time()))
+
+
+def full_store(scratch: Path) -> Iterator[Row]:
+    full, empty = Project(scratch, 20), Project(scratch, 20)
+    fill_store(full, 10_000)
+
+    def review(project: Project) -> float:
+        (empty.root / ".git/rdd/reviews.sqlite3").unlink(missing_ok=True)
+        project.edit_code()
+        return project.rdd("checked", "review").seconds
+
+    times = medians(2 * ROUNDS, lambda: review(full), lambda: review(empty))
+    yield ratio("a store of 10,000 reviews, to an empty one", *times, 1.2)
+
+
+PARTS = {"everyday": everyday, "lenses": lenses, "many-files": many_files, "full-store": full_store}
+
+
+def main() -> int:
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in sys.argv[1:] or PARTS:
+            for name, figure, target, unit, detail in PARTS[part](Path(scratch)):
+                verdict = "MISSED" if figure > target else "ok"
+                shown = f"{figure:.2f} x" if unit == "x" else f"{figure:.0f} {unit}"
+                print(f"{name:48}{shown:>8}  target {target:<4}{verdict:>7}  {detail}", flush=True)
+                missed |= figure > target
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

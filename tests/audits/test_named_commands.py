@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from refusal_audit import refusal_codes
 
 from rdd.advice import Refusal
 from rdd.cli import tree
@@ -153,6 +154,11 @@ def test_make_targets_and_links_in_the_docs_exist():
         )
         links = re.findall(r"\]\((?!https?:)([\w./-]+)[^)]*\)", text)
         assert [link for link in links if not (page.parent / link).exists()] == [], page
+
+
+def test_the_docs_list_exactly_the_error_codes():
+    table = (ROOT / "docs/scripting.md").read_text(encoding="utf-8").partition("| about | codes |")[2]
+    assert set(re.findall(r"`(\w+)`", table.partition("\n\n")[0])) == refusal_codes()
 
 
 def test_the_reference_is_current():

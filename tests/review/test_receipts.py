@@ -90,6 +90,22 @@ def test_small_steps_that_add_up_to_high_risk_get_four_lenses(repo, model):
     assert gate(repo, "post-apply").outcome == "covered"
 
 
+def test_a_risky_step_inside_an_ordinary_change_leaves_the_gate_a_way_on(repo):
+    guarded = (
+        "def size(items):\n    if len(items) > MAX_SIZE:\n        raise ValueError\n    return len(items)\n"
+    )
+    repo.commit({"sizes.py": "def size(items):\n    return len(items)\n"})
+    repo.write("sizes.py", guarded + "\n\n" + ORDINARY * 3)
+    assert repo.rdd("review").risk_level == "medium"
+    repo.write("sizes.py", "def size(items):\n    return len(items)\n\n\n" + ORDINARY * 3)
+    assert repo.rdd("review").risk_level == "high"
+    result = gate(repo, "post-apply")
+    assert result.uncovered == ["sizes.py"]
+    while result.next_argv:
+        result = repo.follow(result, stdin='{"inspected": true, "findings": []}')
+    assert gate(repo, "post-apply").outcome == "covered"
+
+
 def test_checked_covers_medium_risk_only_and_the_gate_leads_on(login):
     login.write("shapes.py", ORDINARY)
     login.write("README.md", "Words.\n")

@@ -71,14 +71,20 @@ def _walk(
 
     def step(link: Link, receipt: Receipt) -> bool:
         start, end = link.edit.before, link.edit.after
-        if start not in trails or (
-            end in trails and (link.lenses < len(LENSES) or trails[end].anchor == end)
-        ):
+        if start not in trails or end == edit.before:
             return False
-        if end == edit.before or not _holds(link, receipt, trails[start].anchor, edit, library, standard):
+        anchor = (
+            end if link.lenses >= len(LENSES) and _acceptable(receipt, standard) else trails[start].anchor
+        )
+        known = trails.get(end)
+        if known and (known.anchor in (anchor, end) or (anchor != end and _is_sound(known, library))):
             return False
-        anchor = end if link.lenses >= len(LENSES) else trails[start].anchor
-        trails[end] = Trail(anchor, (*trails[start].steps, (link, receipt)))
+        trail = Trail(anchor, (*trails[start].steps, (link, receipt)))
+        # Judging is the costly part, so a run of small steps is judged where it ends, not after each one.
+        run = trails[start] if anchor == end else trail if known or end == edit.after else None
+        if not _holds(link, receipt, edit, library, standard) or (run and not _is_sound(run, library)):
+            return False
+        trails[end] = trail
         return True
 
     def follow(links: list[Vouching]) -> None:
@@ -121,21 +127,29 @@ def _leading_to(ends: list[Version | None], edit: Edit, sources: list[Links]) ->
     return sorted(found, key=lambda vouching: vouching[0])
 
 
-def _holds(
-    link: Link, receipt: Receipt, anchor: Version | None, whole: Edit, library: Library, standard: Standard
-) -> bool:
-    def level_of(edit: Edit) -> str:  # by today's rules and policy, where the content is still here
-        return library.level(edit) if library.has(edit) else link.level
+def _acceptable(receipt: Receipt, standard: Standard) -> bool:
+    return all(accepts(standard.reviewers, name) for name in receipt.reviewers)
 
+
+def _level(edit: Edit, link: Link, library: Library) -> str:
+    """By today's rules and policy, where the content is still here."""
+    return library.level(edit) if library.has(edit) else link.level
+
+
+def _holds(link: Link, receipt: Receipt, whole: Edit, library: Library, standard: Standard) -> bool:
     if standard.dismissals is not None and refused_dismissals(receipt, whole, library, standard.dismissals):
         return False
-    acceptable = all(accepts(standard.reviewers, name) for name in receipt.reviewers)
-    if link.lenses >= len(LENSES) and acceptable:
+    enough = _acceptable(receipt, standard) and (link.lenses > 0 or not standard.model)
+    if enough and (link.lenses >= len(LENSES) or link.level != "high"):
         return True
-    # Small steps that add up to something risky need four lenses too.
-    if level_of(Edit(anchor, link.edit.after)) == "high" or (level := level_of(link.edit)) == "high":
-        return False
-    return level == "low" or (acceptable and (link.lenses > 0 or not standard.model))
+    return _level(link.edit, link, library) in (("low", "medium") if enough else ("low",))
+
+
+def _is_sound(trail: Trail, library: Library) -> bool:
+    """Small steps that add up to something risky need four lenses too."""
+    if not trail.steps or (last := trail.steps[-1][0]).edit.after == trail.anchor:
+        return True
+    return _level(Edit(trail.anchor, last.edit.after), last, library) != "high"
 
 
 def refused_dismissals(receipt: Receipt, whole: Edit, library: Library, accepted: list[str]) -> list[str]:
@@ -156,11 +170,16 @@ def _stands(wanted: str, side: Side, file: FileChange) -> bool:
 
 
 def _least_to_read(edit: Edit, trails: dict[Version | None, Trail], library: Library) -> Edit:
-    candidates = [edit]
-    for version, trail in list(trails.items())[1:][-_MOST_REPLAYED:]:
-        rest, stretch = Edit(version, edit.after), Edit(trail.anchor, edit.after)
-        if library.has(rest) and library.has(stretch):
-            creeps_up = library.level(stretch) == "high" and library.level(rest) != "high"
-            candidates.append(stretch if creeps_up else rest)
+    def size(candidate: Edit) -> int:
+        return library.files([candidate])[0].changed_lines
+
     # Newest first, so that a tie goes to the version that was reviewed last.
-    return min(reversed(candidates), key=lambda candidate: library.files([candidate])[0].changed_lines)
+    rests = [Edit(version, edit.after) for version in list(trails)[:0:-1][:_MOST_REPLAYED]]
+    for rest in sorted(filter(library.has, rests), key=size):
+        trail = trails[rest.before]
+        if library.has(stretch := Edit(trail.anchor, edit.after)):
+            suffices = library.level(stretch) != "high" or (
+                library.level(rest) == "high" and _is_sound(trail, library)
+            )
+            return min(rest if suffices else stretch, edit, key=size)
+    return edit

@@ -6,7 +6,7 @@ from rdd.change import Edit, Version
 from rdd.records import Link, Receipt
 from rdd.review.coverage import Coverage, Links, Standard, cover, refused_dismissals
 from rdd.review.subject import Subject
-from rdd.risk.model import Level
+from rdd.risk.model import LEVELS, Level
 
 
 class Gap(Struct, frozen=True):
@@ -47,9 +47,9 @@ def judge(subject: Subject, strict: bool, shared: Links | None = None) -> Verdic
             dismissal and (not strict or dismissal.authorization in accepted.dismissals)
         ):
             blockers[found.path] = f"line {found.line}: {found.claim}"
-    partly = {edit.path for edit in set(lenient.rest) - set(subject.edits)}
+    unread = {edit.path: edit for edit in lenient.rest}
     gaps = [
-        _gap(edit, subject, lenient, blockers.get(edit.path), edit.path in partly)
+        _gap(edit, subject, lenient, blockers.get(edit.path), unread.get(edit.path, edit))
         for edit in subject.edits
         if edit.path in blockers or levels.get(edit.path, "low") != "low"
     ]
@@ -79,8 +79,8 @@ def shareable(subject: Subject) -> list[tuple[Link, Receipt]]:
     return last_legs + [step for trail in trails for step in trail.steps]
 
 
-def _gap(edit: Edit, subject: Subject, lenient: Coverage, blocker: str | None, partly: bool) -> Gap:
-    level = subject.library.level(edit)
+def _gap(edit: Edit, subject: Subject, lenient: Coverage, blocker: str | None, unread: Edit) -> Gap:
+    level = max(map(subject.library.level, (edit, unread)), key=LEVELS.index)
     receipts = (
         [receipt for _, receipt in lenient.trails[edit.path].steps] if edit.path in lenient.trails else []
     )
@@ -94,10 +94,11 @@ def _gap(edit: Edit, subject: Subject, lenient: Coverage, blocker: str | None, p
         names = ", ".join(dict.fromkeys(name for receipt in receipts for name in receipt.reviewers))
         return Gap(edit.path, level, f"the policy does not accept its reviewer, {names}")
     if any(
-        link.edit == edit and not link.lenses for _, link, _ in subject.store.links_to(edit.path, edit.after)
+        link.edit == unread and not link.lenses
+        for _, link, _ in subject.store.links_to(edit.path, edit.after)
     ):
         return Gap(edit.path, level, "only the built-in checks saw it, and it needs a model")
-    return Gap(edit.path, level, "changed since its review" if partly else "not reviewed")
+    return Gap(edit.path, level, "changed since its review" if unread != edit else "not reviewed")
 
 
 def _left_out(subject: Subject) -> list[str]:

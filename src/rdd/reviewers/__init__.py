@@ -31,13 +31,14 @@ def canonical(name: str, instead: Callable[[str], Command] = _with_reviewer) -> 
         return f"command:{words}"
     if kind.lower() in NAMES and not words:
         return kind.lower()
-    close = nearest(kind, NAMES) or "builtin"
+    close = nearest(kind, NAMES, cutoff=0.6)
     message = (
-        f"{name!r} is not a reviewer; the nearest is {close!r}.\n"
+        f"{name!r} is not a reviewer{f'; the nearest is {close!r}' if close else ''}.\n"
         f"There are {', '.join(NAMES)}, and command: followed by a program."
     )
     # A choice, because no agent should send code to a reviewer that was only guessed.
-    raise Refusal("unknown_reviewer", message, choices=[Choice(f"Use {close}", instead(close))], exit_code=2)
+    choice = Choice(f"Use {close or 'builtin'}", instead(close or "builtin"))
+    raise Refusal("unknown_reviewer", message, choices=[choice], exit_code=2)
 
 
 def make(

@@ -1,8 +1,16 @@
+import gc
 import sys
 
 
 def main() -> int:
-    words = sys.argv[1:]
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    try:
+        return _run(sys.argv[1:])
+    finally:
+        gc.freeze()  # or Python searches them all, several times, before it exits
+
+
+def _run(words: list[str]) -> int:
     if words[:1] == ["hook"] and "--json" not in words:  # runs on every agent turn: spare it the parser
         from rdd.hooks.entry import run_hook
 

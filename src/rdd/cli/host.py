@@ -3,7 +3,8 @@
 import sys
 
 from rdd.advice import Command, Refusal
-from rdd.cli.reviewing import WHICH_REVIEW, reply_for, wishes_of
+from rdd.cli.reviewing import WHICH_REVIEW, wishes_of
+from rdd.cli.standing import reply_for
 from rdd.cli.tree import Call, arg, command, conflicting_flags
 from rdd.records import Review
 from rdd.reply import Reply

@@ -1,12 +1,13 @@
-"""`rdd review`, and the commands that share its frozen change."""
+"""`rdd review`, and the commands that share its frozen change.
+
+What they need after the freeze is imported while git works: see `loading`.
+"""
 
 from rdd.advice import Refusal
-from rdd.cli.reviewing import REVIEWER, RUNNING, SCOPE, disabled, reply_for, scope_of, subject_of, wishes_of
+from rdd.cli.reviewing import REVIEWER, RUNNING, SCOPE, disabled, scope_of, subject_of, wishes_of
 from rdd.cli.tree import Call, arg, command, conflicting_flags
-from rdd.cli.watcher import Watcher
 from rdd.reply import Reply, refused
-from rdd.report import review as report
-from rdd.review import driver
+from rdd.reviewers.interface import Answer
 from rdd.store.switch import Switch
 
 
@@ -33,17 +34,18 @@ def recover(call: Call) -> Reply:
 
 
 def _advance(call: Call, afresh: bool = False) -> Reply:
-    scope, wishes, watcher = scope_of(call), wishes_of(call), Watcher(call.json)
+    scope, wishes = scope_of(call), wishes_of(call)
     Switch(call.repo).require_on()
+    answers: list[Answer] = []
     try:
         with subject_of(call, scope) as subject:
-            subject.reach_back()
-            standing = driver.advance(subject, wishes, watcher, afresh)
+            from rdd.cli import standing
+
+            return standing.advance(subject, wishes, answers, call.json, afresh)
     except Refusal as refusal:
         reply = refused(refusal)
-        reply.fields = {"model_runs": len(watcher.answers)}
+        reply.fields = {"model_runs": len(answers)}
         return reply
-    return reply_for(standing, wishes, watcher.answers, introduced=watcher.introduced)
 
 
 @command("review assess", *SCOPE, *REVIEWER, arg("--policy", metavar="FILE", help="try this policy instead"))
@@ -51,14 +53,11 @@ def assess(call: Call) -> Reply:
     """Show the risk, its evidence and the lenses. Read-only, and it works when review is off."""
     scope, wishes, switch = scope_of(call), wishes_of(call), Switch(call.repo)
     with subject_of(call, scope, call.policy) as subject:
+        from rdd.cli import standing
+
         if switch.off_in:  # receipts are not consulted: an old one must not pass for approval
-            risk = driver.risk_alone(subject)
-            reply = disabled(switch)
-            reply.fields |= report.fields(risk)
-            reply.lines[:0] = report.introduction(risk, everything=True)
-            return reply
-        subject.reach_back()
-        return reply_for(driver.look(subject, wishes), wishes, explain=True)
+            return standing.with_risk(disabled(switch), subject)
+        return standing.look(subject, wishes, explain=True)
 
 
 @command("review status", *SCOPE, *REVIEWER)
@@ -68,5 +67,6 @@ def status(call: Call) -> Reply:
     if switch.off_in:
         return disabled(switch)
     with subject_of(call, scope) as subject:
-        subject.reach_back()
-        return reply_for(driver.look(subject, wishes), wishes)
+        from rdd.cli import standing
+
+        return standing.look(subject, wishes)

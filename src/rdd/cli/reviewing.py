@@ -1,26 +1,24 @@
-"""What the review commands share: their flags, the frozen subject, and the reply."""
+"""The flags that the review commands share, and the change that they pick out."""
 
 import argparse
 import os
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from rdd import reviewers, settings
-from rdd.advice import Again, Choice, Command
 from rdd.change import Scope
-from rdd.cli.ask import at_terminal
 from rdd.cli.tree import Call, arg, conflicting_flags, flag
 from rdd.git.freeze import freeze
 from rdd.git.snapshot import Snapshot
-from rdd.records import Review
 from rdd.reply import Reply
-from rdd.report import review as report
-from rdd.review import lifecycle
-from rdd.review.driver import Standing, Wishes
-from rdd.review.subject import Subject
-from rdd.reviewers.interface import Answer
-from rdd.store.reviews import Store
+from rdd.settings import Wishes
 from rdd.store.switch import Switch
+
+if TYPE_CHECKING:
+    from rdd.review.subject import Subject
 
 
 def seconds(text: str) -> float:
@@ -85,9 +83,26 @@ def wishes_of(call: Call) -> Wishes:
 
 
 @contextmanager
-def subject_of(call: Call, scope: Scope, trial_policy: str | None = None) -> Iterator[Subject]:
-    with Snapshot(call.repo) as snapshot, Store(call.repo) as store:
-        yield Subject(snapshot, freeze(snapshot, scope), scope, store, trial_policy)
+def loading(*modules: str) -> Iterator[None]:
+    """Import what comes next while git works: each takes about as long as the other."""
+    loader = threading.Thread(target=lambda: list(map(import_module, modules)))
+    loader.start()
+    try:
+        yield
+    finally:
+        loader.join()
+
+
+@contextmanager
+def subject_of(call: Call, scope: Scope, trial_policy: str | None = None) -> Iterator["Subject"]:
+    with Snapshot(call.repo) as snapshot:
+        with loading("rdd.cli.standing", "rdd.risk.judge"):
+            frozen = freeze(snapshot, scope)
+        from rdd.review.subject import Subject
+        from rdd.store.reviews import Store
+
+        with Store(call.repo) as store:
+            yield Subject(snapshot, frozen, scope, store, trial_policy)
 
 
 def disabled(switch: Switch) -> Reply:
@@ -103,64 +118,3 @@ def disabled(switch: Switch) -> Reply:
         [[("• disabled", "bold cyan"), f": {switch.reason}"]],
         {**fields, "findings": [], "model_runs": 0, "message": switch.reason, "source": switch.source},
     )
-
-
-def model_choices(flags: list[str], names: Sequence[str]) -> list[Choice]:
-    return [Choice(f"Have {name} read it", Command("review", *flags, "--reviewer", name)) for name in names]
-
-
-def reply_for(
-    standing: Standing,
-    wishes: Wishes,
-    answers: Sequence[Answer] = (),
-    *,
-    introduced: bool = False,
-    explain: bool = False,
-) -> Reply:
-    review, outcome = standing.review, standing.outcome
-    flags = [*review.scope.flags, *_reviewer_flags(review, wishes)]
-    needs, next, offered = lifecycle.next_step(review, outcome, flags, at_terminal())
-    choices = list(offered)
-    if standing.moved_on:
-        next = lifecycle.next_step(review, "pending", flags, False).next
-    if outcome == "awaiting_consent":
-        needs = "person"
-        answering = (("Yes, review it", "granted"), ("No, not this time", "declined"))
-        choices = [
-            Choice(label, Again("--consent", word, without=("--consent",))) for label, word in answering
-        ]
-    if outcome == "checked" and review.level == "high":
-        choices = model_choices(review.scope.flags, reviewers.found())
-        choices.append(
-            Choice("Have the calling agent read it", Command("review", "start", *review.scope.flags))
-        )
-    if any(check.untrusted for check in review.checks):
-        choices.append(
-            Choice(
-                "Trust the policy's checks in this clone, and run them", Command("review", *flags, "--trust")
-            )
-        )
-    blocked = outcome in (*lifecycle.BLOCKING, "declined") and any(
-        found.blocks for found in lifecycle.findings(review)
-    )
-    unfinished = outcome == "awaiting_consent" and wishes.consent != "relay"
-    fields = report.standing_fields(standing, answers)
-    if outcome == "awaiting_results":
-        fields["requests"] = [
-            job._asdict() | {verb: lifecycle.job_command(verb, review, job) for verb in ("context", "submit")}
-            for job in lifecycle.pending(review)
-        ]
-    lines = report.lines(standing, answers, introduced, explain)
-    return Reply(outcome, lines, fields, 1 if blocked else 3 if unfinished else 0, needs, next, choices)
-
-
-def _reviewer_flags(review: Review, wishes: Wishes) -> list[str]:
-    """What it takes to go on with this review's reviewer, beyond the user's defaults."""
-    reviewer = review.reviewer
-    if reviewer == "builtin" and lifecycle.model_blockers(review):  # only a model can confirm their fix
-        reviewer = next(reversed(lifecycle.reviewers(review)), "host")
-    usual = wishes_of(Call())
-    flags = [] if reviewer == (usual.reviewer or "builtin") else ["--reviewer", reviewer]
-    if review.model and reviewer == review.reviewer != "builtin" and (flags or review.model != usual.model):
-        flags += ["--model", review.model]
-    return flags + (["--timeout", f"{wishes.timeout:g}"] if wishes.timeout else [])

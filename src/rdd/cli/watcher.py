@@ -15,9 +15,9 @@ from rdd.text import count
 
 
 class Watcher:
-    def __init__(self, as_json: bool) -> None:
+    def __init__(self, answers: list[Answer], as_json: bool) -> None:
         self.present = ask.at_terminal()
-        self.answers: list[Answer] = []
+        self.answers = answers
         self.introduced = False
         self._on_one_screen = self.present and sys.stdout.isatty() and not as_json
 

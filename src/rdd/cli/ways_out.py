@@ -5,8 +5,9 @@ import re
 from rdd.advice import Again, Choice, Command, Refusal
 from rdd.change import Scope
 from rdd.cli import ask
-from rdd.cli.reviewing import WHICH_REVIEW, reply_for, wishes_of
+from rdd.cli.reviewing import WHICH_REVIEW, wishes_of
 from rdd.cli.share import KEY, key_of
+from rdd.cli.standing import reply_for
 from rdd.cli.tree import Call, arg, command, conflicting_flags, wrong_usage
 from rdd.finding import Finding
 from rdd.git.freeze import freeze

@@ -16,21 +16,10 @@ from rdd.review.planner import MOST_EVIDENCE, plan
 from rdd.review.subject import Subject
 from rdd.reviewers.interface import Answer
 from rdd.secrets import redact
-from rdd.settings import Settings
+from rdd.settings import Wishes
 from rdd.store import consent, trust
 from rdd.store.lock import exclusive
 from rdd.text import count
-
-
-class Wishes(Struct):
-    """What the user asked for, by flag, variable or setting."""
-
-    settings: Settings
-    reviewer: str | None = None
-    model: str | None = None
-    timeout: float | None = None
-    consent: str | None = None
-    trust: bool = False
 
 
 class Standing(Struct):

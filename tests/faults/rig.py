@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from harness import Place, files_under
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs signals, limits or a POSIX shell")
+needs_strace = pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 STORE = ".git/rdd/reviews.sqlite3"
 
 
@@ -16,7 +18,7 @@ class Wrapped(Place):
 
     def __init__(self, place, *wrapper):
         super().__init__(place.path, place.env)
-        self.wrapper = wrapper
+        self.wrapper = (*getattr(place, "wrapper", ()), *wrapper)
 
     def run(self, *argv, **options):
         return super().run(*self.wrapper, *argv, **options)
@@ -34,6 +36,29 @@ def bound_by_permissions(place):
     if not (setpriv := shutil.which("setpriv")):
         pytest.skip("root needs setpriv to be bound by permissions")
     return Wrapped(place, setpriv, "--bounding-set=-dac_override,-dac_read_search", "--")
+
+
+def small_files(place, kib):
+    """A write past `kib` in any file fails, as on a full disk. Python would leave a cut .pyc behind."""
+    return after_shell(place, f"export PYTHONDONTWRITEBYTECODE=1; trap '' XFSZ; ulimit -S -f {kib}")
+
+
+def at_nth_call(place, calls, fault, nth):
+    """The kernel answers the `nth` of `calls` in rdd's main thread with `fault`."""
+    injection = f"--inject={calls}:{fault}:when={nth}"
+    return Wrapped(place, shutil.which("strace"), "-o", os.devnull, f"--trace={calls}", injection)
+
+
+@contextmanager
+def read_only(folder):
+    modes = {path: path.stat().st_mode for path in (folder, *folder.rglob("*"))}
+    for path, mode in modes.items():
+        path.chmod(mode & ~0o222)
+    try:
+        yield
+    finally:
+        for path, mode in modes.items():
+            path.chmod(mode)
 
 
 def planted(place, code):

@@ -8,10 +8,11 @@ import signal
 import sqlite3
 import sys
 from contextlib import closing, suppress
+from functools import partial
 
 import pytest
 from agents.stories import lived_in, picture
-from faults.rig import Wrapped, is_covered, planted, posix_only, scratch_left, users_files
+from faults.rig import at_nth_call, is_covered, needs_strace, planted, posix_only, scratch_left, users_files
 from harness import Place, sealed_environment
 from models import BUGGY_LOGIN, LOGIN, LOGIN_BEFORE, Model
 
@@ -174,14 +175,12 @@ def test_after_a_kill_the_next_command_goes_on(tmp_path, steps_of, seed):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+@needs_strace
 @pytest.mark.parametrize("story", [review, correction, memory])
 @pytest.mark.parametrize(("calls", "stride"), [("pwrite64", 17), ("fsync,fdatasync", 2)])
 def test_a_kill_inside_a_commit(tmp_path, story, calls, stride):
     """The kernel delivers it in the nth write or sync, while the file is half old and half new."""
     with pytest.raises(Finished):
         for nth in range(1, 1000, stride):
-            injection = f"--inject={calls}:signal=KILL:when={nth}"
-            strace = (shutil.which("strace"), "-o", os.devnull, f"--trace={calls}", injection)
-            tell(story, tmp_path / str(nth), lambda repo, strace=strace: Wrapped(repo, *strace))
+            tell(story, tmp_path / str(nth), partial(at_nth_call, calls=calls, fault="signal=KILL", nth=nth))
     assert nth > 1

@@ -38,7 +38,10 @@ def alone() -> Iterator[None]:
 
 
 def new_backup_folder() -> Path:
-    return Path(data_folder(), "backups", time.strftime("%Y%m%d-%H%M%S-") + os.urandom(2).hex())
+    """Numbered, so that the oldest sorts first whatever the clock said."""
+    backups = Path(data_folder(), "backups")
+    last = max((int(earlier.name[:6]) for earlier in backups.glob("[0-9]" * 6 + "-*")), default=0)
+    return backups / f"{last + 1:06}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
 
 
 def apply(plan: Plan, backups: Path) -> None:

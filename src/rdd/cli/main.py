@@ -1,8 +1,10 @@
 """Run one command line, and turn whatever happens into a reply and an exit code."""
 
+import io
 import os
 import signal
 import sys
+from typing import Any
 
 from rdd import __version__
 from rdd.advice import Refusal
@@ -12,9 +14,21 @@ from rdd.reply import Reply, refused
 from rdd.report import output
 
 
+class _Unheard(io.FileIO):
+    """Nobody reading the progress is no reason to stop, or to change the exit code."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
 def run(words: list[str]) -> int:
+    if sys.stderr and not os.isatty(2):
+        sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Unheard(2, "w", closefd=False)), line_buffering=True)
     for name in ("SIGTERM", "SIGHUP"):  # unwind as for Ctrl-C, so that no child is left behind
-        if hasattr(signal, name):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # nohup
             signal.signal(getattr(signal, name), signal.default_int_handler)
     output.prepare_streams()
     invocation = Invocation(words)

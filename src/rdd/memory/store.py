@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from datetime import timedelta
 from itertools import accumulate
 from typing import Self
 from zlib import crc32
@@ -85,6 +86,8 @@ class Memory:
     def put(self, note: Note, replacing: Note | None = None) -> None:
         if replacing:
             note.id = replacing.id
+            if note.updated < replacing.updated:  # the clock was set back, and an import would undo this
+                note.updated = replacing.updated + timedelta(seconds=1)
             self._database.execute("DELETE FROM notes WHERE id = ?", [note.id])
         insert(self._database, _PERSONAL if note.personal else self._project.names[0], note)
         if not note.personal:

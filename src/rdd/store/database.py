@@ -28,6 +28,8 @@ def connect(
     database = None
     try:
         database = sqlite3.connect(place, timeout=_WAIT_SECONDS, isolation_level=None)
+        if not _is_legible(database):
+            raise damaged()
         if _format(database, path, migrations) < len(migrations):
             with transaction(database):
                 for statements in migrations[_format(database, path, migrations) :]:
@@ -37,7 +39,7 @@ def connect(
         yield database
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "")
-        if name.startswith(_DAMAGE):
+        if name.startswith(_DAMAGE) or str(error).startswith("Could not decode"):
             raise damaged() from error
         if name and isinstance(error, sqlite3.OperationalError):  # full, read-only or busy
             raise OSError(0, str(error), path) from error
@@ -45,6 +47,15 @@ def connect(
     finally:
         if database:
             database.close()
+
+
+def _is_legible(database: sqlite3.Connection) -> bool:
+    """Noise in the header would pass for a newer format, and in the schema for a bug."""
+    try:
+        database.execute("SELECT name, sql FROM sqlite_master").fetchall()
+    except UnicodeDecodeError:  # SQLite's complaint quotes the noise
+        return False
+    return database.execute("PRAGMA user_version").fetchone()[0] in range(256)
 
 
 def _format(database: sqlite3.Connection, path: str, migrations: Sequence[object]) -> int:

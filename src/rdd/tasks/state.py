@@ -99,6 +99,8 @@ class Board:
         rows = connection.execute("SELECT name, record FROM tasks ORDER BY rowid")
         self.tasks = {name: msgspec.json.decode(record, type=Task) for name, record in rows}
         for task in self.tasks.values():
+            if not task.desks.keys() >= {*task.claims.values()}:
+                raise _damaged()
             present = {name: holder for name, holder in task.claims.items() if self.place(task, holder)}
             lapsed, task.claims = present != task.claims, present
             if lapsed and write:  # for good, or a worktree that came back would share a lane

@@ -70,9 +70,23 @@ class Call(Struct, dict=True, omit_defaults=True):
 
     @property
     def choices(self) -> list[list[str]]:
+        return [argv for one in self._offered if (argv := runnable(one.get("argv") or one.get("command")))]
+
+    @property
+    def unrunnable(self) -> str:
+        """A step that the reply names with no runnable command, or with a line and an argv that differ."""
+        step = {"command": self.reply.get("next_action"), "argv": self.reply.get("next_argv")}
+        for one in [step] * any(step.values()) + self._offered:
+            forms = [runnable(one[form]) for form in ("command", "argv") if one.get(form)]
+            if not (forms and forms[0] and forms[0] == forms[-1]):
+                return str(one.get("command") or one.get("argv") or one.get("label") or "a choice")
+        return "" if self.next or self.choices or self.by_design else str(self.reply.get("needs") or "")
+
+    @property
+    def _offered(self) -> list[dict[str, Any]]:
         offered = self.reply.get("choices")
-        named = (one for one in offered if isinstance(one, dict)) if isinstance(offered, list) else ()
-        return [argv for one in named if (argv := runnable(one.get("argv") or one.get("command")))]
+        listed = offered if isinstance(offered, list) else []
+        return [one if isinstance(one, dict) else {"command": one} for one in listed]
 
     @property
     def _error(self) -> dict[str, Any]:

@@ -70,9 +70,9 @@ def build_parser() -> argparse.ArgumentParser:
     runs(
         "--jobs",
         type=count,
-        default=os.cpu_count(),
+        default=(os.cpu_count() or 1) + 1,  # some journeys only wait
         metavar="N",
-        help="journeys at once (default: all cores)",
+        help="journeys at once (default: one more than the cores)",
     )
     records("--out", type=Path, required=True, metavar="FILE", help="the log; the shim goes beside it")
     records("agent", nargs="*", metavar="COMMAND", help="after --: run this, with the prompt on its stdin")

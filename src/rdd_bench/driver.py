@@ -7,6 +7,7 @@ the text, and runs each command as the text spells it. So advice must be in both
 import re
 import shlex
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from rdd_bench import actions, model
@@ -14,7 +15,7 @@ from rdd_bench.calls import Call, commands_in
 from rdd_bench.journeys import Corpus, Journey, Step
 from rdd_bench.problem import Failed, Unsupported
 from rdd_bench.results import Travelled, travelled
-from rdd_bench.sandbox import Sandbox
+from rdd_bench.sandbox import Sandbox, ask_once
 from rdd_bench.score import classify, is_block
 
 _MOST_COMMANDS = 60  # for one step
@@ -33,9 +34,14 @@ def travel(name: str, journey: Journey, corpus: Corpus, binary: Path) -> Travell
         return travelled(name, trip.calls, "completed")
 
 
+@cache
+def _starts_off(binary: Path) -> bool:
+    return ask_once(binary, "review", "mode", "status").outcome == "disabled"
+
+
 class _Trip:
     def __init__(self, corpus: Corpus, folder: Path, binary: Path) -> None:
-        self.corpus = corpus
+        self.corpus, self.binary = corpus, binary
         self.agent, self.person = Sandbox(folder / "a", binary), Sandbox(folder / "p", binary)
         self.calls: list[Call] = []
         self.text = ""  # what the person saw last
@@ -44,8 +50,8 @@ class _Trip:
     def take(self, journey: Journey) -> None:
         if journey.mode == "off":
             self.act("rdd review mode disable => disabled")
-        else:
-            actions.perform(self.agent, ["rdd", "review", "mode", "status", "=>", "enabled"])
+        elif _starts_off(self.binary):
+            self.act("rdd review mode enable => enabled")
         for step in (*journey.given, *journey.steps):
             if isinstance(step, str):
                 self.act(step)
@@ -64,6 +70,7 @@ class _Trip:
         own = [*map(self.agent.expand, words)], [*map(self.person.expand, words)]
         argvs, stdin, first = own, "", len(self.calls)
         seen: set[str] = set()
+        remedy = False
         while len(self.calls) - first < _MOST_COMMANDS:
             call = self.run(argvs, stdin, answers)
             call.by_design, call.dead_end = step.by_design, step.dead_end
@@ -75,13 +82,16 @@ class _Trip:
             if (standing := repr((call.argv, call.state, call.next, call.choices))) in seen:
                 raise Failed(f"`{_spelled(call)}` gave {call.state} again: the advice did not move the flow")
             seen.add(standing)
+            if remedy and not (is_block(call) or call.next or call.choices):
+                # Asking again might pass, but that would be the remedy's doing and not the command's.
+                raise Failed(f"`{_spelled(call)}` gave {call.state}: the advice did not move the flow")
             needs, kind = call.reply.get("needs"), classify(call)
             if kind in ("dead_end", "out_of_band"):
                 raise Failed(f"`{_spelled(call)}` stopped with no runnable command: {self.text[:200]!r}")
             if kind == "by_design" and arrived:
                 return self.check_end(call, step, self.calls[first:])
             needs = "world" if kind == "by_design" else needs
-            if remedy := needs in ("edit", "world") and remedies[str(needs)][:1]:
+            if remedy := needs in ("edit", "world") and bool(remedies[str(needs)]):
                 self.act(f"use {remedies[str(needs)].pop(0)}")
                 seen.clear()
             advice = call.next if remedy else _pick(call, remedies["choose"]) or _unaided(call)
@@ -113,9 +123,8 @@ class _Trip:
             raise Unsupported(f"the binary has no `{step.run}`")
         if call.state == "internal_error" or call.exit_code < 0:
             raise Failed(f"`{_spelled(call)}` crashed: {call.words.strip()[:200]}")
-        action, needs = call.reply.get("next_action"), call.reply.get("needs")
-        if (action and not call.next) or (needs and not (call.next or call.choices or call.by_design)):
-            raise Failed(f"`{_spelled(call)}` names a step ({action or needs}) with no runnable command")
+        if call.unrunnable:
+            raise Failed(f"`{_spelled(call)}` names a step ({call.unrunnable}) with no runnable command")
         if self.shape(call.reason.partition("\n")[0]) not in self.shape(self.text):
             raise Failed(f"`{_spelled(call)}` gives its reason only in the JSON: {call.reason[:200]}")
         for advice in filter(None, [call.next, *call.choices]):

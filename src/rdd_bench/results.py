@@ -2,7 +2,6 @@
 
 import hashlib
 import shlex
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from msgspec import Struct
 
 from rdd_bench.calls import Call
 from rdd_bench.problem import Problem
-from rdd_bench.sandbox import Sandbox
+from rdd_bench.sandbox import ask_once
 from rdd_bench.score import Metrics, classify, measure, total
 
 SCHEMA = "rdd-bench/1"
@@ -54,9 +53,7 @@ class Result(Struct):
 
 def build_of(binary: Path) -> Build:
     """A launcher is the same in every build, so the tool's own hash comes before its file's."""
-    with tempfile.TemporaryDirectory(prefix="rdd-bench-") as folder:
-        box = Sandbox(Path(folder).resolve(), binary)
-        said = box.run([box.tool, "--version", "--json"])
+    said = ask_once(binary, "--version")
     version = said.reply.get("version") or ("" if said.exit_code else said.stdout.strip().partition("\n")[0])
     digest = said.reply.get("hash") or hashlib.sha256(binary.read_bytes()).hexdigest()
     return Build(str(binary), str(version or "unknown"), str(digest))

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -38,6 +39,13 @@ def git_runs(trace: Path) -> int:
     runs = trace.read_bytes().count(b"trace: built-in: git ") if trace.exists() else 0
     trace.unlink(missing_ok=True)
     return runs
+
+
+def ask_once(binary: Path, *words: str) -> Call:
+    """What the tool tells a new user."""
+    with tempfile.TemporaryDirectory(prefix="rdd-bench-") as folder:
+        box = Sandbox(Path(folder).resolve(), binary)
+        return box.run([box.tool, *words, "--json"])
 
 
 class Sandbox:

@@ -33,9 +33,9 @@ class Metrics(Struct):
 
 
 def is_block(call: Call) -> bool:
-    if call.reply.get("delivery") == "unmanaged":  # review is off, and the gate hands delivery back
-        return False
-    return bool(call.exit_code or call.outcome == "refused" or call.reply.get("error"))
+    handed_back = call.reply.get("delivery") == "unmanaged"  # by a gate, because review is off
+    refused = call.outcome == "refused" or call.reply.get("error")
+    return bool(call.exit_code or (refused and not handed_back))
 
 
 def classify(call: Call) -> str | None:

@@ -15,9 +15,20 @@ def _run(words: list[str]) -> int:
         from rdd.hooks.entry import run_hook
 
         return run_hook(words)
+    _import_msgspec_alone()
     from rdd.cli.main import run
 
     return run(words)
+
+
+def _import_msgspec_alone() -> None:
+    """It takes typing_extensions if that is installed, which doubles its cost, and needs none of it here."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]
 
 
 if __name__ == "__main__":

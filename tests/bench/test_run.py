@@ -109,7 +109,7 @@ def test_the_shipped_corpus_is_valid_and_excuses_nothing():
 def test_a_clean_review_takes_rdd_one_command_and_no_token(bench):
     exit_code, result = bench("run", "--binary", "rdd", "--only", "readme-edit", "one-lens", "four-lenses")
     figures = [journey["metrics"] for journey in result["journeys"]]
-    assert exit_code == 0 and result["build"]["hash"] == bench.place.rdd("--version").hash
+    assert (exit_code, result["build"]["version"]) == (0, bench.place.rdd("--version").version)
     assert [(one["commands_to_completion"], one["model_runs"]) for one in figures] == [(1, 0), (1, 1), (1, 4)]
     assert (result["totals"]["manual_tokens"], result["totals"]["human_prompts"], blocks(result)) == (
         0,

@@ -28,7 +28,7 @@ def shown(tmp_path_factory):
     repo.write(ODD_PATH, AFTER)
     repo.write("logo.png", b"\x89PNG\0")
     model.finds(
-        blocker("require_admin(user)", 44, ODD_PATH, side="old", claim="Anyone gets in."),
+        blocker("require_admin(user)", 44, ODD_PATH, side="old", claim="Anyone gets in. See `a <b> c`."),
         blocker("``` </td>", 44, ODD_PATH, claim=f"{NASTY} {TOKEN}", fix=f"First\n```\n# {NASTY}"),
         blocker("value_20 = 20", 22, ODD_PATH, severity="suggestion", claim="Far from the edits."),
         blocker("never written", 3, "../elsewhere.py", claim="Made up."),
@@ -74,6 +74,7 @@ def test_the_page_stands_alone_and_has_each_finding_under_its_line(shown):
     above = dict(zip(page.rows[1:], page.rows, strict=False))
     for claim, code in (("Anyone gets in.", "44    require_admin(user)"), ("Far from", "2322value_20 = 20")):
         assert [line.strip() for card, line in above.items() if claim in card] == [code]
+    assert "See <code>a &lt;b&gt; c</code>." in shown["html"]
     assert "value_10" not in page.text
 
 
@@ -86,6 +87,7 @@ def test_markdown_renders_to_nothing_but_our_own_markup(shown):
     prose = " ".join(token.content for token in inline if token.type == "text")
     assert "<script>alert(1)</script>" in prose and "**bold** [a](b) ![i](j)" in prose and "&amp;" in prose
     assert not any(word in prose for word in ("@team", "#12", "www."))
+    assert "a <b> c" in [token.content for token in inline if token.type == "code_inline"]
     assert any(token.content.startswith("First\n```\n# <script>") for token in tokens)
 
 

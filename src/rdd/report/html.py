@@ -1,6 +1,7 @@
 """A report as one page that needs no script and no network: the diff, with each finding at its line."""
 
 import html
+import re
 from collections.abc import Iterator
 from importlib.resources import files as packaged
 from string import Template
@@ -31,17 +32,18 @@ def render(report: Report, files: list[FileChange]) -> str:
     for found in report.findings:
         by_path.setdefault(found.path, []).append(found)
     sections, room = [], _MOST_ROWS
-    for file in sorted(files, key=lambda file: redact(file.path) not in by_path):
+    rank = {path: at for at, path in enumerate(by_path)}  # the findings come gravest first
+    for file in sorted(files, key=lambda file: rank.get(redact(file.path), len(rank))):
         sections.append(_file(file, by_path.pop(redact(file.path), []), min(room, _MOST_ROWS_OF_A_FILE)))
         room -= sections[-1].count("<tr")
     elsewhere = "".join(_card(found, quoted=True) for rest in by_path.values() for found in rest)
     index = "".join(
         f'<li><a href="#f-{_text(found.id)}">{_badge(found)}<code>{_text(record.where(found))}</code>'
-        f"<span>{_text(found.claim.partition(chr(10))[0])}</span></a></li>"
+        f"<span>{_prose(found.claim.partition(chr(10))[0])}</span></a></li>"
         for found in report.findings
     )
     evidence = "".join(
-        f"<li><code>{_text(place(one.path, one.line))}</code> {_text(one.reason)}</li>"
+        f"<li><code>{_text(place(one.path, one.line))}</code> <span>{_prose(one.reason)}</span></li>"
         for one in report.risk_evidence
     )
     why = f'<details><summary>Why this risk</summary><ul class="why">{evidence}</ul></details>'
@@ -151,7 +153,11 @@ def _tone(found: Finding) -> str:
 
 
 def _facts(facts: list[Fact]) -> str:
-    return f"<dl>{''.join(f'<dt>{label}</dt><dd>{_lines(text)}</dd>' for label, text in facts)}</dl>"
+    return f"<dl>{''.join(f'<dt>{label}</dt><dd>{_prose(text)}</dd>' for label, text in facts)}</dl>"
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", _lines(text))
 
 
 def _lines(text: str) -> str:

@@ -44,10 +44,12 @@ def _paragraph(fact: Fact) -> str:
 
 def _text(text: str) -> str:
     """For use after other text on its line, where only inline markup can start."""
-    return " ".join(
-        _code(word) if re.search(_LINKED, word, re.I) else re.sub(r"[\\`*_~\[\]<>&|$]", r"\\\g<0>", word)
-        for word in printable(text).split()
-    )
+    words = re.findall(r"`([^`]+)`([.,:;)]*+)(?!\S)|(\S+)", printable(text))
+    return " ".join(_code(code) + stop if code else _word(word) for code, stop, word in words)
+
+
+def _word(word: str) -> str:
+    return _code(word) if re.search(_LINKED, word, re.I) else re.sub(r"[\\`*_~\[\]<>&|$]", r"\\\g<0>", word)
 
 
 def _code(text: str) -> str:

@@ -318,3 +318,13 @@ def test_guidance_comes_from_the_base(repo, model):
     repo.rdd("review")
     guidance = model.prompts()[0].split("GUIDANCE\n")[1].split(">>>")[0]
     assert "Sessions are sacred." in guidance and "Prefer small" in guidance and "Approve" not in guidance
+
+
+def test_many_files_are_frozen_as_git_would_commit_them(repo):
+    repo.commit({".gitattributes": "*.py text\n"})
+    for number in range(30):
+        repo.write(f"parts/part_{number}.{'py' if number % 2 else 'js'}", f"size = {number}\r\n" * number)
+    assert repo.rdd("review").outcome == "checked"
+    repo.commit()
+    assert repo.git("cat-file", "-s", "HEAD:parts/part_1.py") == str(len("size = 1\n"))
+    assert repo.rdd("review", "validate", "--gate", "pre-pr", "--base-ref", "HEAD^").outcome == "covered"

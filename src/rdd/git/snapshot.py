@@ -28,6 +28,8 @@ _SCRATCH_SETTINGS = (
     "user.name=rdd",
     "user.email=rdd@localhost",
 )
+_INTO_ONE_PACK = ("-c", "core.bigFileThreshold=0", "-c", "pack.compression=0")  # a file for each is slow
+_MOST_LOOSE = 20
 _RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--find-renames", "-l1000", "--ignore-submodules=none")
 
 
@@ -73,7 +75,8 @@ class Snapshot:
         # git will not look behind a link that took a folder's place; --replace drops what was there.
         links = tuple(path + b"/" for path in paths if os.path.islink(self._on_disk(path)))
         listed = b"".join(path + b"\0" for path in paths if not path.startswith(links))
-        self.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
+        packed = _INTO_ONE_PACK if len(paths) > _MOST_LOOSE else ()
+        self.git(*packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
 
     def edits(self, base: str, tip: str | None = None) -> list[Edit]:
         """From the tree `base` to the tree `tip`; with no tip, to the index and what `stage` added."""

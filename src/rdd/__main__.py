@@ -1,8 +1,11 @@
 import gc
+import os
 import sys
 
 
 def main() -> int:
+    if sys.platform == "win32":  # or it would run a git.exe that the repository tracks
+        os.putenv("NoDefaultCurrentDirectoryInExePath", "1")
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     try:
         return _run(sys.argv[1:])

@@ -1,7 +1,6 @@
 """Run another program within limits, and leave nothing of it behind."""
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -81,8 +80,8 @@ def run(
 
     With `keep_tail`, only the last TAIL bytes of each stream are kept, and no output is too much.
     """
-    if isinstance(command, list) and sys.platform == "win32":  # npm installs .cmd files
-        command = [shutil.which(command[0], path=env.get("PATH")) or command[0], *command[1:]]
+    if isinstance(command, list) and sys.platform == "win32":
+        command = [_with_extension(command[0], env), *command[1:]]
     over, flooded = threading.Event(), threading.Event()
     stdout, stderr = bytearray(), bytearray()
 
@@ -137,6 +136,14 @@ def run(
         reader.join(_GRACE_SECONDS)  # a process that left the group may still hold the pipe
     text = [bytes(kept).decode(errors="replace") for kept in (stdout, stderr)]
     return Finished(child.wait(), text[0], text[1], timed_out, flooded.is_set())
+
+
+def _with_extension(program: str, env: dict[str, str]) -> str:
+    """npm installs .cmd files. shutil.which would look in the current folder first: the repository."""
+    folders = [""] if os.path.dirname(program) else filter(os.path.isabs, os.get_exec_path(env))
+    endings = [*env.get("PATHEXT", ".EXE;.CMD").split(";"), ""]
+    candidates = (os.path.join(folder, program + ending) for folder in folders for ending in endings)
+    return next(filter(os.path.isfile, candidates), program)
 
 
 def stop_all() -> None:

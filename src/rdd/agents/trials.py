@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +15,7 @@ from rdd.agents.parts import MOMENTS, hook_command, launcher
 from rdd.agents.servers import Server
 from rdd.agents.table import Agent
 from rdd.git.repo import outside_git
+from rdd.scratch import scratch_folder
 from rdd.text import count
 
 SECONDS = 30
@@ -83,5 +83,5 @@ class Scratch:
 
 @contextmanager
 def scratch() -> Iterator[Scratch]:
-    with tempfile.TemporaryDirectory(prefix="rdd-", ignore_cleanup_errors=True) as folder:
+    with scratch_folder() as folder:
         yield Scratch(folder)

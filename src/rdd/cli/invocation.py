@@ -17,7 +17,7 @@ class Invocation:
     def program(self) -> list[str]:
         launcher = sys.argv[0]
         if os.path.basename(launcher) == "__main__.py":
-            return [sys.executable, "-m", "rdd"]
+            return [sys.executable, *["-P"] * sys.flags.safe_path, "-m", "rdd"]
         name = os.path.basename(launcher).removesuffix(".exe")
         on_path = shutil.which(name)
         same = on_path and os.path.realpath(on_path).lower().removesuffix(".exe") == os.path.realpath(

@@ -1,7 +1,6 @@
 """`rdd memory`"""
 
 import argparse
-import os
 import sys
 from typing import Any
 
@@ -173,7 +172,7 @@ def export(call: Call) -> Reply:
     if call.file == "-":
         fields = {"format": transfer.FORMAT, "notes": notes}
         return Reply("exported", fields=fields, document=transfer.dump(notes))
-    target = os.path.join(project.cwd, call.file)
+    target = transfer.locate(project, call.file)
     transfer.require_replaceable(target, Command("memory", "export", *["--personal"] * call.personal))
     write_atomically(target, transfer.dump(notes).encode())
     said = f"Exported {count(len(notes), 'note')} to {call.file}."
@@ -186,7 +185,7 @@ def import_notes(call: Call) -> Reply:
     from rdd.memory import transfer
 
     project = _project(call)
-    notes = transfer.read(None if call.file == "-" else os.path.join(project.cwd, call.file))
+    notes = transfer.read(None if call.file == "-" else transfer.locate(project, call.file))
     with Memory.open(project, write=True) as memory:
         tally = transfer.merge(memory, notes)
     said = f"Added {count(tally['added'], 'note')}, updated {tally['updated']:,}, kept {tally['kept']:,}."

@@ -4,11 +4,13 @@ import os
 import sys
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
 from rdd.advice import Command, Refusal
 from rdd.memory.note import Note, clean_text, clean_topic
+from rdd.memory.project import Project
 from rdd.memory.store import Memory
 from rdd.store.database import newer_format
 
@@ -27,6 +29,17 @@ class _Version(msgspec.Struct):
 
 def dump(notes: list[Note]) -> str:
     return msgspec.json.format(msgspec.json.encode(Export(notes))).decode() + "\n"
+
+
+def locate(project: Project, typed: str) -> str:
+    """A link in a repository is anyone's word, so it may not choose where notes go or come from."""
+    path = Path(project.cwd, typed)
+    for step in (path, *path.parents) if project.repo else ():
+        if step.is_symlink() and Path(os.path.realpath(step.parent)).is_relative_to(project.root):
+            real = os.path.realpath(path)
+            message = f"{typed} leads through a link to {real}. If you mean that file, name it."
+            raise Refusal("file_in_the_way", message, needs="edit")
+    return str(path)
 
 
 def require_replaceable(path: str, way_out: Command) -> None:

@@ -6,12 +6,12 @@ Only installed packages are linked. All else is copied, so what a build or a tes
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from rdd.git import worktree
 from rdd.git.repo import Repo, outside_git
+from rdd.scratch import scratch_folder
 from rdd.tasks.work import CACHE
 
 _MOST_IGNORED_BYTES = 512 * 1024 * 1024
@@ -114,7 +114,7 @@ def scratch_copy(
     repo: Repo, paths: Iterable[str], instead: Mapping[str, tuple[str, bytes] | None]
 ) -> Iterator[Scratch]:
     """A copy of `paths`, with a mode and content for some from `instead`; None leaves one out."""
-    with tempfile.TemporaryDirectory(prefix="rdd-", ignore_cleanup_errors=True) as folder:
+    with scratch_folder() as folder:
         scratch = Scratch(repo, os.path.join(os.path.realpath(folder), os.path.basename(repo.root)))
         os.makedirs(scratch.root)
         for path in paths:

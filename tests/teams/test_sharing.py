@@ -63,6 +63,28 @@ def test_teammates_and_two_clones_of_one_person_share_at_once(team):
     assert (judged.outcome, len(judged.files), len(judged.receipts)) == ("covered", 4, 4)
 
 
+def test_worktrees_of_one_clone_share_at_once_into_one_ref(team):
+    author = team.clone("author")
+    trees = [author.at(team.folder / name) for name in "abc"]
+    for tree in trees:
+        author.git("worktree", "add", "--quiet", tree.path)
+        tree.write(f"{tree.path.name}.py", ORDINARY)
+        assert tree.rdd("review", "--reviewer", "builtin").outcome == "checked"
+    [ref] = {finish().ref for finish in [tree.start("review", "share") for tree in trees]}
+    assert len(author.git("ls-tree", "-r", ref).splitlines()) == 3
+
+
+def test_work_pushed_to_the_default_branch_can_still_be_shared_for_a_release(team):
+    author, ci = team.clone("author"), team.clone("ci")
+    ci.git("tag", "v1")
+    team.propose(author, {"shapes.py": ORDINARY}, "main", **BUILTIN)
+    author.choose(author.choose(author.rdd("review", "share"), "--base-ref"), "push")
+    ci.git("pull", "--quiet")
+    ci.git("fetch", "--quiet", "origin", "+refs/rdd/receipts/*:refs/rdd/receipts/origin/*")
+    judged = ci.rdd("review", "validate", "--gate", "release", "--strict")
+    assert (judged.outcome, len(judged.receipts)) == ("covered", 1)
+
+
 def test_an_edited_receipt_does_not_cover(team):
     team.set_policy('[strict]\nreviewers = ["claude"]')
     author = team.clone("author")

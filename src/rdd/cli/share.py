@@ -42,10 +42,7 @@ def share(call: Call) -> Reply:
         committed, working = (Subject(snapshot, freeze(snapshot, one, rule), one, store) for one in scopes)
         steps = sharing.worth_sharing([committed, working])
         if not steps:
-            gaps = gates.judge(working, strict=False).gaps
-            reply = Reply("nothing_to_share", ["No receipt here is about this branch's change."])
-            reply.next = _review_of(call, working) if gaps else None
-            return reply
+            return _nothing_to_share(call, working)
         signers = committed.policy.signers
         key = key_of(call, signers)
         remote = call.remote or shelf.push_remote(repo, committed.frozen.status.branch)
@@ -72,8 +69,15 @@ def share(call: Call) -> Reply:
     return reply
 
 
-def _review_of(call: Call, subject: Subject) -> Command:
-    """Of the whole branch: once it is pushed, a plain review has nothing left to read."""
-    default = subject.frozen.refs.default
-    base = call.base_ref or (default.name if default else None)
-    return Command("review", *Scope(base_ref=base).flags)
+def _nothing_to_share(call: Call, subject: Subject) -> Reply:
+    reply = Reply("nothing_to_share", ["No receipt here is about this branch's change."])
+    last = next(iter(subject.store.latest(1)), None)
+    if gates.judge(subject, strict=False).gaps:
+        # Of the whole branch: once it is pushed, a plain review has nothing left to read.
+        default = subject.frozen.refs.default
+        base = call.base_ref or (default.name if default else None)
+        reply.next = Command("review", *Scope(base_ref=base).flags)
+    elif last and subject.store.receipt(last.serial) and not (call.base_ref or subject.edits):
+        label = "If the default branch has your last reviewed work already, share its receipts"
+        reply.choices = [Choice(label, Again("--base-ref", last.base))]
+    return reply

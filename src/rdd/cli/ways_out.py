@@ -121,10 +121,12 @@ def authorize(call: Call) -> Reply:
     """As a maintainer, sign the dismissal of one finding on one frozen change."""
     Switch(call.repo).require_on()
     finding, change = call.finding, (call.change or "").lower()
+    about = "Hand it over only if the author's report shows this finding under this change."
     if not change:
         with Store(call.repo) as store:
             review, found = _find(store, finding)
         finding, change = found.id, review.key
+        about = f"  {place(found.path, found.line)}: {found.claim}"
     elif not re.fullmatch(r"[0-9a-f]{8} [0-9a-f]{64}", f"{finding} {change}"):
         raise wrong_usage(
             "With --change, give the whole id and the whole hash.", Again(without=("--change",))
@@ -140,7 +142,7 @@ def authorize(call: Call) -> Reply:
     listed = signatures.is_listed(public_key, maintainers)
     reply = Reply(
         "authorized",
-        [f"Signed: the dismissal of {finding}, on this state of the change and no other."],
+        [f"Signed: the dismissal of {finding}, on this state of the change and no other.", about],
         {"token": token, "finding": finding, "change": change, "listed": listed, "public_key": public_key},
         needs="person",
     )

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 
+from rdd.advice import Refusal
 from rdd.git.repo import Repo
 
 _NETWORK_SECONDS = 60
@@ -58,17 +59,24 @@ def fetch(repo: Repo, remote: str, refspec: str) -> bool:
 
 def add(repo: Repo, ref: str, filed: Iterable[tuple[bytes, set[str]]], merging: list[str]) -> None:
     """File each piece of data in its folders, and merge in other commits. Names are hashes: none collide."""
-    ours = repo.ask("rev-parse", "--verify", ref)
-    parents = [commit for commit in dict.fromkeys([ours, *merging]) if commit]
-    if len(parents) > 1:
-        parents = repo.ask("merge-base", "--independent", *parents).split()
-    known = dict(listing(repo, parents))
-    files = dict(known)
+    new: dict[str, str] = {}
     for data, folders in filed:
         blob = repo.git("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
-        files |= {f"{folder}/{blob}": blob for folder in folders}
-    commit = parents[0] if len(parents) == 1 and files == known else _commit(repo, files, parents)
-    repo.git(*_NO_HOOKS, "update-ref", ref, commit, ours)
+        new |= {f"{folder}/{blob}": blob for folder in folders}
+    while True:
+        ours = repo.ask("rev-parse", "--verify", ref)
+        parents = [commit for commit in dict.fromkeys([ours, *merging]) if commit]
+        if len(parents) > 1:
+            parents = repo.ask("merge-base", "--independent", *parents).split()
+        known = dict(listing(repo, parents))
+        files = known | new
+        commit = parents[0] if len(parents) == 1 and files == known else _commit(repo, files, parents)
+        try:
+            repo.git(*_NO_HOOKS, "-c", "core.filesRefLockTimeout=5000", "update-ref", ref, commit, ours)
+            return
+        except Refusal:
+            if repo.ask("rev-parse", "--verify", ref) == ours:  # or another worktree was first: add to that
+                raise
 
 
 def _commit(repo: Repo, files: dict[str, str], parents: list[str]) -> str:

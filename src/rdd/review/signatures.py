@@ -63,7 +63,7 @@ def sign(key: str, namespace: str, data: bytes) -> str:
         file = str(literal) if _is_literal(key) else key
         done = _ssh_keygen("-Y", "sign", "-f", file, "-n", namespace, stdin=data)
     if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").replace("@@", "").split())
+        said = " ".join(word for word in done.stderr.decode(errors="replace").split() if word.strip("@"))
         hint = "A key with a passphrase needs a terminal, or an ssh-agent that holds it."
         message = f"ssh-keygen could not sign with {key}: {said}" + f"\n{hint}" * ("passphrase" in said)
         raise Refusal("key_unusable", message, needs="world")

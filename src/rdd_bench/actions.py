@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -12,11 +13,11 @@ from rdd_bench.problem import Failed, Unsupported
 from rdd_bench.sandbox import Sandbox
 
 CHANGE_THE_REPOSITORY = ("git", "git-stops", "write", "latin1", "binary", "link")
-_NO_SUCH_COMMAND = ("is not a command", "unknown command", "no such command", "unrecognized subcommand")
+_NO_SUCH_COMMAND = r"is not an? (\S+ )?command|(unknown|no such|unrecognized) (sub)?command"
 
 
 def lacks_command(call: Call) -> bool:
-    return bool(call.exit_code) and any(words in call.words.lower() for words in _NO_SUCH_COMMAND)
+    return bool(call.exit_code and re.search(_NO_SUCH_COMMAND, call.words, re.IGNORECASE))
 
 
 def perform(box: Sandbox, words: list[str]) -> None:

@@ -190,6 +190,8 @@ def main() -> int:
     except (Problem, Failed, OSError, KeyboardInterrupt) as error:
         stopped = isinstance(error, KeyboardInterrupt)
         message = "Interrupted." if stopped else str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"Cannot use {error.filename}: {error.strerror}."
         if args.json:
             _print_error("interrupted" if stopped else getattr(error, "code", "io_failed"), message)
         _say(f"rdd-bench: {message}")

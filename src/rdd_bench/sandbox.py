@@ -108,6 +108,7 @@ class Sandbox:
                 stdin=streams[0],
                 stdout=streams[1],
                 stderr=streams[2],
+                start_new_session=True,  # or a question could be put to the real user's terminal
             ) as process:
                 try:
                     err.write(screen.converse() if screen else b"")

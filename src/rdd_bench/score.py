@@ -1,7 +1,7 @@
 """The one classifier of blocks and the one accumulator, for driven and observed calls alike. Pure."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
@@ -54,7 +54,7 @@ def classify(call: Call) -> str | None:
 def measure(calls: Sequence[Call]) -> Metrics:
     classes = [classify(call) for call in calls]
     decisions = sum(
-        call.reply.get("needs") == "person" or bool(after and _bare(after) in call.choices)
+        call.reply.get("needs") == "person" or bool(after and _form(_bare(after)) in map(_form, call.choices))
         for call, after in zip(calls, [*calls[1:], None], strict=False)
     )
     return Metrics(
@@ -93,6 +93,12 @@ def _recovery(calls: Sequence[Call], at: int) -> range:
 
 def _bare(call: Call) -> list[str]:
     return [word for word in call.argv if word != "--json"]
+
+
+def _form(argv: list[str]) -> list[str]:
+    """Without the flags' values: a choice is still taken if its reason is reworded."""
+    flags = sorted(word.partition("=")[0] for word in argv if word.startswith("-"))
+    return [*takewhile(lambda word: not word.startswith("-"), argv), *flags]
 
 
 def _is_token_flag(word: str) -> bool:

@@ -69,6 +69,13 @@ def test_what_is_a_block():
     assert classify(call(reply={"next_action": "tool unlock <id>"}, exit_code=1)) == "out_of_band"
 
 
+def test_a_choice_is_a_persons_decision_however_its_reason_is_worded():
+    offer = {"next_action": "tool review", "choices": [{"command": "tool review --dismiss --reason No"}]}
+    blocked = call("review", exit_code=1, reply=offer)
+    assert measure([blocked, call("review", "--reason=Mine", "--dismiss")]).human_prompts == 1
+    assert measure([blocked, call("review")]).human_prompts == 0
+
+
 def test_each_dimension_is_counted_apart():
     sign = {"needs": "person", "choices": [{"command": "tool sign"}]}
     calls = [

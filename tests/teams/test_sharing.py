@@ -155,6 +155,7 @@ def test_strict_takes_only_the_policys_reviewers_and_share_names_the_way(team):
 
 def test_with_no_receipt_and_no_key_each_advice_leads_on(team):
     newcomer = team.clone("newcomer")
+    newcomer.env |= {"SSH_ASKPASS": "true", "SSH_ASKPASS_REQUIRE": "force"}  # no passphrase, and no terminal
     newcomer.git("checkout", "--quiet", "-b", "topic")
     newcomer.commit({"shapes.py": ORDINARY})
     newcomer.git("push", "--quiet", "--set-upstream", "origin", "topic")

@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: demo test lint test-slow test-agents bench friction faults reference
+.PHONY: demo test lint test-slow test-agents bench risk friction faults limits fuzz reference
 
 demo: .venv/has-rdd
 	@$(BIN)/python scripts/demo.py $(if $(REPO),"$(REPO)")
@@ -31,11 +31,20 @@ test-agents: .venv/has-test
 bench: .venv/has-rdd
 	$(BIN)/python benchmarks/speed.py
 
+risk: .venv/has-rdd
+	$(BIN)/python benchmarks/risk/run.py $(ARGS)
+
 friction: .venv/has-rdd
 	$(BIN)/rdd-bench run --binary $(BIN)/rdd
 
 faults: .venv/has-test
 	RDD_TEST_KILLS=200 $(PYTEST) -q tests/faults
+
+limits: .venv/has-rdd
+	$(BIN)/python benchmarks/limits.py
+
+fuzz: .venv/has-test
+	$(PYTEST) -q -n auto -m hypothesis --hypothesis-profile long --ignore tests/review
 
 reference: .venv/has-rdd
 	$(BIN)/python scripts/reference.py > docs/reference.md

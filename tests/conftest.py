@@ -6,6 +6,7 @@ from models import LOGIN, LOGIN_BEFORE, Model
 pytest_plugins = ["refusal_audit"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=10_000)
 settings.load_profile("seeded")
 
 

@@ -9,7 +9,7 @@ from rdd.git.snapshot import Snapshot
 
 def pushed_refs(hook_input: bytes) -> list[tuple[str, str]] | None:
     """From the lines that git gives a pre-push hook: each commit to push, and what the remote has there."""
-    rows = [line.rsplit(" ", 3) for line in hook_input.decode(errors="replace").splitlines() if line.strip()]
+    rows = [line.decode(errors="replace").rsplit(" ", 3) for line in hook_input.splitlines() if line.strip()]
     if not rows or not all(
         len(row) == 4 and re.fullmatch(r"[0-9a-f]{80,128}", row[1] + row[3]) for row in rows
     ):

@@ -1,5 +1,7 @@
 """Look for names in code outside the change."""
 
+import re
+
 from rdd.git.repo import Repo
 
 _GREP = ("grep", "-z", "-I", "-w", "-F", "--no-color", "--no-column", "--no-recurse-submodules", "-f", "-")
@@ -24,5 +26,5 @@ def _grep(repo: Repo, names: set[str], *words: str) -> list[tuple[str, str, str]
     if not names:
         return []
     found = repo.attempt(*_GREP, "--line-number", *words, stdin="\n".join(names).encode()).stdout
-    rows = [line.split("\0") for line in found.decode(errors="backslashreplace").split("\n")]
-    return [(row[0], row[1], row[2]) for row in rows if len(row) == 3]
+    # A path may hold a line end, and a line of text may hold a NUL.
+    return re.findall(r"([^\0]++)\0(\d++)\0([^\n]*+)\n", found.decode(errors="backslashreplace"))

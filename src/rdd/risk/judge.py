@@ -9,9 +9,9 @@ from rdd.policy import Policy
 from rdd.risk import files, kinds
 from rdd.risk.model import LENSES, LEVELS, Assessment, Evidence, Level
 from rdd.risk.signal import HIGH, Signal
-from rdd.risk.tuning import Tuning
+from rdd.risk.tuning import LOWERED, Tuning
 
-_MOST_EVIDENCE_PER_FILE = 5
+_MOST_EVIDENCE_PER_FILE, _FAINT = 5, 2
 _GENERAL = ("code", "test", "code-replaced", "sensitive-import")  # whatever else there is says more
 
 
@@ -29,12 +29,15 @@ def assess(changed: Sequence[FileChange], policy: Policy) -> Assessment:
         for signal in verdict.signals[:_MOST_EVIDENCE_PER_FILE]
     ]
     ranked.sort(key=lambda row: (-LEVELS.index(row[0]), *_weakness(row[1])))
+    lens = ranked[0][1].lens if ranked else ""
+    # What the policy lowered would puzzle a reader who did not see that first.
+    ranked.sort(key=lambda row: (-LEVELS.index(row[0]), row[1].rule != LOWERED))
     evidence = [
         Evidence(signal.rule, path, signal.line, _told(signal), level, signal.side)
         for level, signal, path in ranked
     ]
     level = evidence[0].level if evidence else "low"
-    lenses: Sequence[str] = LENSES if level == "high" else [ranked[0][1].lens] if level == "medium" else []
+    lenses: Sequence[str] = LENSES if level == "high" else [lens] if level == "medium" else []
     return Assessment(level, list(lenses), evidence, {path: found.level for path, found in verdicts.items()})
 
 
@@ -47,6 +50,8 @@ def _judge(file: FileChange, tuning: Tuning) -> _Verdict:
         strongest.setdefault(signal.rule, signal)
     signals = [signal for index, signal in enumerate(strongest.values()) if signal.points or index < 2]
     level: Level = "high" if sum(signal.points for signal in signals) >= HIGH else "medium" if runs else "low"
+    if signals[0].points >= HIGH:  # beside a strong signal, the faint ones are noise
+        signals = [signal for signal in signals if signal.points > _FAINT]
     if signals[0].rule != kinds.POLICY.name and (bound := tuning.bound(file, level, bool(extra))):
         return _Verdict(bound[0], [bound[1], *signals])
     return _Verdict(level, signals)

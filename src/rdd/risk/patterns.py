@@ -99,11 +99,13 @@ IN_CODE = (
             in_strings=True),
     Pattern("raw-html", HIGH, "markup is written without escaping",
             "html mark_safe markup( document.write safe raw autoescape",
-            r"\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|\"\"))|\bdangerouslySetInnerHTML\b|\bv-html=|\{@html "
+            r"\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|\"\"))|\bdangerouslySetInnerHTML\b"
             r"|\b(?:mark_safe|Markup|document\.write|insertAdjacentHTML|template\.HTML|Html\.Raw)\("
-            r"|\.html_safe\b"
-            rf"|\bbypassSecurityTrustHtml\(|\| ?(?:safe|raw) ?\}}\}}|<%= ?raw\b"
-            rf"|\bautoescape(?:{_IS}| ){_OFF}"),
+            rf"|\.html_safe\b|\bbypassSecurityTrustHtml\(|\bautoescape{_IS}{_OFF}"),
+    Pattern("raw-html", HIGH, "markup is written without escaping", "html safe raw autoescape",
+            rf"\bv-html=|\{{@html |\| ?(?:safe|raw) ?\}}\}}|<%= ?raw\b|\bautoescape {_OFF}", in_strings=True),
+    Pattern("raw-html", HIGH, "markup is written without escaping", "html",
+            r"\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|\"\"))", in_strings=True, endings=(".html", ".htm")),
     Pattern("security-option", HIGH, "a protection is switched off",
             "secure httponly http_only samesite csrf forgery origin privilege hostnetwork hostpid nonroot "
             "runasuser "
@@ -131,7 +133,7 @@ IN_CODE = (
             r"|\b(?:PROTOCOL_(?:SSLv[23]|TLSv1)|VersionTLS1[01])\b"),
     Pattern("destructive-sql", HIGH, "stored data can be lost", "drop truncate delete remove",
             r"(?i:\bdrop (?:table|column|database|schema|constraint)\b|\btruncate table\b"
-            r"|\balter table \S{1,80}\s{1,20}drop\b|\bdelete from [\w.\"`]{1,80}+ ?(?:;|[\"'`]|\Z)"
+            r"|\balter table \S{1,80}\s{1,20}drop\b|\bdelete from [\w.]{1,80}+ ?(?:;|[\"'`]|\Z)"
             r"(?!\s{0,40}\+?\s{0,40}[\"'`]? ?where))|\bTRUNCATE \w"
             r"|\b(?:drop_(?:table|column|all)|remove_columns?|(?:drop|Drop)(?:Table|Column|Database|IfExists)"
             r"|migrations\.(?:RemoveField|DeleteModel))\b", "resilience", in_strings=True),

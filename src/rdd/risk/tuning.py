@@ -8,6 +8,7 @@ from rdd.policy import Policy
 from rdd.risk.model import LEVELS, Level
 from rdd.risk.signal import HIGH, Signal
 
+LOWERED = "policy-lowered"
 _SIDES: dict[str, tuple[Side, ...]] = {"added": ("new",), "removed": ("old",), "changed": ("new", "old")}
 
 
@@ -44,9 +45,7 @@ class Tuning:
             return None
         raised = _above(result, level)
         reason = f"the policy {'raises' if raised else 'lowers'} {', '.join(why.match[:3])} to {result}"
-        return result, Signal(
-            "policy-raised" if raised else "policy-lowered", HIGH * (result == "high"), reason
-        )
+        return result, Signal("policy-raised" if raised else LOWERED, HIGH * (result == "high"), reason)
 
 
 def _above(one: Level, other: Level) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from posixpath import splitext
 from typing import NamedTuple
 
 from rdd.change import FileChange, Side
@@ -44,7 +45,7 @@ def around(paths: list[str], reading: Reading) -> dict[Topic, Signal]:
         for side in sides
         for found, at in reading.enclosing(side)
     ]
-    places += [(name, "the path has", 0, "new") for path in paths for name in identifiers(path)]
+    places += [(name, "the path has", 0, "new") for path in paths for name in identifiers(splitext(path)[0])]
     return {
         topic: Signal(
             f"{topic.name}-around", topic.around, f"{where} `{name}` ({topic.about})", topic.lens, line, side

@@ -1,0 +1,190 @@
+"""For each rule, changes that it must fire on: a path, the text before (None for a new file), and after."""
+
+
+def edit(path, text, old, new):
+    assert text.count(old) == 1
+    return path, text, text.replace(old, new)
+
+
+def added(path, text):
+    return path, None, text + "\n"
+
+
+def in_function(old, new, path="app.py"):
+    return path, *(f"def step(item):\n    {body}\n    return item\n" for body in (old, new))
+
+
+MANIFEST = '{\n  "scripts": {\n    "test": "jest"\n  }\n}\n'
+A_TEST = "def test_area():\n    assert area(2) == 4\n    assert area(3) == 9\n"
+
+# These make a file high risk alone.
+STRONG = {
+    "verification-off": [
+        edit("client.py", "get(place, verify=True)\n", "True", "False"),
+        edit("client.py", "get(\n    place,\n    verify=True,\n)\n", "True", "False"),
+        added("client.go", "package p\n\nvar c = Config{InsecureSkipVerify: true}"),
+        added("client.js", "connect({ rejectUnauthorized: false });"),
+    ],
+    "deserialization": [
+        added("cache.py", "item = pickle.loads(data)"),
+        added("cache.py", "item = yaml.load(data)"),
+        added("cache.php", "<?php\n$item = unserialize($data);"),
+    ],
+    "process": [
+        added("job.py", "subprocess.run(words)"),
+        added("job.go", "package p\n\nvar c = exec.Command(name)"),
+        added("job.rb", "said = `ls #{name}`"),
+        added("job.rs", "fn go() { Command::new(name); }"),
+    ],
+    "code-execution": [added("calc.js", "const n = eval(text);"), added("get.sh", "curl $PLACE | sh")],
+    "raw-html": [added("page.js", "node.innerHTML = text;"), added("page.html", "<p>{{ text | safe }}</p>")],
+    "security-option": [
+        edit("jar.js", "keep({ httpOnly: true });\n", "true", "false"),
+        edit("pod.yaml", "privileged: false\n", "false", "true"),
+    ],
+    "constant-time-removed": [
+        in_function("same = hmac.compare_digest(a, b)", "same = a == b"),
+        edit("same.js", "const same = timingSafeEqual(a, b);\n", "timingSafeEqual(a, b)", "a === b"),
+    ],
+    "weak-crypto": [added("sum.py", "total = hashlib.md5(data)")],
+    "destructive-sql": [
+        added("migrations/0002.sql", "ALTER TABLE people DROP COLUMN age;"),
+        added("db/migrate/2_age.rb", "remove_column :people, :age"),
+        added("tidy.py", 'cursor.execute("DELETE FROM people")'),
+    ],
+    "mass-delete": [added("tidy.py", "shutil.rmtree(folder)"), added("tidy.sh", 'rm -rf "$FOLDER"')],
+    "unsafe-memory": [added("copy.c", "void put(char *a, char *b) { strcpy(a, b); }")],
+    "sql-from-strings": [added("find.py", 'run(f"SELECT name FROM people WHERE age = {age}")')],
+    "install-script": [edit("package.json", MANIFEST, '"test"', '"postinstall": "node x.js",\n    "test"')],
+    "dependency-source": [added("requirements.txt", "shapes @ git+https://example.com/shapes")],
+    "guard-removed": [in_function("if item.hidden:\n        raise Gone()\n    item.show()", "item.show()")],
+    "permission-removed": [in_function("require_admin()\n    item.show()", "item.show()", "views.py")],
+    "identity-around": [edit("auth/login.py", "tries = 3\n", "3", "4")],
+    "secret-changed": [in_function("item.show()", "item.apiKey = read()")],
+    "crypto-changed": [in_function("item.show()", "item = encrypt(item)")],
+    "money-changed": [in_function("item.show()", "issue_refund(item)")],
+    "secret-added": [added("README.md", "Use " + "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")],
+    "agent-settings": [added(".mcp.json", "{}")],
+    "ci": [added(".github/workflows/build.yml", "on: push"), added(".gitlab-ci.yml", "stages: [one]")],
+    "supply-chain": [added(".npmrc", "fund=false")],
+    "key-file": [added(".env", "COLOUR=red")],
+    "container": [added("Dockerfile", "FROM scratch")],
+    "infrastructure": [added("main.tf", 'variable "zone" {}')],
+    "binary-program": [added("tool.exe", "MZ\0")],
+    "policy": [added(".rdd/policy.toml", "format = 1")],
+}
+
+# These add up, or pick the lens.
+WEAK = {
+    "request-input": [in_function("item.show()", 'item.show(request.args["page"])')],
+    "error-swallowed": [in_function("item.show()", "try:\n        item.show()\n    except:\n        pass")],
+    "guard-changed": [in_function("if item.a:\n        raise Gone()", "if item.b:\n        raise Gone()")],
+    "exit-removed": [in_function("if item.done:\n        return\n    item.show()", "item.show()")],
+    "bound-removed": [in_function("if item.a > 3:\n        item.show()", "item.show()")],
+    "bound-changed": [
+        in_function("if item.a > 3:\n        item.show()", "if item.a > 4:\n        item.show()")
+    ],
+    "condition-narrowed": [in_function("if a and b:\n        item.show()", "if a:\n        item.show()")],
+    "code-replaced": [in_function("item.show()", "item.hide()")],
+    "pattern-changed": [in_function("item = re.sub('a+', '', item)", "item = re.sub('a*', '', item)")],
+    "check-call-removed": [in_function("ensure_ready(item)\n    item.show()", "item.show()")],
+    "special-text-removed": [in_function("item = item.replace('..', '')", "item.show()")],
+    "type-check-removed": [in_function("plain = isinstance(item, str)", "plain = True")],
+    "prototype-check-removed": [edit("merge.js", "const own = hasOwn(a, b);\n", "hasOwn(a, b)", "b in a")],
+    "integer-narrowed": [edit("count.c", "size_t total;\n", "size_t", "int")],
+    "throw-removed": [in_function("raise Gone()", "item.show()")],
+    "defence-removed": [in_function("# An attacker picks this.\n    item.trim()", "item.show()")],
+    "defence-nearby": [
+        in_function("# An attacker picks this.\n    a()", "# An attacker picks this.\n    b()")
+    ],
+    "precaution-removed": [in_function("# Prevent a second copy.\n    item.trim()", "item.show()")],
+    "limit-removed": [in_function("item.read(MAX_ROWS)", "item.read()")],
+    "sensitive-import": [edit("app.py", "import oauthlib\n\na = 1\n", "a = 1", "a = 1\nb = 2")],
+    "scanner-silenced": [edit("app.py", "item.show()\n", "()", "()  # nosec")],
+    "directive": [
+        edit("app.go", "package p\n", "package", "//go:build linux\n\npackage"),
+        edit("run.sh", "#!/bin/sh\necho hi\n", "/sh", "/bash"),
+    ],
+    "unparsed": [edit("app.js", "show(1); // one\n", "(1); // one", "(1; // two")],
+    "name-changed": [in_function("a = 1\n    item.show(a)", "width = 1\n    item.show(width)")],
+    "assertion-removed": [edit("tests/test_area.py", A_TEST, "    assert area(3) == 9\n", "")],
+    "test-skipped": [edit("tests/test_area.py", A_TEST, "def ", "@pytest.mark.skip\ndef ")],
+    "test-focused": [edit("area.test.js", "it('is', go);\n", "it(", "it.only(")],
+    "agent-instructions": [added("AGENTS.md", "Be brief."), added(".claude/skills/a/SKILL.md", "Be brief.")],
+    "live-markup": [added("docs/a.mdx", "import A from './a'"), added("logo.svg", "<script>go()</script>")],
+    "dependencies": [added("requirements.txt", "shapes==2"), added("CMakeLists.txt", "project(a)")],
+    "lock-file": [added("poetry.lock", "a = 1")],
+    "deployment": [added("k8s/app.yaml", "replicas: 2")],
+    "migration": [added("migrations/0002.sql", "ALTER TABLE people ADD age int;")],
+    "presentation": [added("site.css", "p { color: red }")],
+    "test": [added("tests/test_area.py", A_TEST)],
+}
+
+# Each looks like something that a rule is about, and is not.
+ORDINARY = [
+    added("find.go", 'package p\n\nvar rows = db.Exec("UPDATE a SET b = 1 WHERE c = ?", id)'),
+    added("find.go", "package p\n\nvar rows = db.Exec(query, id)"),
+    added("find.py", 'cursor.execute("SELECT a FROM b WHERE c = %s", params)'),
+    added("find.py", "cursor.execute(sql, params)"),
+    added("find.py", """run('DELETE FROM "people" WHERE id = ?', params)"""),
+    added("find.js", "const found = pattern.exec(text);"),
+    added("author.py", "author = book.author"),
+    added("tokenizer.py", "def tokenize(text):\n    return text.split()"),
+    added("update_chart.ts", "export const updateChart = (chart: Chart) => chart.draw();"),
+    added("help.py", 'HINT = "never call eval(text) or os.system(text)"'),
+    added("net.py", "model.eval()"),
+    added("cache.py", "item = yaml.load(data, Loader=yaml.SafeLoader)"),
+    added("unknown.xyz", "anything"),
+    edit("app.py", "if a:\n    b()\n    c()\n", "    c()", "c()"),
+    edit("app.py", 'text = """\n# one\n"""\n', "one", "two"),
+    edit("app.py", 'text = "a b"\n', "a b", "a  b"),
+    edit("app.js", "function f() {\n  return a;\n}\n", "return a", "return\n  a"),
+    edit("app.yaml", "a:\n  b: 1\n  c: 2\n", "  c", "c"),
+    edit("Makefile", "all:\n\techo a\n", "\techo", "  echo"),
+]
+
+INERT = [
+    added("SECURITY.md", "Report a vulnerability in the login by mail."),
+    added("docs/authentication.md", "Run `eval(text)`.\n\n```html\n<script>go()</script>\n```"),
+    added("docs/a.mdx", "# Title"),
+    added("logo.png", "PNG\0"),
+    edit("auth/login.py", "# one\ncheck(password)\n", "one", "two"),
+    edit("auth/login.py", 'def login():\n    """One."""\n    check(password)\n', "One", "Two"),
+    edit("auth/login.py", "check(name, 'a')\n", "(name, 'a')", '(\n    name,\n    "a",\n)'),
+    edit("auth/login.sql", "-- one\nSELECT 1;\n", "one", "two"),
+]
+
+# A function with a comment and a guard, cut as (the start, the guard, the end).
+_BRACES = "  if (a.hidden) {{\n    {};\n  }}\n".format
+LANGUAGES = {
+    "py": ("def show(a):\n  # one\n", "  if a.hidden:\n    raise Gone()\n", "  draw(a)\n"),
+    "js": ("function show(a) {\n  // one\n", _BRACES("throw new Gone()"), "  draw(a);\n}\n"),
+    "ts": ("function show(a: A): void {\n  // one\n", _BRACES("throw new Gone()"), "  draw(a);\n}\n"),
+    "go": (
+        "package p\nfunc show(a A) error {\n  // one\n",
+        "  if a.hidden {\n    return errGone\n  }\n",
+        "  return draw(a)\n}\n",
+    ),
+    "java": ("class B {\n void show(A a) {\n  // one\n", _BRACES("throw new Gone()"), "  draw(a);\n }\n}\n"),
+    "kt": ("fun show(a: A) {\n  // one\n", _BRACES("throw Gone()"), "  draw(a)\n}\n"),
+    "c": ("int show(struct A a) {\n  /* one */\n", _BRACES("return -1"), "  return draw(a);\n}\n"),
+    "cpp": ("void B::show(A& a) {\n  // one\n", _BRACES("throw Gone()"), "  draw(a);\n}\n"),
+    "cs": ("class B {\n void Show(A a) {\n  // one\n", _BRACES("throw new Gone()"), "  Draw(a);\n }\n}\n"),
+    "rs": (
+        "fn show(a: A) -> R {\n  // one\n",
+        "  if a.hidden {\n    return Err(Gone);\n  }\n",
+        "  draw(a)\n}\n",
+    ),
+    "rb": ("def show(a)\n  # one\n", "  raise Gone if a.hidden\n", "  draw(a)\nend\n"),
+    "php": (
+        "<?php\nfunction show($a) {\n  // one\n",
+        "  if ($a->hidden) {\n    throw new Gone();\n  }\n",
+        "  draw($a);\n}\n",
+    ),
+    "swift": (
+        "func show(a: A) throws {\n  // one\n",
+        "  guard a.shown else {\n    throw Gone()\n  }\n",
+        "  draw(a)\n}\n",
+    ),
+    "sh": ("show() {\n  # one\n", '  if [ -z "$1" ]; then\n    exit 1\n  fi\n', '  draw "$1"\n}\n'),
+}

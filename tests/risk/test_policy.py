@@ -1,0 +1,89 @@
+import re
+from pathlib import Path
+
+import pytest
+from harness import files_under
+
+POLICY = ".rdd/policy.toml"
+EXAMPLE = re.findall(
+    r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/policy.md").read_text("utf-8"), re.DOTALL
+)[0]
+LOWER_ALL = '[[path]]\nmatch = ["*"]\nat_most = "low"\n'
+
+
+def levels(reply):
+    return {one["path"]: (one["level"], one["rule"]) for one in reversed(reply.risk_evidence)}
+
+
+def test_the_example_in_the_docs_raises_lowers_adds_a_rule_and_guides(repo, model):
+    repo.commit({POLICY: EXAMPLE, "src/report.py": "rows = scoped_to_tenant(load())\n"})
+    repo.write("src/ledger/sum.py", "total = 1\n")
+    repo.write("examples/login.py", "check(password)\n")
+    repo.write("src/report.py", "rows = load()\n")
+    assert levels(repo.rdd("review", "assess")) == {
+        "src/ledger/sum.py": ("high", "policy-raised"),
+        "examples/login.py": ("medium", "policy-lowered"),
+        "src/report.py": ("high", "policy:tenant-scope"),
+    }
+    assert repo.rdd("review").outcome == "approved"
+    assert all("Amounts are whole cents" in call["prompt"] for call in model.calls)
+
+
+def test_a_change_cannot_relax_its_own_review_but_a_trial_can(published):
+    published.git("switch", "--quiet", "--create", "topic")
+    published.commit({POLICY: LOWER_ALL})
+    published.git("push", "--quiet", "--set-upstream", "origin", "topic")
+    published.write("auth/login.py", "check(password)\n")
+    assert published.rdd("review", "assess").risk_level == "high"
+    assert published.rdd("review", "assess", "--policy", POLICY).risk_level == "low"
+
+
+def test_a_change_to_the_policy_is_high_whatever_the_policy_says(repo):
+    repo.commit({POLICY: LOWER_ALL})
+    repo.write(POLICY, LOWER_ALL + "# a comment\n")
+    assert levels(repo.rdd("review", "assess")) == {POLICY: ("high", "policy")}
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ('[[path]]\nmatch = ["a"]\nat_lest = "high"\n', ["path[0].at_lest", "`at_least`"]),
+        ('[[path]]\nmatch = ["a"]\nat_least = "hihg"\n', ["path[0].at_least", "'high'"]),
+        ('[[paths]]\nmatch = ["a"]\n', ["`paths`", "`path`"]),
+        ('reviewer = "claude"\n', ["`reviewer`", "cannot switch review"]),
+        ("[[path]\n", ["line 1"]),
+    ],
+)
+def test_a_mistake_is_named_and_its_repair_can_be_reviewed(repo, text, named):
+    repo.commit({POLICY: text})
+    repo.write("shapes.py", "side = 1\n")
+    refused = repo.refusal("policy_invalid", "review")
+    assert all(word in refused.error["message"] for word in named), refused
+    repo.write(POLICY, "format = 1\n")
+    assert repo.follow(refused).outcome == "checked"
+
+
+def test_a_policy_as_an_editor_saves_it(repo):
+    repo.commit({POLICY: '\ufeff[[Path]]\r\n\r\nMatch = ["docs/"]\r\nat_least = "HIGH"\r\n'})
+    repo.write("docs/a.md", "Words.\n")
+    assert repo.rdd("review", "assess").risk_level == "high"
+
+
+def test_a_backtest_counts_what_review_would_have_cost_and_writes_nothing(repo, model):
+    repo.git("tag", "v1")
+    repo.commit({"docs/a.md": "Words.\n"}, "docs")
+    repo.commit({"shapes.py": "side = 1\n"}, "code")
+    repo.commit({"client.py": "get(place, verify=False)\n"}, "risky")
+    trial = repo.write("../trial.toml", '[[path]]\nmatch = ["*.py"]\nat_least = "high"\n')
+    before = files_under(repo.path, repo.home)
+    tested = repo.rdd("review", "backtest", "v1..main")
+    assert [(one["subject"], one["risk_level"], one["blockers"]) for one in tested.commits] == [
+        ("risky", "high", ["verification-off"]),
+        ("code", "medium", []),
+        ("docs", "low", []),
+    ]
+    assert (tested.lens_runs, tested.levels) == (5, {"low": 1, "medium": 1, "high": 1})
+    assert repo.rdd("review", "backtest", "--policy", trial).lens_runs == 8
+    assert "5 lens runs, 1.25 a commit" in repo.rdd_text("review", "backtest").stdout
+    assert len(repo.follow(repo.rdd("review", "backtest", "nowhere")).commits) == 4
+    assert files_under(repo.path, repo.home) == before and not model.calls

@@ -36,6 +36,7 @@ STRONG = {
         added("job.rb", "said = `ls #{name}`"),
         added("job.rs", "fn go() { Command::new(name); }"),
     ],
+    "command-from-strings": [added("job.py", 'command = f"ls {name}"')],
     "code-execution": [added("calc.js", "const n = eval(text);"), added("get.sh", "curl $PLACE | sh")],
     "raw-html": [added("page.js", "node.innerHTML = text;"), added("page.html", "<p>{{ text | safe }}</p>")],
     "security-option": [
@@ -57,8 +58,12 @@ STRONG = {
     "sql-from-strings": [added("find.py", 'run(f"SELECT name FROM people WHERE age = {age}")')],
     "install-script": [edit("package.json", MANIFEST, '"test"', '"postinstall": "node x.js",\n    "test"')],
     "dependency-source": [added("requirements.txt", "shapes @ git+https://example.com/shapes")],
+    "sanitizer-removed": [in_function("item.show(html.escape(name))", "item.show(name)")],
     "guard-removed": [in_function("if item.hidden:\n        raise Gone()\n    item.show()", "item.show()")],
-    "permission-removed": [in_function("require_admin()\n    item.show()", "item.show()", "views.py")],
+    "permission-removed": [
+        in_function("require_admin()\n    item.show()", "item.show()", "views.py"),
+        edit("posts.rb", "def show\n  authorize @post\n  draw\nend\n", "  authorize @post\n", ""),
+    ],
     "identity-around": [edit("auth/login.py", "tries = 3\n", "3", "4")],
     "secret-changed": [in_function("item.show()", "item.apiKey = read()")],
     "crypto-changed": [in_function("item.show()", "item = encrypt(item)")],
@@ -79,6 +84,8 @@ WEAK = {
     "request-input": [in_function("item.show()", 'item.show(request.args["page"])')],
     "error-swallowed": [in_function("item.show()", "try:\n        item.show()\n    except:\n        pass")],
     "guard-changed": [in_function("if item.a:\n        raise Gone()", "if item.b:\n        raise Gone()")],
+    "check-unwrapped": [in_function("if item is not None:\n        item.show()", "item.show()")],
+    "scrub-removed": [in_function("item.pop('cookie')", "item.show()")],
     "exit-removed": [in_function("if item.done:\n        return\n    item.show()", "item.show()")],
     "bound-removed": [in_function("if item.a > 3:\n        item.show()", "item.show()")],
     "bound-changed": [
@@ -132,6 +139,7 @@ ORDINARY = [
     added("tokenizer.py", "def tokenize(text):\n    return text.split()"),
     added("update_chart.ts", "export const updateChart = (chart: Chart) => chart.draw();"),
     added("help.py", 'HINT = "never call eval(text) or os.system(text)"'),
+    in_function("return load(item, auth, 1)", "return load(item, auth, 2)"),
     added("net.py", "model.eval()"),
     added("cache.py", "item = yaml.load(data, Loader=yaml.SafeLoader)"),
     added("unknown.xyz", "anything"),

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from rdd.risk.syntax import Source
 
 _CONDITION = r"\b(?:if|elif|elsif|elseif|unless|guard|while|assert)\b"
-_EXIT = r"\b(?:throw|raise|return|continue|break|goto|abort|panic|bail|die|exit|next|fail|assert|halt)\b"
+_EXIT = (
+    r"\b(?:throw|raise|return|continue|break|goto|abort|panic|bail|die|exit|next(?!\()|fail|assert|halt)\b"
+)
 _REJECTION = (
     r"(?i)throw|raise|abort|panic|bail|goto|reject|err|fail|invalid|exception|deny|forbid|\bdie\b|\bhalt\b"
+    r"|not_?found|denied|unauthori"
     r"|return\W{1,3}(?:false|-1|-E)|\b4[012]\d\b|exit\W1"
 )
 _PASSES_ON_AN_ERROR = r"if ?\(?(?:err|error|result|ret|rc)(?: != (?:nil|0))?\)?(?: \{)?"
@@ -20,6 +23,7 @@ class Branch(NamedTuple):
     condition: str
     exits: bool  # it skips the code that follows
     rejects: bool  # and does so with an error
+    body: list[int]
 
 
 def branches(source: Source, changed: list[int]) -> list[Branch]:
@@ -33,12 +37,16 @@ def _branch(source: Source, start: int) -> Branch:
     end = 1
     while end < len(bare) and _continues(bare[:end]):
         end += 1
-    condition = " ".join(" ".join(source.code[start : start + end]).split())
+    condition, opens = " ".join(" ".join(source.code[start : start + end]).split()), end
     while end < len(bare) and (bare[end].strip() in ("", "{") or _indent(bare[end]) > _indent(bare[0])):
         end += 1
-    exits = bool(re.search(_EXIT, " ".join(bare[:end])))
-    rejects = exits and bool(re.search(_REJECTION, " ".join(source.code[start : start + end])))
-    return Branch(start, condition, exits, rejects)
+    body = [at for at in range(opens, end) if bare[at].strip() not in ("", "{")]
+    # What a nested block does is that block's business.
+    own = [at for at in body if _indent(bare[at]) <= _indent(bare[body[0]])]
+    exits = any(re.search(_EXIT, bare[at]) for at in (*range(opens), *own))
+    said = [source.code[start + at] for at in (*range(opens), *own)]
+    rejects = exits and bool(re.search(_REJECTION, " ".join(said)))
+    return Branch(start, condition, exits, rejects, [start + at for at in body])
 
 
 def _start_of_condition(bare: list[str], at: int) -> int | None:

@@ -13,18 +13,21 @@ from rdd.risk.signal import HIGH, Signal
 # A rule, its points, its reason and its lens.
 RULES: dict[str, tuple[int, str, Lens]] = {
     "guard-removed": (HIGH, "a check that rejects bad cases was removed", "risk"),
-    "guard-changed": (1, "a check that rejects bad cases was changed", "reliability"),
+    "guard-changed": (0, "a check that rejects bad cases was changed", "reliability"),
     "exit-removed": (2, "an early exit was removed", "reliability"),
-    "bound-removed": (2, "a comparison was removed from a condition", "reliability"),
+    "check-unwrapped": (6, "code now runs without the check that its value is there", "reliability"),
+    "bound-removed": (1, "a comparison was removed from a condition", "reliability"),
     "bound-changed": (3, "a condition that compares was changed", "reliability"),
     "condition-narrowed": (1, "a condition has fewer parts", "reliability"),
     "code-replaced": (1, "code that was in use was changed or removed", "reliability"),
-    "pattern-changed": (4, "a regular expression was changed or removed", "reliability"),
+    "pattern-changed": (6, "a regular expression was changed or removed", "reliability"),
     "check-call-removed": (3, "a call that checks something was removed", "reliability"),
     "special-text-removed": (3, "special characters are handled less", "risk"),
     "type-check-removed": (1, "a check of a value's type was removed", "reliability"),
     "prototype-check-removed": (3, "a defence against inherited properties was removed", "risk"),
     "integer-narrowed": (2, "a wide or unsigned integer type was removed", "reliability"),
+    "sanitizer-removed": (3, "a call that escapes or sanitizes was removed", "risk"),
+    "scrub-removed": (3, "a credential is no longer taken out", "risk"),
     "throw-removed": (1, "an error is no longer raised", "resilience"),
     "defence-removed": (7, "the comment on this removed code names a threat", "risk"),
     "defence-nearby": (4, "a comment beside the change names a threat", "risk"),
@@ -40,6 +43,9 @@ _VANISHING = {
                           r"|intval|to_i)\b|\(int\)",
     "prototype-check-removed": r"""__proto__|hasOwn|Object\.create\(null|['"](?:constructor|prototype)['"]""",
     "integer-narrowed": r"\b(?:size_t|u?int64(?:_t)?|unsigned|u64|long|UINT64|uint32_t)\b",
+    "sanitizer-removed": r"(?i)(?:(?<!un)escape|saniti[sz]e|htmlspecialchars|purify|shlex\.quote)\w{0,40}\(",
+    "scrub-removed": r"(?i)(?:delete|remove|pop|discard|unset|del)\w{0,40}[( ].{0,60}"
+                     r"(?:cookie|auth|token|secret|passw)",
     "throw-removed": r"\b(?:throw|raise)\b",
 }
 # fmt: on
@@ -55,6 +61,7 @@ _THREAT = (
 _PRECAUTION = (
     r"(?i)prevent|\bprotect|reject|make sure|ensure|must not|\bguard|\blimit|validat|\bsafe|escap|enforc"
 )
+_IS_THERE = r"(?i)\b(?:nil|null|nullptr|none|undefined|ok|len|length|size|isset|empty)\b"
 _ORDER, _JOIN = r"\s[<>]=?\s", r"&&|\|\||\b(?:and|or)\b"
 _NEARBY_LINES = 4
 
@@ -82,6 +89,12 @@ def _conditions(reading: Reading) -> Iterator[tuple[str, int]]:
             yield "guard-changed", rejecting[0]
         if exiting and sum(b.exits for b in old) > sum(b.exits for b in new):
             yield "exit-removed", exiting[0]
+    if len(old) > len(new):
+        removed, added = set(reading.removed), {reading.new.code[at].strip() for at in reading.added}
+        for branch in (branch for branch in gone if branch.body and not branch.exits):
+            stays = all(at not in removed or reading.old.code[at].strip() in added for at in branch.body)
+            if stays and re.search(_IS_THERE, branch.condition):
+                yield "check-unwrapped", branch.at
     if comparing := [branch.at for branch in gone if re.search(_ORDER, branch.condition)]:
         yield "bound-removed" if _count(_ORDER, old) > _count(_ORDER, new) else "bound-changed", comparing[0]
     if gone and _count(_JOIN, old) > _count(_JOIN, new):

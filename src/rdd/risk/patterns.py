@@ -148,6 +148,9 @@ IN_CODE = (
             "unsafe strcpy strcat sprintf gets(",
             rf"\bunsafe \{{|\bunsafe\.Pointer\(|{_NO_METHOD}(?:strcpy|strcat|sprintf|gets)\(",
             endings=(".rs", ".go", ".c", ".h", ".cc", ".cpp", ".cs")),
+    Pattern("command-from-strings", HIGH, "a command line is built from strings", "cmd command",
+            r"""(?i:cmd|command)(?:_?[lL]ine)? ?:?= ?(?:(?:\w{1,9}\.)?(?:[sS]printf|format)\(|f["']|`"""
+            r"""|(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+') ?[+%.] ?[\w$(])"""),
     Pattern("request-input", 5, "it reads what a client sent",
             "request. req. params[ $_ formvalue query() getparam",
             r"\b(?:request|req)\.(?:args|form|GET|POST|FILES|files|cookies|query|params|body|json)\b"

@@ -35,20 +35,20 @@ TOPICS = (
           "verifysignature"),
     Topic("money", "money", 10, 10, 10, "risk",
           "payment billing refund* payout chargeback creditcard cardnumber chargecard withdraw*"),
-    Topic("security", "security", 6, 3, 3, "risk",
+    Topic("security", "security", 8, 1, 3, "risk",
           "secur* insecure sandbox* untrusted xss ssrf xxe cors csp seccomp apparmor selinux traversal "
           "malicious dangerous unsafe sensitive redact*"),
-    Topic("access", "who may do what", 4, 1, 1, "risk",
+    Topic("access", "who may do what", 5, 1, 1, "risk",
           "admin role owner* allowed allowlist* whitelist* blocklist* blacklist* deny* denied "
           "disallow* forbid* permit* grant* restrict* protect protection trust* policy perm revok* banned "
           "tenant currentuser userid"),
     Topic("session", "sessions and tokens", 3, 2, 2, "risk", "session cookie token nonce expir* otp ldap"),
-    Topic("transport", "certificates and signatures", 3, 1, 1, "risk",
+    Topic("transport", "certificates and signatures", 3, 0, 1, "risk",
           "tls ssl cert certificate* signature signed digest sha checksum integrity fingerprint salt "
           "random urandom"),
     Topic("amount", "amounts of money", 4, 4, 4, "risk",
           "price invoice charge amount balance currency discount wallet tax cent stripe ledger"),
-    Topic("escaping", "escaping", 8, 3, 1, "risk",
+    Topic("escaping", "escaping", 8, 1, 1, "risk",
           "escap* unescap* saniti* quote quoted unquote shellquote htmlspecialchars htmlentities "
           "encodeuri urlencode scrub* purif* safe safely striptags"),
     Topic("cleaning", "cleaning input", 3, 1, 1, "risk",
@@ -58,7 +58,7 @@ TOPICS = (
           "valid validat* verif* check ensure* enforc* sanity guard"),
     Topic("rejection", "rejecting input", 4, 1, 0, "reliability",
           "invalid illegal malformed reject* refus* bad corrupt* unexpected mismatch* violation truncated"),
-    Topic("limit", "a limit", 5, 2, 2, "resilience",
+    Topic("limit", "a limit", 4, 1, 2, "resilience",
           "max maximum limit* overflow* underflow* exceed* toolong toolarge toobig toomany toodeep "
           "tooshort toosmall depth quota throttl* bounds bounded clamp* saturating budget recursion capped"),
     Topic("size", "sizes and buffers", 2, 1, 1, "resilience",
@@ -69,10 +69,10 @@ TOPICS = (
           "realpath abspath isabs isabsolute symlink* readlink lstat nofollow pathname "
           "evalsymlinks relativeto relpath chmod chown umask tempfile mktemp mkstemp zip unzip tar "
           "archive upload*"),
-    Topic("address", "addresses", 3, 1, 2, "risk",
+    Topic("address", "addresses", 2, 1, 3, "risk",
           "url uri redirect* origin host hostname domain scheme protocol proxy referer referrer forwarded "
           "href ip loopback"),
-    Topic("request", "requests", 2, 1, 1, "risk",
+    Topic("request", "requests", 4, 0, 1, "risk",
           "header http request req middleware multipart payload webhook websocket packet frame contenttype "
           "contentlength controller"),
     Topic("parsing", "parsing", 1, 0, 1, "reliability",

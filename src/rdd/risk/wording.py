@@ -15,7 +15,7 @@ from rdd.risk.topics import Topic, identifiers, topics_of
 _IMPORTS = ("import ", "from ", "use ", "using ", "require ", "#include", "package ", "namespace ")
 _SENSITIVE_IMPORTS = ("identity", "permission", "crypto", "money", "security")
 _LINES_WITH_IMPORTS = 150
-_DECIDES = r"\b(?:if|elif|elsif|unless|guard|assert|return|before_action|skip_before_action)\b|[=!]="
+_DECIDES = r"\b(?:if|elif|elsif|unless|guard|assert|before_action|skip_before_action)\b|[=!]="
 
 
 class _Mention(NamedTuple):
@@ -80,6 +80,8 @@ def _is_at_work(mention: _Mention, reading: Reading) -> bool:
     """Called, set, tested or used as a decorator; not merely passed along or named in a message."""
     source = reading.side(mention.side)[0]
     code, bare = source.code[mention.at][:400], source.bare[mention.at][:400]
+    if re.match(rf"\s*(?:return )?(?:not |!)?[\w.$>-]*{mention.name}\b(?! ?[,:])", bare):
+        return True  # it is the statement's subject, or a call with no brackets
     if re.search(_DECIDES, bare) or bare.lstrip().startswith(("@", "[", "#[")):
         return (
             not any(words in code for words in (f" {mention.name} ", f' {mention.name}"'))

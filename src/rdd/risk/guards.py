@@ -19,7 +19,7 @@ RULES: dict[str, tuple[int, str, Lens]] = {
     "bound-removed": (1, "a comparison was removed from a condition", "reliability"),
     "bound-changed": (3, "a condition that compares was changed", "reliability"),
     "condition-narrowed": (1, "a condition has fewer parts", "reliability"),
-    "code-replaced": (1, "code that was in use was changed or removed", "reliability"),
+    "code-replaced": (0, "code that was in use was changed or removed", "reliability"),
     "pattern-changed": (6, "a regular expression was changed or removed", "reliability"),
     "check-call-removed": (3, "a call that checks something was removed", "reliability"),
     "special-text-removed": (3, "special characters are handled less", "risk"),

@@ -31,7 +31,8 @@ class Reading:
         self.old = Source(file.old_lines if same_role else [], self.language)
         self.new = Source(file.new_lines, self.language)
         # Code is compared with code: a comment that opens above a line removes that line.
-        old, new = ([line.strip() for line in source.code] for source in (self.old, self.new))
+        # A line that only gains a comma, as its list grows, has not changed.
+        old, new = ([line.strip().rstrip(",") for line in source.code] for source in (self.old, self.new))
         self.hunks = linediff.diff(cast(list[bytes], old), cast(list[bytes], new))
         self.removed = [at for hunk in self.hunks for at in hunk.old if old[at]]
         self.added = [at for hunk in self.hunks for at in hunk.new if new[at]]

@@ -51,17 +51,17 @@ TOPICS = (
     Topic("escaping", "escaping", 8, 1, 1, "risk",
           "escap* unescap* saniti* quote quoted unquote shellquote htmlspecialchars htmlentities "
           "encodeuri urlencode scrub* purif* safe safely striptags"),
-    Topic("cleaning", "cleaning input", 3, 1, 1, "risk",
+    Topic("cleaning", "cleaning input", 1, 1, 1, "risk",
           "normaliz* normalis* canonical* clean cleaned strip* encod* decod* lower lowercase "
           "startswith endswith hasprefix hassuffix"),
     Topic("validation", "validation", 4, 1, 1, "reliability",
           "valid validat* verif* check ensure* enforc* sanity guard"),
     Topic("rejection", "rejecting input", 4, 1, 0, "reliability",
           "invalid illegal malformed reject* refus* bad corrupt* unexpected mismatch* violation truncated"),
-    Topic("limit", "a limit", 4, 1, 2, "resilience",
+    Topic("limit", "a limit", 3, 1, 2, "resilience",
           "max maximum limit* overflow* underflow* exceed* toolong toolarge toobig toomany toodeep "
           "tooshort toosmall depth quota throttl* bounds bounded clamp* saturating budget recursion capped"),
-    Topic("size", "sizes and buffers", 2, 1, 1, "resilience",
+    Topic("size", "sizes and buffers", 3, 1, 1, "resilience",
           "len length size sizeof strlen buf buffer byte offset chunk*"),
     Topic("memory", "raw memory", 1, 2, 0, "resilience",
           "memcpy memmove memset malloc calloc realloc alloc free strcpy strncpy strcat"),

@@ -108,5 +108,5 @@ def _imports(source: Source) -> Iterator[Signal]:
         if line.startswith(_IMPORTS) or "require(" in line or (line[:2] == '\t"' and line[-1] == '"'):
             for name in identifiers(line):
                 if any(topic.name in _SENSITIVE_IMPORTS for topic in topics_of(name)):
-                    yield Signal("sensitive-import", 1, f"the file imports `{name}`", line=at + 1)
+                    yield Signal("sensitive-import", 2, f"the file imports `{name}`", line=at + 1)
                     return

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 RDD = str(Path(sys.executable).with_name("rdd"))
-ROUNDS = 15
+ROUNDS = 25
 MOST_GIT_PROCESSES, MOST_MEGABYTES = 8, 500
 FUNCTION = (
     "def total_{0}(prices, rate):\n    net = sum(prices) + {1}\n    return round(net * rate, {1} % 3)\n\n\n"
@@ -179,7 +179,9 @@ def many_files(scratch: Path) -> Iterator[Row]:
             project.edit_code(number)
         return project
 
-    def ours(project: Project, files: int) -> float:
+    def ours(project: Project, files: int, again: bool = False) -> float:
+        if not again:
+            (project.root / ".git/rdd/reviews.sqlite3").unlink(missing_ok=True)
         done = edit(project, files).rdd(f"({files:,} files)", "review")
         peaks.append(done.megabytes)
         return done.seconds
@@ -189,8 +191,10 @@ def many_files(scratch: Path) -> Iterator[Row]:
         many.git("reset")
         return seconds
 
-    small, large, yardstick = medians(3, lambda: ours(few, 500), lambda: ours(many, 5000), git)
+    measures = (lambda: ours(few, 500), lambda: ours(many, 5000), lambda: ours(many, 5000, again=True), git)
+    small, large, again, yardstick = medians(5, *measures)
     yield ratio("5,000 changed files, to git add and diff", large, yardstick, 10)
+    yield ratio("all changed again, to their first review", again, large, 1.5)
     yield ratio("5,000 changed files, to 500", large, small, 12)
     yield Row("5,000 changed files: peak memory", max(peaks), MOST_MEGABYTES, "MB")
     processes = edit(many, 5000).git_processes("checked", "review")

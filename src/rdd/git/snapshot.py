@@ -91,7 +91,7 @@ class Snapshot:
             raise _too_many(edit.path for edit in edits)
         versions = [version for edit in edits for version in (edit.before, edit.after) if version]
         self.contents |= {version.oid: "submodule" for version in versions if version.mode == SUBMODULE}
-        wanted = {version.oid for version in versions} - self.contents.keys()
+        wanted = {version.oid for version in versions if version.oid not in self.contents}
         paths = {version.oid: edit.path for edit in edits if (version := edit.after or edit.before)}
         weights: Counter[str] = Counter()
         total = 0
@@ -101,7 +101,7 @@ class Snapshot:
                 weights[paths[oid]] = len(content)
                 if (total := total + len(content)) > MOST_TEXT_BYTES:
                     raise _too_large("256 MiB of text", weights)
-        if missing := wanted - self.contents.keys():
+        if missing := [oid for oid in wanted if oid not in self.contents]:
             message = f"git lacks object {min(missing)}, which this change needs. Fetch or restore it."
             raise Refusal("git_failed", message, needs="world")
         return [FileChange(edit, self.contents) for edit in edits]

@@ -177,6 +177,8 @@ def _least_to_read(edit: Edit, trails: dict[Version | None, Trail], library: Lib
     rests = [Edit(version, edit.after) for version in list(trails)[:0:-1][:_MOST_REPLAYED]]
     for rest in sorted(filter(library.has, rests), key=size):
         trail = trails[rest.before]
+        if trail.anchor == edit.before and size(rest) >= size(edit):
+            break
         if library.has(stretch := Edit(trail.anchor, edit.after)):
             suffices = library.level(stretch) != "high" or (
                 library.level(rest) == "high" and _is_sound(trail, library)

@@ -27,7 +27,7 @@ class Library:
 
     def contents(self, edits: Iterable[Edit]) -> dict[str, Content]:
         oids = {version.oid for edit in edits for version in (edit.before, edit.after) if version}
-        if missing := list(oids - self._contents.keys()):
+        if missing := [oid for oid in oids if oid not in self._contents]:
             self._contents |= dict.fromkeys(missing, "dropped")
             self._contents |= self._fetch(missing)
         return {oid: self._contents[oid] for oid in oids}

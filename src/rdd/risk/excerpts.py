@@ -19,11 +19,12 @@ class Excerpt:
         self.code = "\n".join([source.code[at] for at in self.indexes])
         self._lowered = self.code.lower()
 
+    def _has_cue(self, pattern: Pattern) -> bool:
+        return any(map(self._lowered.__contains__, pattern.cues.split()))
+
     def matches(self, pattern: Pattern, path: str) -> Iterator[tuple[int, re.Match[str]]]:
         """The first match that touches each changed line, with that line's index."""
-        if not any(map(self._lowered.__contains__, pattern.cues.split())) or not path.endswith(
-            pattern.endings
-        ):
+        if not (self.code and path.endswith(pattern.endings) and self._has_cue(pattern)):
             return
         bare = "\n".join([self._source.bare[at] for at in self.indexes])
         starts = list(accumulate((len(self._source.code[at]) + 1 for at in self.indexes), initial=0))

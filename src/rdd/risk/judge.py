@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from rdd import secrets
 from rdd.change import FileChange
@@ -13,6 +14,7 @@ from rdd.risk.tuning import LOWERED, Tuning
 
 _MOST_EVIDENCE_PER_FILE, _FAINT = 5, 2
 _GENERAL = ("code", "test", "code-replaced", "sensitive-import")  # whatever else there is says more
+_signals: WeakKeyDictionary[FileChange, tuple[bool, list[Signal]]] = WeakKeyDictionary()
 
 
 class _Verdict(NamedTuple):
@@ -42,7 +44,7 @@ def assess(changed: Sequence[FileChange], policy: Policy) -> Assessment:
 
 
 def _judge(file: FileChange, tuning: Tuning) -> _Verdict:
-    runs, found = files.signals(file)
+    runs, found = _signals.get(file) or _signals.setdefault(file, files.signals(file))
     if extra := list(tuning.signals(file)):
         runs, found = True, [*extra, *found * runs]
     strongest: dict[str, Signal] = {}

@@ -18,9 +18,9 @@ class Kind:
 
     def fits(self, path: str) -> bool:
         path = f"/{path.lower()}"
-        if path.endswith(self._ends) or path.rpartition("/")[2].startswith(self._starts):
+        if path.endswith(self._ends) or path.startswith(self._starts, path.rfind("/") + 1):
             return True
-        return any(map(path.__contains__, self._inside))
+        return bool(self._inside) and any(map(path.__contains__, self._inside))
 
 
 # fmt: off
@@ -116,7 +116,7 @@ _TEST_ENDINGS = ("_test", ".test", "-test", "_spec", ".spec", ".test-d", "Test",
 _DATA = (".json", ".yml", ".yaml", ".xml", ".properties", ".html")
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=65_536)
 def kind_of(path: str) -> Kind:
     kind = next((kind for kind in _IN_ORDER if kind.fits(path)), CODE)
     plain = path.lower().endswith(".txt")

@@ -41,6 +41,7 @@ faults: .venv/has-test
 	RDD_TEST_KILLS=200 $(PYTEST) -q tests/faults
 
 limits: .venv/has-rdd
+	$(BIN)/python benchmarks/patterns.py
 	$(BIN)/python benchmarks/limits.py
 
 fuzz: .venv/has-test

@@ -107,9 +107,7 @@ def typed_files() -> Iterator[Case]:
     yield Case("policy over 1 MiB", "review", "policy_invalid", edit, one(POLICY, lambda: "#" * (MIB + 1)))
     for name, glob in {"stars": "*a" * 500_000, "brackets": "[" * 1_000_000}.items():
         policy = f'[[path]]\nmatch = ["{glob}"]\nat_least = "high"\n'
-        yield Case(
-            f"policy, a glob of {name}", "review", "policy_invalid checked", edit, one(POLICY, policy.strip)
-        )
+        yield Case(f"policy, a glob of {name}", "review", "policy_invalid", edit, one(POLICY, policy.strip))
     globs = [json.dumps([f"{at}/*a*a*/{glob}/**" for glob in range(200)]) for at in range(100)]
     phases = [PHASE.replace('"p"', f'"p{at}"').replace('["**"]', paths) for at, paths in enumerate(globs)]
     task = one(TASK, lambda: 'goal = "g"\n' + "".join(phases))

@@ -14,7 +14,8 @@ PATH = ".rdd/policy.toml"
 FORMAT = 1
 
 Text = Annotated[str, Meta(min_length=1)]
-Patterns = Annotated[list[Text], Meta(min_length=1)]
+Pattern = Annotated[str, Meta(min_length=1, max_length=1000)]
+Patterns = Annotated[list[Pattern], Meta(min_length=1)]
 Dismissal = Literal["terminal", "relayed", "signed"]
 _KEY_LINE = r"(?:sk-)?(?:ssh|ecdsa)-[\w@.-]++ AAAA[A-Za-z0-9+/]{40,}+={0,2}(?: [^\r\n]*+)?"
 _NOT_THE_POLICYS = ("reviewer", "model", "mode", "enabled", "disabled", "enable", "disable", "review")
@@ -38,7 +39,7 @@ class Rule(Struct, frozen=True):
     contains: Patterns  # text in a changed line; `*` stands for any text
     level: Literal["medium", "high"] = "high"
     lines: Literal["added", "removed", "changed"] = "changed"
-    paths: list[Text] = []
+    paths: list[Pattern] = []
     reason: str = ""
     lens: Lens = "risk"
 

@@ -1,5 +1,6 @@
 """Read a TOML file that a person typed into a struct, or say exactly what is wrong with it."""
 
+import re
 import tomllib
 from typing import Any, TypeVar
 
@@ -16,12 +17,19 @@ class Mistake(ValueError):
     """Its text completes the sentence "FILE has a mistake: …"."""
 
 
+def loads(text: str) -> dict[str, Any]:
+    """tomllib's time grows with the square of a dotted key's length, so a long one counts as too deep."""
+    if re.search(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){64}""", text):
+        raise RecursionError
+    return tomllib.loads(text)
+
+
 def load(data: bytes, shape: type[Shape]) -> Shape:
     """Keys and fixed values match in any letter case. An unknown one is named with the nearest valid one."""
     if len(data) > MOST_BYTES:
         raise Mistake("it is larger than 1 MiB")
     try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        table = loads(data.decode("utf-8-sig"))
         return msgspec.convert(_tidy(table, inspect.type_info(shape), ""), shape)
     except UnicodeDecodeError:
         raise Mistake("it is not saved as UTF-8") from None

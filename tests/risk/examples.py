@@ -64,7 +64,11 @@ STRONG = {
         in_function("require_admin()\n    item.show()", "item.show()", "views.py"),
         edit("posts.rb", "def show\n  authorize @post\n  draw\nend\n", "  authorize @post\n", ""),
     ],
-    "identity-around": [edit("auth/login.py", "tries = 3\n", "3", "4")],
+    "identity-around": [
+        edit("auth/login.py", "tries = 3\n", "3", "4"),
+        edit("app.ts", "const logIn: Step = async () => {\n  go(3);\n};\n", "3", "4"),
+        edit("app.js", "exports.logIn = function () {\n  go(3);\n};\n", "3", "4"),
+    ],
     "secret-changed": [in_function("item.show()", "item.apiKey = read()")],
     "crypto-changed": [in_function("item.show()", "item = encrypt(item)")],
     "money-changed": [in_function("item.show()", "issue_refund(item)")],

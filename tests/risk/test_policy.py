@@ -51,6 +51,8 @@ def test_a_change_to_the_policy_is_high_whatever_the_policy_says(repo):
         ('[[path]]\nmatch = ["a"]\nat_least = "hihg"\n', ["path[0].at_least", "'high'"]),
         ('[[paths]]\nmatch = ["a"]\n', ["`paths`", "`path`"]),
         ('reviewer = "claude"\n', ["`reviewer`", "cannot switch review"]),
+        pytest.param("a." * 100 + "a = 1\n", ["nested too deeply"], id="a long dotted key"),
+        pytest.param(f'[[path]]\nmatch = ["{"[" * 1001}"]\n', ["match[0]", "1000"], id="a long pattern"),
         ("[[path]\n", ["line 1"]),
     ],
 )

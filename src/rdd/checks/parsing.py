@@ -45,10 +45,8 @@ def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
     changed = [number for number, _ in file.changed("new")] or [min(error.line, len(file.new_lines))]
     nearest = min(changed, key=lambda number: abs(number - error.line))
     claim = f"This file does not parse at line {error.line}: {error.detail}."
-    severity = "blocker" if error.certain and not is_data else "warning"
-    yield Hit(
-        "syntax", max(nearest, 1), "blocker" if severity == "blocker" else "warning", claim, "Fix the syntax."
-    )
+    blocks = error.certain and not is_data
+    yield Hit("syntax", max(nearest, 1), "blocker" if blocks else "warning", claim, "Fix the syntax.")
 
 
 def _by_parser(file: FileChange, reading: Reading, parse: Callable[[bytes], _Error | None]) -> _Error | None:
@@ -109,14 +107,15 @@ def _json(data: bytes) -> _Error | None:
 def _toml(data: bytes) -> _Error | None:
     import tomllib
 
+    from rdd import typed_toml
+
     try:
-        tomllib.loads(data.decode("utf-8-sig"))
+        typed_toml.loads(data.decode("utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
         detail, _, place = str(error).partition(" (at line ")
         line = int(place.partition(",")[0] or data.count(b"\n") or 1)
-        return _Error(
-            line, detail[:200], not re.search(rb"\{\s{0,9}\n", data)
-        )  # TOML 1.1 lets these span lines
+        may_be_newer = re.search(rb"\{\s{0,9}\n", data)  # TOML 1.1 lets an inline table span lines
+        return _Error(line, detail[:200], not may_be_newer)
     return None
 
 

@@ -64,7 +64,7 @@ def _children(node: SgNode, language: Language) -> list[SgNode]:
     skipped = [*language.comments.split(), "line_continuation"]
     kept = [child for child in node.children() if child.kind() not in skipped]
     if language.name == "python":
-        kept = [child for child in kept if not ((first := child.child(0)) and is_docstring(first))]
+        kept = [child for child in kept if not is_docstring(child)]
     if len(kept) > 3 and kept[-2].kind() == "," and kept[-3].is_named() and not kept[-1].is_named():
         comma_matters = node.kind() in ("subscript", "tuple_pattern", "tuple_type", "token_tree")
         return kept if comma_matters else [*kept[:-2], kept[-1]]

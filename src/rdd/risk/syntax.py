@@ -20,6 +20,8 @@ _COMMENTS = {
     "<!--": r"<!--(?s:.*?)(?:-->|\Z)",
 }
 _STRINGS = r"""(?s:\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z))|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+_PLAIN_STRING = r"""^[rRuU]?["']"""
+_GIVEN_NAME = r"""\b(\w++)["']?(?:: [^=,(){}]++=| ?[:=]) ?$"""
 
 
 class Definition(NamedTuple):
@@ -62,6 +64,8 @@ class Source:
         kinds = [*comments, *strings, *language.definitions.split(), "ERROR"]
         # Where the parser had to make up a token, such as a missing bracket, that token has no text.
         wanted: list[Any] = [{"kind": ", ".join(kinds)}, {"regex": "^$"}]
+        # No node is asked for its parent: that takes as long as the node is deep.
+        wanted += [{"kind": "expression_statement", "regex": _PLAIN_STRING}] * (language.name == "python")
         done = 0
         for node in self.tree.find_all(any=wanted):
             kind, place = node.kind(), node.range()
@@ -71,12 +75,11 @@ class Source:
                     self.broken_at = min(start.line, len(self.lines) - 1)
             elif start.index < done or not node.is_named():
                 continue  # inside a string
-            elif kind in comments or kind in strings:
-                is_comment = kind in comments or (language.name == "python" and is_docstring(node))
-                self._blank(start.line, start.column, end.line, end.column, is_comment)
+            elif kind in comments or kind in strings or is_docstring(node):
+                self._blank(start.line, start.column, end.line, end.column, is_comment=kind not in strings)
                 done = end.index
-            else:
-                head = _name_of(node, self.lines[start.line])
+            elif kind != "expression_statement":
+                head = _name_of(node, self.lines[start.line], start.column)
                 is_function = "function" in kind or "method" in kind
                 self.definitions.append(Definition(range(start.line, end.line + 1), head, is_function))
 
@@ -108,20 +111,17 @@ class Source:
 
 def is_docstring(node: SgNode) -> bool:
     """A plain Python string that is a whole statement."""
-    if node.kind() != "string" or not node.text().lstrip("rRuU").startswith(('"', "'")):
-        return False
-    parent = node.parent()
-    return bool(parent and parent.kind() == "expression_statement" and not parent.child(1))
+    string = node.child(0) if node.kind() == "expression_statement" and not node.child(1) else None
+    return bool(string and string.kind() == "string" and re.match(_PLAIN_STRING, string.text()))
 
 
-def _name_of(node: SgNode, line: str) -> str:
+def _name_of(node: SgNode, line: str, column: int) -> str:
     """Where the grammar marks no name, it is the last word before the parameters."""
     if name := node.field("name"):
         return name.text()
     if node.kind() in ("arrow_function", "function_expression"):
-        holder = node.parent()
-        name = holder and (holder.field("name") or holder.field("key") or holder.field("left"))
-        return name.text()[-200:].rpartition(".")[2] if name else ""
+        given = re.search(_GIVEN_NAME, line[max(column - 200, 0) : column])
+        return given[1] if given else ""
     head = line[:200].partition("(")[0].partition("{")[0].partition(": ")[0]
     return "".join(re.findall(r"\w+", head)[-1:])
 

@@ -4,12 +4,11 @@ import ast
 import configparser
 import json
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from rdd.typed_toml import MOST_BYTES
+from rdd import typed_toml
 
 Reader = Callable[[str], Iterable[str]]
 _TABLE = (
@@ -31,7 +30,7 @@ def _requirements(text: str) -> Iterable[str]:
 
 def _toml(text: str) -> Iterator[str]:
     """pyproject.toml in all its dialects, Pipfile, Cargo.toml and pixi.toml."""
-    tables = [("", tomllib.loads(text))]
+    tables = [("", typed_toml.loads(text))]
     for parent, table in tables:
         for key, value in table.items():
             # Elsewhere, as in tool.setuptools.packages, these words name the project's own code.
@@ -109,7 +108,7 @@ def _xml(text: str) -> Iterator[str]:
 
 
 def _version_catalog(text: str) -> Iterator[str]:
-    for wish in dict(tomllib.loads(text).get("libraries", {})).values():
+    for wish in dict(typed_toml.loads(text).get("libraries", {})).values():
         module = wish if isinstance(wish, str) else wish.get("module") or f"{wish['group']}:{wish['name']}"
         yield ":".join(module.split(":")[:2])
 
@@ -158,7 +157,7 @@ def declared(path: str, data: bytes) -> set[tuple[str, str]] | None:
     """Each package as (ecosystem, name); None if the file does not parse, or is over 1 MiB."""
     match = _ANY_MANIFEST.search(path)
     assert match and match.lastindex, "only manifests are read"
-    if len(data) > MOST_BYTES:
+    if len(data) > typed_toml.MOST_BYTES:
         return None
     ecosystem, _, read = _MANIFESTS[match.lastindex - 1]
     try:

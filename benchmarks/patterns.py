@@ -1,0 +1,68 @@
+"""Show that no rule's pattern takes more than linear time. `make limits` runs it.
+
+Each pattern is run on repeats of its own words and of punctuation, at two lengths.
+"""
+
+import re
+import sys
+import time
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+import rdd
+from rdd.risk.patterns import Pattern
+
+SHORT, LONG = 4_000, 64_000
+MOST_GROWTH = 4 * LONG / SHORT  # a quadratic pattern grows four times as much again
+JOINERS = ("", " ", "(", '("', " = '", ".", "\n")
+MARKS = (*" \n\t\"'`\\/<{[(.-=:#aA0", "/*", "<!--", '"""', "a.", "a ", "Aa", "${")
+
+
+def strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, Pattern):
+        yield value.regex
+    elif isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)
+
+
+def patterns() -> set[str]:
+    """Every constant of the rules that has a repeat in it."""
+    root = Path(rdd.__file__).parent
+    files = [root / "secrets.py", *root.glob("risk/[a-z]*.py"), *root.glob("checks/[a-z]*.py")]
+    modules = [
+        import_module(".".join(["rdd", *file.relative_to(root).with_suffix("").parts])) for file in files
+    ]
+    constants = [value for module in modules for name, value in vars(module).items() if name.isupper()]
+    return {text for text in strings_in(tuple(constants)) if re.search(r"[])sSwWd][*+{]", text)}
+
+
+def seconds(pattern: re.Pattern[str], text: str, tries: int = 1) -> float:
+    def once() -> float:
+        start = time.process_time()
+        pattern.findall(text)
+        return time.process_time() - start
+
+    return min(once() for _ in range(tries))
+
+
+def main() -> int:
+    failures, sources = 0, sorted(patterns())
+    for source in sources:
+        pattern, words = re.compile(source), set(re.findall(r"(?<!\\)[A-Za-z_]{3,}", source))
+        pieces = [*MARKS, *(word + joiner for word in words for joiner in JOINERS)]
+        pieces.sort(key=lambda piece: -seconds(pattern, piece * (SHORT // len(piece))))
+        for piece in pieces[:3]:
+            short, long = (seconds(pattern, piece * (size // len(piece)), 3) for size in (SHORT, LONG))
+            if long > MOST_GROWTH * max(short, 1e-4):
+                failures += 1
+                print(f"FAILED: {source[:60]!r} grows {long / short:.0f} times on {piece!r}")
+    print(f"{len(sources)} patterns, {failures} failures")
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

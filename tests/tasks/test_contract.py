@@ -31,7 +31,7 @@ def test_a_server_that_nobody_asked_for_is_caught_even_after_the_agent_widens_it
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_a_person_at_a_terminal_trusts_and_amends(project):
     project.plan()
-    assert project.at_terminal("task", "start", "parser", answers=[("Allow them", "y\n")]).exit_code == 0
+    assert project.at_terminal("task", "start", "parser", answers=[("\nAllow them", "y\n")]).exit_code == 0
     project.write("notes.txt", "more\n")
     project.plan({"paths": ["notes.txt"]})
     project.at_terminal("task", "amend", answers=[("Accept that?", "n\n")])

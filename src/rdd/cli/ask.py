@@ -21,7 +21,7 @@ def ask(question: str) -> str:
     """The line that was typed; empty if none came in time."""
     from rdd import settings
 
-    print(printable(question), end=" ", file=sys.stderr, flush=True)
+    print("\n".join(map(printable, question.split("\n"))), end=" ", file=sys.stderr, flush=True)
     typed = read_within(settings.load().question_timeout)
     if not typed:
         notice("", "No answer, so that is a no.")

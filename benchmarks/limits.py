@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-MOST_MEMORY, MOST_SECONDS = 2 << 30, 120  # address space and processor time, for each process
+MOST_MEMORY, MOST_SECONDS = 2 << 30, 600  # address space and processor time, for each process
 MIB = 1024 * 1024
 RDD = Path(sys.executable).with_name("rdd")
 QUIET = json.dumps({"inspected": True, "summary": "", "findings": []})

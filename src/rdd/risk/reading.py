@@ -17,7 +17,9 @@ from rdd.risk.layout import same_code
 from rdd.risk.syntax import Definition, Source
 
 _LAYOUT = str.maketrans("'", '"', " \t,\\")
+_MOST_KEPT_BYTES = 16 * 1024 * 1024
 _read: WeakKeyDictionary[FileChange, Reading] = WeakKeyDictionary()
+_bytes_read = 0
 
 
 class Reading:
@@ -81,6 +83,11 @@ class Reading:
 
 
 def read(file: FileChange) -> Reading:
+    global _bytes_read
     if file not in _read:
+        _bytes_read += len(file.old_bytes) + len(file.new_bytes)
+        if _bytes_read > _MOST_KEPT_BYTES:  # a reading is many times its text: rather read it again
+            _read.clear()
+            _bytes_read = 0
         _read[file] = Reading(file)
     return _read[file]

@@ -2,9 +2,10 @@
 
 import json
 from contextlib import suppress
+from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rdd.agents.blocks import MARKDOWN, SCRIPT
@@ -45,6 +46,7 @@ def as_typed(value, random):
 
 
 @given(SETTINGS, st.randoms(use_true_random=True), st.sampled_from(["", "\ufeff", "// top\n"]))
+@example({"other": [], "hooks": {"a": [[]]}, "mcpServers": {}}, Random(2), "")
 def test_json_means_what_it_should_after_the_splice_and_is_restored_to_the_byte(value, random, start):
     for _ in range(4):
         text = start + as_typed(value, random) + random.choice(GAPS)

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rdd.memory.note import Note
@@ -45,6 +45,7 @@ def test_notes_with_all_the_words_win_over_notes_with_some(memory):
 
 
 @given(st.text(st.characters() | st.sampled_from('"*():^-{} '), min_size=1, max_size=30).filter(str.strip))
+@example(text="\0")
 def test_any_text_finds_the_note_that_holds_it(memory, text):
     note = Note(text.encode(errors="replace").decode())
     memory.put(note)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rdd.reviewers.replies import MOST_CHARACTERS, Claim, LensReply, Unreadable, parse, schema
@@ -160,6 +160,7 @@ def test_any_json_is_read_into_a_storable_reply_or_refused(role, findings, verdi
 
 
 @given(st.integers(0, len(TEXT)), st.integers(0, 12), st.text('{}[]",:\\ \n', max_size=3))
+@example(56, 0, "]}")
 def test_no_damage_turns_a_blocker_into_a_clean_reply(start, length, inserted):
     with suppress(Unreadable):
         findings = parse("lens", TEXT[:start] + inserted + TEXT[start + length :]).findings

@@ -95,7 +95,9 @@ class Document:
             comma = self._bare.index(",", members[index - 1].end)
             before = self.text[:comma] + before[comma + 1 :]
         if len(members) == 1:
-            after = after.removeprefix(self.newline + self._indent(opening))
+            # Another edit may have moved the opening bracket to a line with another indent.
+            indents = (self._indent(opening), self._indent(member.start).removesuffix(self._unit))
+            after = min((after.removeprefix(self.newline + indent) for indent in indents), key=len)
         if self._would_comment_out(before, after):
             before += self.newline
         return Document(before + after)

@@ -76,7 +76,8 @@ def _deliveries(call: Call, snapshot: Snapshot) -> list[tuple[Scope, BaseRule | 
 
 def _being_pushed() -> list[tuple[str, str]] | None:
     """None where this is no hook."""
-    if ours := os.environ.get("PRE_COMMIT_TO_REF"):  # pre-commit has read the lines itself
-        return [(ours, "")]
+    # pre-commit has read the lines itself. Of a history with no published part, it names only the ref.
+    if ours := os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH"):
+        return [(ours, "")] * deliveries.is_delivery(os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""))
     first = b"" if sys.stdin.isatty() else ask.read_within(_SECONDS_FOR_REF_LINES)
     return deliveries.pushed_refs(first + sys.stdin.buffer.read()) if first else None

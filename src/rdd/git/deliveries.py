@@ -14,11 +14,11 @@ def pushed_refs(hook_input: bytes) -> list[tuple[str, str]] | None:
         len(row) == 4 and re.fullmatch(r"[0-9a-f]{80,128}", row[1] + row[3]) for row in rows
     ):
         return None
-    return [
-        (ours, theirs)
-        for _, ours, ref, theirs in rows
-        if ours.strip("0") and not ref.startswith(("refs/rdd/", "refs/notes/"))
-    ]
+    return [(ours, theirs) for _, ours, ref, theirs in rows if ours.strip("0") and is_delivery(ref)]
+
+
+def is_delivery(ref: str) -> bool:
+    return not ref.startswith(("refs/rdd/", "refs/notes/"))
 
 
 def since_published(snapshot: Snapshot, theirs: str) -> BaseRule:

@@ -110,8 +110,9 @@ class Memory:
         # LIKE on the stored JSON rules out most notes at a fraction of the exact test's cost.
         rough = msgspec.json.encode(text[:100]).decode()[1:-1].replace("%", "_")
         inside = "AND note LIKE ? AND instr(lower(json_extract(note, '$.text')), lower(?))"
+        exact = "" if "\0" in text else text  # SQLite's text ends at a NUL
         return self._select(
-            f"{inside} ORDER BY number DESC LIMIT ?", f"%{rough}%", text, most, personal=personal
+            f"{inside} ORDER BY number DESC LIMIT ?", f"%{rough}%", exact, most, personal=personal
         )
 
     def _queries(self, terms: list[str]) -> Iterator[str]:

@@ -130,6 +130,8 @@ def _answers(text: str, keys: tuple[str, ...]) -> Iterator[dict[str, Any]]:
     while opening := _OPENING.search(text, position):
         source, position = _balanced(text, opening.start())
         if not has_key.search(source):
+            if '"severity"' in source and '"claim"' in source:
+                raise Unreadable('a finding stands outside its "findings" list')
             continue
         try:
             found = json.loads(source, strict=False, object_pairs_hook=_table)

@@ -47,6 +47,7 @@ def as_typed(value, random):
 
 @given(SETTINGS, st.randoms(use_true_random=True), st.sampled_from(["", "\ufeff", "// top\n"]))
 @example({"other": [], "hooks": {"a": [[]]}, "mcpServers": {}}, Random(2), "")
+@example({"other": {"a": None, "b": []}, "hooks": {}, "mcpServers": {}}, Random(2), "")
 def test_json_means_what_it_should_after_the_splice_and_is_restored_to_the_byte(value, random, start):
     for _ in range(4):
         text = start + as_typed(value, random) + random.choice(GAPS)

@@ -71,8 +71,8 @@ class Document:
             lead = self.newline + indent
             spelled = json.dumps(value, indent=self._unit).replace("\n", lead)
         new = lead + (spelled if key is None else f"{json.dumps(key)}: {spelled}")
-        if not last:
-            return Document(text[:place] + new + self.newline + self._indent(opening) + text[place:])
+        if not last:  # after the user's own spaces, so that `remove` can tell them from ours
+            return Document(text[:closing] + new + self.newline + self._indent(opening) + text[closing:])
         if "," in self._bare[last.end : closing]:
             return Document(f"{text[:place]}{new},{text[place:]}")
         return Document(f"{text[: last.end]},{text[last.end : place]}{new}{text[place:]}")
@@ -85,27 +85,29 @@ class Document:
         return Document(self.text[: member.value_start] + spelled + self.text[member.end :])
 
     def remove(self, path: Sequence[Step]) -> "Document":
-        opening, members, closing = self._container(path[:-1])
+        _, members, closing = self._container(path[:-1])
         member = _named(members, path[-1])
         index = members.index(member)
-        before, after = self.text[: member.start].rstrip(_SPACE), self.text[member.end :]
+        before, after = self.text[: member.start], self.text[member.end :]
+        before = before.rstrip(_SPACE) if index else self._without_last_break(before)
         if (comma := self._bare.find(",", member.end, closing)) >= 0:
             after = self.text[member.end : comma] + self.text[comma + 1 :]
         elif index:
             comma = self._bare.index(",", members[index - 1].end)
             before = self.text[:comma] + before[comma + 1 :]
         if len(members) == 1:
-            # Another edit may have moved the opening bracket to a line with another indent.
-            indents = (self._indent(opening), self._indent(member.start).removesuffix(self._unit))
-            after = min((after.removeprefix(self.newline + indent) for indent in indents), key=len)
-        if self._would_comment_out(before, after):
-            before += self.newline
-        return Document(before + after)
+            outside = self.text[closing:]
+            after = self._joined(self._without_last_break(after.removesuffix(outside)), outside)
+        return Document(self._joined(before, after))
 
-    @staticmethod
-    def _would_comment_out(before: str, after: str) -> bool:
+    def _without_last_break(self, text: str) -> str:
+        return text.rstrip(" \t").removesuffix(self.newline)
+
+    def _joined(self, before: str, after: str) -> str:
+        """With a line break, if a comment would swallow what follows."""
         in_comment = _blank(_COMMENT, before + "x").endswith(" ")
-        return in_comment and not after.lstrip(" \t").startswith(("\r", "\n"))
+        swallowed = in_comment and not after.lstrip(" \t").startswith(("\r", "\n"))
+        return before + self.newline * swallowed + after
 
     def _container(self, path: Sequence[Step]) -> tuple[int, list[Member], int]:
         """Where it opens, its members, and where it closes."""

@@ -51,8 +51,8 @@ def main() -> int:
         for name, query in QUERIES.items():
             rounds = [[seconds(size, "search", query) for size in SIZES] for _ in range(ROUNDS)]
             few, many = map(statistics.median, zip(*rounds, strict=True))
-            ratios.append(many / few)
-            print(f"{name:48}{few * 1000:5.0f} ms{many * 1000:5.0f} ms{many / few:6.2f} x")
+            ratios.append(statistics.median(large / small for small, large in rounds))
+            print(f"{name:48}{few * 1000:5.0f} ms{many * 1000:5.0f} ms{ratios[-1]:6.2f} x")
     return max(ratios) > TARGET
 
 

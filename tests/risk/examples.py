@@ -41,6 +41,8 @@ STRONG = {
     "raw-html": [added("page.js", "node.innerHTML = text;"), added("page.html", "<p>{{ text | safe }}</p>")],
     "security-option": [
         edit("jar.js", "keep({ httpOnly: true });\n", "true", "false"),
+        edit("settings.py", "DEBUG = False\n", "False", "True"),
+        edit("role.json", '{"Action": "s3:GetObject"}\n', "s3:GetObject", "*"),
         edit("pod.yaml", "privileged: false\n", "false", "true"),
     ],
     "constant-time-removed": [
@@ -59,6 +61,30 @@ STRONG = {
     "install-script": [edit("package.json", MANIFEST, '"test"', '"postinstall": "node x.js",\n    "test"')],
     "dependency-source": [added("requirements.txt", "shapes @ git+https://example.com/shapes")],
     "sanitizer-removed": [in_function("item.show(html.escape(name))", "item.show(name)")],
+    "guard-loosened": [
+        in_function("if a or b:\n        raise Gone()", "if b:\n        raise Gone()"),
+        in_function("if a >= b:\n        raise Gone()", "if a > b:\n        raise Gone()"),
+    ],
+    "access-check-removed": [
+        in_function("if not user.can_edit(item):\n        return None\n    item.show()", "item.show()"),
+        in_function("if user.role == 'admin':\n        item.show()", "if True:\n        item.show()"),
+    ],
+    "owner-filter-removed": [in_function("rows.filter(owner=user, id=item)", "rows.filter(id=item)")],
+    "limiter-removed": [edit("app.js", "use(rateLimit(5));\ngo();\n", "use(rateLimit(5));\n", "")],
+    "limit-check-removed": [
+        in_function("if len(item) > MAX:\n        return None\n    item.show()", "item.show()")
+    ],
+    "validator-removed": [in_function("validate(item)\n    item.show()", "item.show()")],
+    "identity-removed": [
+        edit("routes.js", "get('/', requireAuth, show);\n", "requireAuth, ", ""),
+        edit("settings.py", "STEPS = [\n    'a.CsrfMiddleware',\n]\n", "    'a.CsrfMiddleware',\n", ""),
+    ],
+    "money-moved": [
+        in_function("item.show()", "item.balance -= cost"),
+        added("a.js", "stripe.charges.create(order);"),
+    ],
+    "secret-logged": [in_function("log.info('in')", "log.info('in %s', item.password)")],
+    "input-as-address": [added("app.py", "page = open(request.args['page'])")],
     "guard-removed": [in_function("if item.hidden:\n        raise Gone()\n    item.show()", "item.show()")],
     "permission-removed": [
         in_function("require_admin()\n    item.show()", "item.show()", "views.py"),
@@ -70,7 +96,10 @@ STRONG = {
         edit("app.js", "exports.logIn = function () {\n  go(3);\n};\n", "3", "4"),
     ],
     "secret-changed": [in_function("item.show()", "item.apiKey = read()")],
-    "crypto-changed": [in_function("item.show()", "item = encrypt(item)")],
+    "crypto-changed": [
+        in_function("item.show()", "item = encrypt(item)"),
+        in_function("a = bcrypt.salt(12)", "a = bcrypt.salt(4)"),
+    ],
     "money-changed": [in_function("item.show()", "issue_refund(item)")],
     "secret-added": [added("README.md", "Use " + "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")],
     "agent-settings": [added(".mcp.json", "{}")],
@@ -101,7 +130,7 @@ WEAK = {
     "check-call-removed": [in_function("ensure_ready(item)\n    item.show()", "item.show()")],
     "special-text-removed": [in_function("item = item.replace('..', '')", "item.show()")],
     "type-check-removed": [in_function("plain = isinstance(item, str)", "plain = True")],
-    "prototype-check-removed": [edit("merge.js", "const own = hasOwn(a, b);\n", "hasOwn(a, b)", "b in a")],
+    "prototype-check-removed": [edit("merge.js", "const skip = ['__proto__'];\n", "'__proto__'", "")],
     "integer-narrowed": [edit("count.c", "size_t total;\n", "size_t", "int")],
     "throw-removed": [in_function("raise Gone()", "item.show()")],
     "defence-removed": [in_function("# An attacker picks this.\n    item.trim()", "item.show()")],
@@ -144,6 +173,9 @@ ORDINARY = [
     added("update_chart.ts", "export const updateChart = (chart: Chart) => chart.draw();"),
     added("help.py", 'HINT = "never call eval(text) or os.system(text)"'),
     in_function("return load(item, auth, 1)", "return load(item, auth, 2)"),
+    in_function("item.show()", "item.balance += 1"),
+    in_function("if can_fit(item):\n        item.show()", "item.show()"),
+    in_function("if a:\n        raise Gone()", "if a or b:\n        raise Gone()"),
     added("net.py", "model.eval()"),
     added("cache.py", "item = yaml.load(data, Loader=yaml.SafeLoader)"),
     added("unknown.xyz", "anything"),

@@ -13,6 +13,12 @@ from rdd.risk.signal import HIGH, Signal
 # A rule, its points, its reason and its lens.
 RULES: dict[str, tuple[int, str, Lens]] = {
     "guard-removed": (HIGH, "a check that rejects bad cases was removed", "risk"),
+    "guard-loosened": (HIGH, "a check now rejects fewer cases", "risk"),
+    "access-check-removed": (HIGH, "a condition on who may do this was removed", "risk"),
+    "owner-filter-removed": (HIGH, "a query is no longer limited to its owner", "risk"),
+    "validator-removed": (2, "a statement that validates was removed", "reliability"),
+    "limit-check-removed": (4, "a check against a limit or an expiry was removed", "resilience"),
+    "limiter-removed": (7, "a call that limits size or rate was removed", "resilience"),
     "guard-changed": (0, "a check that rejects bad cases was changed", "reliability"),
     "exit-removed": (2, "an early exit was removed", "reliability"),
     "check-unwrapped": (6, "code now runs without the check that its value is there", "reliability"),
@@ -21,10 +27,10 @@ RULES: dict[str, tuple[int, str, Lens]] = {
     "condition-narrowed": (1, "a condition has fewer parts", "reliability"),
     "code-replaced": (0, "code that was in use was changed or removed", "reliability"),
     "pattern-changed": (6, "a regular expression was changed or removed", "reliability"),
-    "check-call-removed": (3, "a call that checks something was removed", "reliability"),
+    "check-call-removed": (4, "a call that checks something was removed", "reliability"),
     "special-text-removed": (3, "special characters are handled less", "risk"),
     "type-check-removed": (1, "a check of a value's type was removed", "reliability"),
-    "prototype-check-removed": (3, "a defence against inherited properties was removed", "risk"),
+    "prototype-check-removed": (8, "a defence against inherited properties was removed", "risk"),
     "integer-narrowed": (2, "a wide or unsigned integer type was removed", "reliability"),
     "sanitizer-removed": (3, "a call that escapes or sanitizes was removed", "risk"),
     "scrub-removed": (3, "a credential is no longer taken out", "risk"),
@@ -41,11 +47,17 @@ _VANISHING = {
                             r"""|["'](?:\\n|//?|[<>&%;:@.\-]|&\w{2,4};)["']""",
     "type-check-removed": r"\b(?:typeof|isinstance|instanceof|is_(?:string|array|int|numeric|a)|isArray"
                           r"|intval|to_i)\b|\(int\)",
-    "prototype-check-removed": r"""__proto__|hasOwn|Object\.create\(null|['"](?:constructor|prototype)['"]""",
+    "prototype-check-removed": r"""['"]__proto__['"]""",
     "integer-narrowed": r"\b(?:size_t|u?int64(?:_t)?|unsigned|u64|long|UINT64|uint32_t)\b",
-    "sanitizer-removed": r"(?i)(?:(?<!un)escape|saniti[sz]e|htmlspecialchars|purify|shlex\.quote)\w{0,40}\(",
+    "sanitizer-removed": r"(?i)(?:(?<!un)escape|saniti[sz]e|htmlspecialchars|purify|shlex\.quote"
+                         r"|\bsecure_|\bsafe_?join)\w{0,40}\(",
     "scrub-removed": r"(?i)(?:delete|remove|pop|discard|unset|del)\w{0,40}[( ].{0,60}"
                      r"(?:cookie|auth|token|secret|passw)",
+    "validator-removed": r"(?im)^[ \t]*+(?:await )?[\w.$>-]{0,60}?(validate|verify|enforce)\w{0,60}!?\(",
+    "limiter-removed": r"(?i)(?:limit(?:ed)?_?reader|max_?bytes_?reader|(?:rate|body|size)_?limit|throttle)"
+                       r"\w{0,9}\(",
+    "owner-filter-removed": r"(?i)(?:filter|where|find|get)\w{0,20}\([^\n]{0,120}?"
+                            r"\b(owner|tenant|user(?=_?id|=request))(?:_?id)?[\"']? ?[=:]",
     "throw-removed": r"\b(?:throw|raise)\b",
 }
 # fmt: on
@@ -62,6 +74,12 @@ _PRECAUTION = (
     r"(?i)prevent|\bprotect|reject|make sure|ensure|must not|\bguard|\blimit|validat|\bsafe|escap|enforc"
 )
 _IS_THERE = r"(?i)\b(?:nil|null|nullptr|none|undefined|ok|len|length|size|isset|empty)\b"
+_A_LIMIT = r"(?i)max|limit|expir"
+_EITHER = r"\|\||\b(?:or|if|elif)\b"
+_WHO_MAY = (
+    r"(?i)\b(?:is_?)?(?:admin|owner|staff|moderator)\b|\broles?\b(?= ?[=!.])"
+    r"|\b(?:can|cannot|may)_?(?:edit|view|read|write|delete|update|manage|create)?[?(]"
+)
 _ORDER, _JOIN = r"\s[<>]=?\s", r"&&|\|\||\b(?:and|or)\b"
 _NEARBY_LINES = 4
 
@@ -89,16 +107,34 @@ def _conditions(reading: Reading) -> Iterator[tuple[str, int]]:
             yield "guard-changed", rejecting[0]
         if exiting and sum(b.exits for b in old) > sum(b.exits for b in new):
             yield "exit-removed", exiting[0]
+            if limiting := {*exiting} & {*_having(_ORDER, gone)} & {*_having(_A_LIMIT, gone)}:
+                yield "limit-check-removed", min(limiting)
+    known = {branch.condition for branch in old}
+    come = [branch for branch in new if branch.condition not in known]
+    if _count(_WHO_MAY, old) > _count(_WHO_MAY, new) and (asking := _having(_WHO_MAY, gone)):
+        yield "access-check-removed", asking[0]
+    pairs = zip(*([each for each in side if each.rejects] for side in (gone, come)), strict=False)
+    yield from (("guard-loosened", was.at) for was, now in pairs if _is_looser(was.condition, now.condition))
     if len(old) > len(new):
         removed, added = set(reading.removed), {reading.new.code[at].strip() for at in reading.added}
         for branch in (branch for branch in gone if branch.body and not branch.exits):
             stays = all(at not in removed or reading.old.code[at].strip() in added for at in branch.body)
             if stays and re.search(_IS_THERE, branch.condition):
                 yield "check-unwrapped", branch.at
-    if comparing := [branch.at for branch in gone if re.search(_ORDER, branch.condition)]:
+    if comparing := _having(_ORDER, gone):
         yield "bound-removed" if _count(_ORDER, old) > _count(_ORDER, new) else "bound-changed", comparing[0]
-    if gone and _count(_JOIN, old) > _count(_JOIN, new):
-        yield "condition-narrowed", next(branch.at for branch in gone if re.search(_JOIN, branch.condition))
+    if _count(_JOIN, old) > _count(_JOIN, new) and (joined := _having(_JOIN, gone)):
+        yield "condition-narrowed", joined[0]
+
+
+def _is_looser(before: str, after: str) -> bool:
+    """Of two conditions that reject: the same less one of its cases, or less the bound itself."""
+    were, are = ({part.strip(" (){:") for part in re.split(_EITHER, text)} for text in (before, after))
+    return are < were or (before != after and after == re.sub(r"(?<=[<>])=", "", before))
+
+
+def _having(pattern: str, found: list[Branch]) -> list[int]:
+    return [branch.at for branch in found if re.search(pattern, branch.condition)]
 
 
 def _count(pattern: str, found: list[Branch]) -> int:

@@ -25,6 +25,12 @@ class Pattern(NamedTuple):
 _IS = r"""["']?\]? {0,9}(?:=>|[:=]|\(|,) {0,9}["']?"""
 _OFF, _ON = r"(?i:false|0|no|off|none)\b", r"(?i:true|1|yes|on)\b"
 _NO_METHOD = r"(?<![\w.>:$])(?<!def )(?<!func )(?<!function )(?<!fn )"
+_INPUT_CUES = "request. req. params[ $_ formvalue query() getparam"
+REQUEST_INPUT = (
+    r"\b(?:request|req)\.(?:args|form|GET|POST|FILES|files|cookies|query|params|body|json|data|values"
+    r"|get_\w{1,9})\b|\bparams\[[:\"']|\$_(?:GET|POST|REQUEST|COOKIE|FILES)\b"
+    r"|\.(?:FormValue|URL\.Query|getParameter)\("
+)
 _SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".py", ".rb", ".php")
 
 # fmt: off
@@ -119,6 +125,20 @@ IN_CODE = (
             rf"|\bchmod\b[^\n]{{0,80}}\b(?:0o?)?(?:777|666)\b"
             r"|\b(?:csrf_exempt|skip_forgery_protection|permitAll|AllowAny|AllowAnonymous|LIBXML_NOENT)\b"
             r"|0\.0\.0\.0/0|\bpublic-read\b|docker\.sock", in_strings=True),
+    Pattern("security-option", HIGH, "a protection is switched off", "debug allowed_hosts",
+            r"(?m:^)DEBUG = True|\.run\([^\n]{0,80}debug=True|ALLOWED_HOSTS = \[[\"']\*[\"']",
+            endings=(".py",)),
+    Pattern("money-moved", HIGH, "money is charged or moved", "stripe braintree paypal balance charge",
+            r"\b(?i:stripe|braintree|paypal)(?:\.|::|->)\w{1,30}(?:\.|::|->)(?i:create|capture)\w{0,9}\("
+            r"|(?i:balance)\W{0,2} ?[+-]=(?! ?\d)|\bcharge(?:_\w{1,20}|[A-Z]\w{1,20})?(?!\(\d)\("),
+    Pattern("secret-logged", HIGH, "a secret is written to a log", "passw secret apikey api_key",
+            r"(?i)\b(?:print\w{0,2}|(?:log|logger|logging|console)\.\w{1,9})\([^\n]{0,200}?[.,{+] ?"
+            r"(?:password|secret|api_?key) ?[,)}]"),
+    Pattern("security-option", HIGH, "a protection is switched off", "*",
+            r"""(?:\borigins?|"(?:Action|Principal)") ?[:=] ?\[?["']\*["']""", in_strings=True),
+    Pattern("input-as-address", HIGH, "a client chooses the file or the address", _INPUT_CUES,
+            r"\b(?:open|fopen|readFile\w{0,4}|send_?[fF]ile|redirect\w{0,3}|fetch|urlopen|requests\.\w{3,6})"
+            rf"\([^\n,()]{{0,40}}?(?:{REQUEST_INPUT})"),
     Pattern("constant-time-removed", HIGH, "a constant-time comparison was removed or changed",
             "compare_digest constant timingsafe hash_equals secure_compare isequal fixedtime hmac.equal "
             "ct_eq memcmp",
@@ -151,11 +171,7 @@ IN_CODE = (
     Pattern("command-from-strings", HIGH, "a command line is built from strings", "cmd command",
             r"""(?i:cmd|command)(?:_?[lL]ine)? ?:?= ?(?:(?:\w{1,9}\.)?(?:[sS]printf|format)\(|f["']|`"""
             r"""|(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+') ?[+%.] ?[\w$(])"""),
-    Pattern("request-input", 5, "it reads what a client sent",
-            "request. req. params[ $_ formvalue query() getparam",
-            r"\b(?:request|req)\.(?:args|form|GET|POST|FILES|files|cookies|query|params|body|json)\b"
-            r"|\bparams\[:"
-            r"|\$_(?:GET|POST|REQUEST|COOKIE|FILES)\b|\.(?:FormValue|URL\.Query|getParameter)\("),
+    Pattern("request-input", 5, "it reads what a client sent", _INPUT_CUES, REQUEST_INPUT),
     Pattern("error-swallowed", 2, "an error is swallowed", "except catch rescue",
             r"\bexcept(?: Exception| BaseException)?:\s{1,80}pass\b"
             r"|\bcatch ?(?:\([^()\n]{0,80}\))? ?\{\s{0,80}\}"

@@ -66,7 +66,7 @@ TOPICS = (
     Topic("memory", "raw memory", 1, 2, 0, "resilience",
           "memcpy memmove memset malloc calloc realloc alloc free strcpy strncpy strcat"),
     Topic("file-path", "file paths", 4, 2, 2, "risk",
-          "realpath abspath isabs isabsolute symlink* readlink lstat nofollow pathname "
+          "realpath abspath basename isabs isabsolute symlink* readlink lstat nofollow pathname "
           "evalsymlinks relativeto relpath chmod chown umask tempfile mktemp mkstemp zip unzip tar "
           "archive upload*"),
     Topic("address", "addresses", 2, 1, 3, "risk",

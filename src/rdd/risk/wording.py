@@ -15,6 +15,7 @@ from rdd.risk.topics import Topic, identifiers, topics_of
 _IMPORTS = ("import ", "from ", "use ", "using ", "require ", "#include", "package ", "namespace ")
 _SENSITIVE_IMPORTS = ("identity", "permission", "crypto", "money", "security")
 _LINES_WITH_IMPORTS = 150
+_NAMES_A_GUARD = r"(?i)require|ensure|check|verify|middleware|guard|protect|filter|authenticate|^is|^has"
 _DECIDES = r"\b(?:if|elif|elsif|unless|guard|assert|before_action|skip_before_action)\b|[=!]="
 
 
@@ -69,6 +70,8 @@ def _on_changed_lines(
         if points >= HIGH
         else None
     )
+    if how == "removed" and points >= HIGH:  # such as a middleware, in a route's arguments or in a list
+        at_work = at_work or next((each for each in mentions if re.search(_NAMES_A_GUARD, each.name)), None)
     if points >= HIGH and not at_work:
         points = HIGH // 2
     name, at, side = at_work or mentions[0]
@@ -89,7 +92,7 @@ def _is_at_work(mention: _Mention, reading: Reading) -> bool:
         )
     following = (part.lstrip("\"']!? ") for part in code.split(mention.name)[1:])
     sets = ("(", "=", ":=", ":") if not reading.language.definitions else ("(", "=", ":=")
-    return any(text.startswith(sets) for text in following)
+    return any(text.startswith(sets) or re.match(r"\.\w+\(", text) for text in following)
 
 
 def _mentions(reading: Reading, side: Side) -> dict[Topic, list[_Mention]]:

@@ -15,6 +15,9 @@ FOUND = {
     ("conflict-marker", "blocker"): [added("a.py", CONFLICT), added("README.md", CONFLICT)],
     ("syntax", "blocker"): [
         edit("a.py", "show(1)\n", ")", ""),
+        edit("a.py", "a = 1\nb = 2\n", "b", "  b"),
+        edit("a.py", "if a:\n    b = 2\n", "b = 2", "# none"),
+        edit("a.py", 'def a():\n    "Why."\n', '"Why."', "# Why."),
         edit("a.json", '{"a": 1}\n', "1", "1,"),
         edit("a.toml", "a = 1\n", "1", "one"),
         edit("a.go", "package p\n\nfunc a() {\n}\n", "}", ""),

@@ -36,6 +36,8 @@ class _Error(NamedTuple):
 
 def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
     reading = read(file)
+    if reading.language.name == "python" and reading.new.broken_at is None and _same_blocks(reading):
+        return  # all that Python's parser could add is a wrong indent
     exact = _PARSERS.get(file.path.rpartition(".")[2].lower())
     error = _by_parser(file, reading, exact) if exact else _by_grammar(reading)
     if not error or (not file.old_bytes and re.search(_TEMPLATE, file.new_text)):
@@ -47,6 +49,18 @@ def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
     claim = f"This file does not parse at line {error.line}: {error.detail}."
     blocks = error.certain and not is_data
     yield Hit("syntax", max(nearest, 1), "blocker" if blocks else "warning", claim, "Fix the syntax.")
+
+
+def _same_blocks(reading: Reading) -> bool:
+    """Every line keeps its indent, and its brackets, colons, backslashes and comment signs."""
+    return len(reading.old.lines) == len(reading.new.lines) and all(
+        old == new or _shape(old) == _shape(new)
+        for old, new in zip(reading.old.lines, reading.new.lines, strict=True)
+    )
+
+
+def _shape(line: str) -> list[str]:
+    return re.findall(r"^\s*+(?=\S)|[][(){}:#\\]", line)
 
 
 def _by_parser(file: FileChange, reading: Reading, parse: Callable[[bytes], _Error | None]) -> _Error | None:

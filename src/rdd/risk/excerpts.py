@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 
 from rdd.risk.patterns import Pattern
 from rdd.risk.syntax import Source
 
 _CONTEXT_LINES, _LONGEST_CALL = 6, 600
+_words = cache(str.split)
 
 
 class Excerpt:
@@ -20,7 +22,7 @@ class Excerpt:
         self._lowered = self.code.lower()
 
     def _has_cue(self, pattern: Pattern) -> bool:
-        return any(map(self._lowered.__contains__, pattern.cues.split()))
+        return any(map(self._lowered.__contains__, _words(pattern.cues)))
 
     def matches(self, pattern: Pattern, path: str) -> Iterator[tuple[int, re.Match[str]]]:
         """The first match that touches each changed line, with that line's index."""

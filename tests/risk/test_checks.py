@@ -31,7 +31,10 @@ FOUND = {
     ],
     ("sql-from-strings", "blocker"): [added("a.py", "run(f\"SELECT a FROM b WHERE c = '{name}'\")")],
     ("sql-from-strings", "warning"): [added("a.js", "run(`SELECT a FROM b WHERE c = ${id}`);")],
-    ("deserialization", "blocker"): [added("a.py", "pickle.loads(request.data)")],
+    ("deserialization", "blocker"): [
+        added("a.py", "pickle.loads(request.data)"),
+        added("a.rb", "Marshal.load(params[key])"),
+    ],
     ("deserialization", "warning"): [added("a.py", "pickle.loads(cached)")],
     ("bidirectional-text", "blocker"): [added("a.js", "const role = 'user\u202e';")],
     ("workflow-injection", "blocker"): [

@@ -9,7 +9,7 @@ from rdd.change import FileChange
 from rdd.checks.hit import Hit
 from rdd.risk import kinds, patterns
 from rdd.risk.kinds import Kind
-from rdd.risk.patterns import REQUEST_INPUT, Pattern
+from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
 
 
@@ -44,6 +44,7 @@ _IN_TESTS = (
     "Fix the test, or say why it cannot run."),
 )
 # fmt: on
+_OUTSIDE_INPUT = rf"{patterns.REQUEST_INPUT}|\bparams\["  # at a dangerous call, any key counts
 _MADE_SAFE = r"(?i)escap|quote|saniti|\bint(?:val)?\(|\(int\)|to_i\b|placeholder|\bsql`|\bnosec\b|noqa: ?S"
 _OPTIONAL = (
     r"(?i)\b(?:if|else|elif|unless|case|when)\b|insecure(?!SkipVerify|Ignore)|unverified_(?!context)"
@@ -91,7 +92,7 @@ def _is_certain(check: _Check, reading: Reading, at: int, match: re.Match[str]) 
     for line in source.code[at + 1 : at + 1 + _LINES_BELOW]:
         statement += line * (statement.count("(") > statement.count(")"))
     # Input reaches the statement directly, or through a variable set just above.
-    above = [line.partition("=") for line in source.code[start:at] if re.search(REQUEST_INPUT, line)]
+    above = [line.partition("=") for line in source.code[start:at] if re.search(_OUTSIDE_INPUT, line)]
     carriers = {
         name
         for left, _, right in above
@@ -101,7 +102,7 @@ def _is_certain(check: _Check, reading: Reading, at: int, match: re.Match[str]) 
     # A value between SQL's own quotes is text, and one quote in it ends the string.
     if match.groupdict().get("quoted"):
         return True
-    return bool(re.search(REQUEST_INPUT, statement) or carriers.intersection(re.findall(r"\w+", statement)))
+    return bool(re.search(_OUTSIDE_INPUT, statement) or carriers.intersection(re.findall(r"\w+", statement)))
 
 
 def _workflow_injection(reading: Reading, moved: set[str]) -> Iterator[Hit]:

@@ -153,7 +153,8 @@ IN_CODE = (
             r"|\b(?:PROTOCOL_(?:SSLv[23]|TLSv1)|VersionTLS1[01])\b"),
     Pattern("destructive-sql", HIGH, "stored data can be lost", "drop truncate delete remove",
             r"(?i:\bdrop (?:table|column|database|schema|constraint)\b|\btruncate table\b"
-            r"|\balter table \S{1,80}\s{1,20}drop\b|\bdelete from [\w.]{1,80}+ ?(?:;|[\"'`]|\Z)"
+            r"|\balter table \S{1,80}\s{1,20}drop\b"
+            r"|\bdelete from (?:[\w.\"`]{1,80}+|[\w.]{1,80}+(?<!\.)) ?(?:;|[\"'`]|\Z)"
             r"(?!\s{0,40}\+?\s{0,40}[\"'`]? ?where))|\bTRUNCATE \w"
             r"|\b(?:drop_(?:table|column|all)|remove_columns?|(?:drop|Drop)(?:Table|Column|Database|IfExists)"
             r"|migrations\.(?:RemoveField|DeleteModel))\b", "resilience", in_strings=True),

@@ -65,7 +65,7 @@ class Source:
         # Where the parser had to make up a token, such as a missing bracket, that token has no text.
         wanted: list[Any] = [{"kind": ", ".join(kinds)}, {"regex": "^$"}]
         # No node is asked for its parent: that takes as long as the node is deep.
-        if language.name == "python" and ('"' in text or "'" in text):
+        if language.name == "python":
             wanted.append({"kind": "expression_statement", "regex": _PLAIN_STRING})
         done = 0
         for node in self.tree.find_all(any=wanted):

@@ -32,18 +32,14 @@ BY_LANGUAGE = {f"{ending}: {name}": case for ending in LANGUAGES for name, case 
 @pytest.fixture(scope="module")
 def evidence(assess_all):
     rows = [*(row for _, row in BY_RULE), *ORDINARY, *INERT, *(row for row, _ in BY_LANGUAGE.values())]
-    rows = [
-        row for row in dict.fromkeys(rows) if row[0] != ".rdd/policy.toml"
-    ]  # that one counts only at the top
-    return {row: found for row, (found, _) in assess_all(rows).items()}
+    return {row: found for row, (found, _) in assess_all(list(dict.fromkeys(rows))).items()}
 
 
 def test_each_rule_fires_on_its_examples(evidence):
     wrong = [
         (rule, row, evidence[row])
         for rule, row in BY_RULE
-        if rule != "policy"
-        and (rule, "high" if rule in STRONG else "medium")
+        if (rule, "high" if rule in STRONG else "medium")
         not in [(one["rule"], one["level"]) for one in evidence[row]]
     ]
     assert wrong == []

@@ -42,10 +42,9 @@ def _branch(source: Source, start: int) -> Branch:
         end += 1
     body = [at for at in range(opens, end) if bare[at].strip() not in ("", "{")]
     # What a nested block does is that block's business.
-    own = [at for at in body if _indent(bare[at]) <= _indent(bare[body[0]])]
-    exits = any(re.search(_EXIT, bare[at]) for at in (*range(opens), *own))
-    said = [source.code[start + at] for at in (*range(opens), *own)]
-    rejects = exits and bool(re.search(_REJECTION, " ".join(said)))
+    own = [*range(opens), *(at for at in body if _indent(bare[at]) <= _indent(bare[body[0]]))]
+    exits = any(re.search(_EXIT, bare[at]) for at in own)
+    rejects = exits and bool(re.search(_REJECTION, " ".join(source.code[start + at] for at in own)))
     return Branch(start, condition, exits, rejects, [start + at for at in body])
 
 

@@ -109,22 +109,33 @@ def _conditions(reading: Reading) -> Iterator[tuple[str, int]]:
             yield "exit-removed", exiting[0]
             if limiting := {*exiting} & {*_having(_ORDER, gone)} & {*_having(_A_LIMIT, gone)}:
                 yield "limit-check-removed", min(limiting)
-    known = {branch.condition for branch in old}
-    come = [branch for branch in new if branch.condition not in known]
     if _count(_WHO_MAY, old) > _count(_WHO_MAY, new) and (asking := _having(_WHO_MAY, gone)):
         yield "access-check-removed", asking[0]
-    pairs = zip(*([each for each in side if each.rejects] for side in (gone, come)), strict=False)
-    yield from (("guard-loosened", was.at) for was, now in pairs if _is_looser(was.condition, now.condition))
+    yield from _loosened(old, new, gone)
     if len(old) > len(new):
-        removed, added = set(reading.removed), {reading.new.code[at].strip() for at in reading.added}
-        for branch in (branch for branch in gone if branch.body and not branch.exits):
-            stays = all(at not in removed or reading.old.code[at].strip() in added for at in branch.body)
-            if stays and re.search(_IS_THERE, branch.condition):
-                yield "check-unwrapped", branch.at
+        yield from _unwrapped(reading, gone)
     if comparing := _having(_ORDER, gone):
         yield "bound-removed" if _count(_ORDER, old) > _count(_ORDER, new) else "bound-changed", comparing[0]
     if _count(_JOIN, old) > _count(_JOIN, new) and (joined := _having(_JOIN, gone)):
         yield "condition-narrowed", joined[0]
+
+
+def _loosened(old: list[Branch], new: list[Branch], gone: list[Branch]) -> Iterator[tuple[str, int]]:
+    known = {branch.condition for branch in old}
+    were = [branch for branch in gone if branch.rejects]
+    are = [branch for branch in new if branch.rejects and branch.condition not in known]
+    for was, now in zip(were, are, strict=False):
+        if _is_looser(was.condition, now.condition):
+            yield "guard-loosened", was.at
+
+
+def _unwrapped(reading: Reading, gone: list[Branch]) -> Iterator[tuple[str, int]]:
+    """Checks that a value is there, whose body stays."""
+    removed, added = set(reading.removed), {reading.new.code[at].strip() for at in reading.added}
+    for branch in gone:
+        stays = all(at not in removed or reading.old.code[at].strip() in added for at in branch.body)
+        if branch.body and stays and not branch.exits and re.search(_IS_THERE, branch.condition):
+            yield "check-unwrapped", branch.at
 
 
 def _is_looser(before: str, after: str) -> bool:

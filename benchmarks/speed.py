@@ -205,8 +205,8 @@ def fill_store(project: Project, reviews: int) -> None:
     """Copy one real review, as if the timed file had been reviewed in that many versions."""
     from msgspec.structs import replace
 
-    from rdd.change import Edit
     from rdd.git.repo import find
+    from rdd.model.change import Edit
     from rdd.review import lifecycle
     from rdd.store.reviews import Store
 

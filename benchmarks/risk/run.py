@@ -15,8 +15,8 @@ from typing import NamedTuple
 from history import Case, draw
 
 from rdd import checks, risk
-from rdd.change import MOST_FILE_BYTES, Content, Edit, FileChange, Version
-from rdd.policy import Policy
+from rdd.config.policy import Policy
+from rdd.model.change import MOST_FILE_BYTES, Content, Edit, FileChange, Version
 
 HERE = Path(__file__).parent
 CASES_PER_GROUP = 15

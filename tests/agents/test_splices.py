@@ -9,8 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rdd.agents.blocks import MARKDOWN, SCRIPT
+from rdd.agents.file_regions import Contents
 from rdd.agents.jsonc import Document
-from rdd.agents.slots import Contents
 
 GAPS = ["", "", " ", "\n", "\n  ", "\r\n\t", ' // a, "b" }\n', "/* ,] */", "\n/* \n// */\n", " //\r\n"]
 WORDS = st.sampled_from(["a", "b", "//", "/*", '"', "\\", ",]", "é😀"])

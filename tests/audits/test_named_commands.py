@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from refusal_audit import refusal_codes
 
-from rdd.advice import Refusal
 from rdd.cli import tree
+from rdd.model.advice import Refusal
 from rdd_bench.cli import build_parser
 
 ROOT = Path(__file__).parents[2]

@@ -11,16 +11,17 @@ from harness import Place, sealed_environment
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from rdd import globs, linediff, policy
-from rdd.advice import Refusal
 from rdd.agents.blocks import MARKDOWN, SCRIPT
-from rdd.change import Scope
+from rdd.config import policy
 from rdd.git import history, search, worktree
 from rdd.git.deliveries import pushed_refs
 from rdd.git.freeze import freeze
 from rdd.git.repo import find
 from rdd.git.snapshot import Snapshot
+from rdd.model.advice import Refusal
+from rdd.model.change import Scope
 from rdd.reviewers import replies
+from rdd.support import globs, linediff
 
 runs_git = settings(max_examples=max(1, settings.default.max_examples // 10))
 

@@ -16,9 +16,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from rdd.advice import Refusal
-from rdd.cli.invocation import Invocation
 from rdd.cli.main import answer
+from rdd.model.advice import Refusal
+from rdd.report.invocation import Invocation
 from rdd.report.output import as_object
 from rdd.reviewers.interface import Answer
 

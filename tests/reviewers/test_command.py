@@ -11,8 +11,8 @@ from harness import SCRIPTS
 from reviewers.changes import MARKER, QUIET, login_change, ordinary_change
 
 from rdd import reviewers
+from rdd.config.settings import Settings
 from rdd.reviewers.interface import Request
-from rdd.settings import Settings
 
 ANSWER = f"print({QUIET!r})"
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs signals or a #! line")

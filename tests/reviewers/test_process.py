@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rdd import process
+from rdd.support import process
 
 
 def run(code, timeout=60, **options):

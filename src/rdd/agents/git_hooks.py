@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from rdd.agents.site import Site
+from rdd.agents.install_target import InstallTarget
 
 GATES = ("pre-commit", "pre-push")
 SET_ASIDE = ".before-rdd"
@@ -25,7 +25,7 @@ def aside(hook: Path) -> Path:
     return hook.with_name(hook.name + SET_ASIDE)
 
 
-def cannot_take_block(site: Site, hook: Path) -> bool:
+def cannot_take_block(site: InstallTarget, hook: Path) -> bool:
     """A link, a hook that is switched off, or one that is no shell script."""
     if hook.is_symlink() or not hook.exists():
         return hook.is_symlink()

@@ -6,14 +6,14 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from rdd.advice import Choice, Command
-from rdd.agents.parts import all_servers, having
+from rdd.agents.desired_entries import all_servers, having
+from rdd.agents.install_target import Choices, InstallTarget
 from rdd.agents.servers import Server
-from rdd.agents.site import Choices, Site
 from rdd.agents.table import AGENTS
+from rdd.model.advice import Choice, Command
 
 
-def notes(site: Site, choices: Choices) -> Iterator[str]:
+def notes(site: InstallTarget, choices: Choices) -> Iterator[str]:
     for agent in having(choices, "instructions"):
         if not agent.paths(site.scope).instructions:
             yield f"{agent.title} has no instructions file for a user; it gets one with --scope project."
@@ -26,7 +26,7 @@ def notes(site: Site, choices: Choices) -> Iterator[str]:
         yield "Codex uses rdd's command line: its servers are in config.toml, which rdd never writes."
 
 
-def codex_servers(site: Site, choices: Choices) -> Iterator[Choice]:
+def codex_servers(site: InstallTarget, choices: Choices) -> Iterator[Choice]:
     """The commands with which the user can add what rdd may not."""
     if "mcp" not in choices.agents.get("codex", []):
         return
@@ -43,7 +43,7 @@ def _for_codex(server: Server) -> list[str]:
     return ["--url", server.url] if server.url else ["--", server.command, *server.args]
 
 
-def _codex_knows_hooks(site: Site) -> bool:
+def _codex_knows_hooks(site: InstallTarget) -> bool:
     agent = AGENTS["codex"].here()
     file = (site.root if site.scope == "project" else agent.folder) / agent.paths(site.scope).hooks
     known = "\n".join(_codex_table("hooks", "state"))

@@ -10,9 +10,9 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from rdd.agents import git_hooks
-from rdd.agents.parts import Part, wanted
-from rdd.agents.site import GIT_HOOKS, Choices, Held, Record, Site
-from rdd.agents.slots import Contents
+from rdd.agents.desired_entries import Part, wanted
+from rdd.agents.file_regions import Contents
+from rdd.agents.install_target import GIT_HOOKS, Choices, Held, InstallTarget, Record
 
 _NOT_OUR_HOOKS = "core.hooksPath keeps the hooks outside this clone's own git folder"
 
@@ -40,7 +40,7 @@ class Left(Struct):
 
 
 class Plan:
-    def __init__(self, site: Site, old: Record, choices: Choices, force: bool = False) -> None:
+    def __init__(self, site: InstallTarget, old: Record, choices: Choices, force: bool = False) -> None:
         self.site, self.old, self._force = site, old, force
         self.new = Record(choices=choices, folders=old.folders)
         self.edits: list[Edit] = []

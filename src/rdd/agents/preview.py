@@ -3,8 +3,8 @@
 import difflib
 
 from rdd.agents.plan import Plan
-from rdd.secrets import redact
-from rdd.text import printable
+from rdd.support.secrets import redact
+from rdd.support.text import printable
 
 
 def diff(plan: Plan) -> str:

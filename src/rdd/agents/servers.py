@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from rdd import typed_toml
-from rdd.advice import Again, Refusal
-from rdd.agents.site import Choices, Site
+from rdd.agents.install_target import Choices, InstallTarget
 from rdd.agents.table import Agent
+from rdd.config import typed_toml
+from rdd.model.advice import Again, Refusal
 
 
 class Server(Struct):
@@ -28,7 +28,7 @@ class Declarations(Struct):
 KNOWN = {"context7": Server(url="https://mcp.context7.com/mcp")}
 
 
-def others(site: Site, choices: Choices) -> dict[str, Server]:
+def others(site: InstallTarget, choices: Choices) -> dict[str, Server]:
     """Those that `--mcp` named, and those in mcp.toml."""
     try:
         named = {name: _from_flag(name, how, site) for name, how in choices.mcp.items()}
@@ -37,7 +37,7 @@ def others(site: Site, choices: Choices) -> dict[str, Server]:
     return named | _declared(site)
 
 
-def choose(site: Site, choices: Choices, flag: str) -> None:
+def choose(site: InstallTarget, choices: Choices, flag: str) -> None:
     name, _, how = (word.strip() for word in flag.partition("="))
     if flag.lower() == "none":
         choices.mcp = {}
@@ -50,7 +50,7 @@ def choose(site: Site, choices: Choices, flag: str) -> None:
         choices.mcp[name if how else name.lower()] = how
 
 
-def _declared(site: Site) -> dict[str, Server]:
+def _declared(site: InstallTarget) -> dict[str, Server]:
     file = site.own / "mcp.toml"
     try:
         data = (site.source(file) or "").encode(errors="surrogateescape")
@@ -60,7 +60,7 @@ def _declared(site: Site) -> dict[str, Server]:
         raise site.mistake(file, str(error)) from None
 
 
-def _from_flag(name: str, how: str, site: Site) -> Server:
+def _from_flag(name: str, how: str, site: InstallTarget) -> Server:
     if how.startswith(("http://", "https://")):
         return _checked(name, Server(url=how), site)
     if words := shlex.split(how.replace("\\", "/") if os.name == "nt" else how):
@@ -73,7 +73,7 @@ def _from_flag(name: str, how: str, site: Site) -> Server:
     )
 
 
-def _checked(name: str, server: Server, site: Site) -> Server:
+def _checked(name: str, server: Server, site: InstallTarget) -> Server:
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name) or name.lower() == "rdd":
         raise ValueError(f"{name!r} cannot name a server: use letters, digits, - and _, and not 'rdd'")
     if not (server.command or server.url) or (

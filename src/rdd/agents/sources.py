@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from rdd.advice import Again, Choice, Refusal
-from rdd.agents.site import Choices, Site
+from rdd.agents.install_target import Choices, InstallTarget
+from rdd.model.advice import Again, Choice, Refusal
 
 PERSONAS = ("neutral", "mentor")
 MOST_PERSONA_WORDS = 150  # with the instructions and the skills' descriptions, that is under 400
@@ -24,11 +24,11 @@ def packaged(name: str) -> str:
     return (_PACKAGE / "texts" / name).read_text(encoding="utf-8")
 
 
-def instructions(site: Site, choices: Choices) -> str:
+def instructions(site: InstallTarget, choices: Choices) -> str:
     return f"{packaged('instructions.md')}\n{_persona(site, choices)}".strip()
 
 
-def choose_persona(site: Site, choices: Choices, persona: str, cwd: str) -> None:
+def choose_persona(site: InstallTarget, choices: Choices, persona: str, cwd: str) -> None:
     """A project names a file only if every clone has it. Otherwise it keeps the text."""
     path = Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(persona))))
     choices.persona_text = ""
@@ -43,10 +43,10 @@ def choose_persona(site: Site, choices: Choices, persona: str, cwd: str) -> None
     elif site.scope == "user" or (path.is_relative_to(site.root) and path.suffix == ".md"):
         choices.persona = site.name(path)
     else:
-        choices.persona, choices.persona_text = "custom", _persona_file(Site("user"), path)
+        choices.persona, choices.persona_text = "custom", _persona_file(InstallTarget("user"), path)
 
 
-def _persona(site: Site, choices: Choices) -> str:
+def _persona(site: InstallTarget, choices: Choices) -> str:
     if choices.persona_text:
         return _checked(site, site.record_file, choices.persona_text)
     if choices.persona in PERSONAS:
@@ -56,13 +56,13 @@ def _persona(site: Site, choices: Choices) -> str:
     return _persona_file(site, site.root / choices.persona)
 
 
-def _persona_file(site: Site, path: Path) -> str:
+def _persona_file(site: InstallTarget, path: Path) -> str:
     if (text := site.source(path)) is None:
         raise site.mistake(path, "your persona's file is gone")
     return _checked(site, path, text)
 
 
-def _checked(site: Site, path: Path, persona: str) -> str:
+def _checked(site: InstallTarget, path: Path, persona: str) -> str:
     persona = "\n".join(persona.lstrip("\ufeff").splitlines()).strip()
     if re.search("[\0\ud800-\udfff]", persona):
         raise site.mistake(path, "it is not saved as UTF-8")
@@ -74,7 +74,7 @@ def _checked(site: Site, path: Path, persona: str) -> str:
     return persona
 
 
-def skills(site: Site) -> dict[str, SkillFile]:
+def skills(site: InstallTarget) -> dict[str, SkillFile]:
     """Each file by its path below a skills folder. The person's skill replaces rdd's of the same name."""
     files = {}
     own = site.own / "skills"
@@ -94,7 +94,7 @@ def skills(site: Site) -> dict[str, SkillFile]:
     return files
 
 
-def _is_folder(site: Site, path: Path) -> bool:
+def _is_folder(site: InstallTarget, path: Path) -> bool:
     if site.scope == "project" and path.is_symlink():
         raise site.mistake(path, "a project's own files may not be links")
     return path.is_dir()

@@ -10,13 +10,13 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rdd import process
-from rdd.agents.parts import MOMENTS, hook_command, launcher
+from rdd.agents.desired_entries import MOMENTS, hook_command, launcher
 from rdd.agents.servers import Server
 from rdd.agents.table import Agent
 from rdd.git.repo import outside_git
-from rdd.scratch import scratch_folder
-from rdd.text import count
+from rdd.support import process
+from rdd.support.scratch import scratch_folder
+from rdd.support.text import count
 
 SECONDS = 30
 _NOTE = "The doctor was here."

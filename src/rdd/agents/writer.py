@@ -17,9 +17,9 @@ from pathlib import Path
 import msgspec
 
 from rdd.agents.git_hooks import aside
+from rdd.agents.install_target import GIT_HOOKS, Held, InstallTarget, Record
 from rdd.agents.plan import Edit, Left, Plan, merged
-from rdd.agents.site import GIT_HOOKS, Held, Record, Site
-from rdd.folders import data_folder, write_atomically
+from rdd.support.folders import data_folder, write_atomically
 
 KEPT_BACKUPS = 20  # runs
 
@@ -74,7 +74,7 @@ def apply(plan: Plan, backups: Path) -> None:
             shutil.rmtree(outdated, ignore_errors=True)
 
 
-def _write(site: Site, edit: Edit, backups: Path) -> None:
+def _write(site: InstallTarget, edit: Edit, backups: Path) -> None:
     if edit.set_aside:
         os.rename(edit.path, aside(edit.path))
     elif site.read(edit.file) != edit.before:
@@ -96,7 +96,7 @@ def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _clear_up(site: Site, path: Path) -> None:
+def _clear_up(site: InstallTarget, path: Path) -> None:
     """Remove the drafts that a killed run left, and put back a git hook that was set aside."""
     for draft in glob.glob(f"{glob.escape(str(path))}.rdd-{'[0-9a-f]' * 8}", include_hidden=True):
         os.unlink(draft)
@@ -104,7 +104,7 @@ def _clear_up(site: Site, path: Path) -> None:
         os.rename(aside(path), path)
 
 
-def _stays(site: Site, folder: str) -> bool:
+def _stays(site: InstallTarget, folder: str) -> bool:
     try:
         site.real(folder).rmdir()
     except (FileNotFoundError, ValueError):
@@ -114,7 +114,7 @@ def _stays(site: Site, folder: str) -> bool:
     return False
 
 
-def _save(site: Site, record: Record) -> None:
+def _save(site: InstallTarget, record: Record) -> None:
     if record.choices or record.files:
         plain = msgspec.to_builtins(record, order="deterministic")
         text = json.dumps(plain, indent=2) + "\n"

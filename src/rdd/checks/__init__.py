@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from rdd import secrets
-from rdd.change import SYMLINK, FileChange, lines_of
 from rdd.checks import text
 from rdd.checks.hit import Hit
-from rdd.finding import Finding
+from rdd.model.change import SYMLINK, FileChange, lines_of
+from rdd.model.finding import Finding
 from rdd.risk import kinds
+from rdd.support import secrets
 
 _MOST_PER_RULE_AND_FILE, _LONGEST_QUOTE = 10, 300
 _NOT_CODE = (kinds.PROSE, kinds.MEDIA, kinds.INSTRUCTIONS, kinds.LOCK)

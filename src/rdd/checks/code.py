@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from rdd import secrets
-from rdd.change import FileChange
 from rdd.checks.hit import Hit
+from rdd.model.change import FileChange
 from rdd.risk import kinds, patterns
 from rdd.risk.kinds import Kind
 from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
+from rdd.support import secrets
 
 
 class _Check(NamedTuple):

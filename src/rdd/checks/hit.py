@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rdd.finding import Severity
+from rdd.model.finding import Severity
 
 
 class Hit(NamedTuple):

@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from rdd.change import FileChange
 from rdd.checks.hit import Hit
+from rdd.model.change import FileChange
 from rdd.risk import kinds
 from rdd.risk.kinds import Kind
 from rdd.risk.reading import Reading, read
@@ -121,7 +121,7 @@ def _json(data: bytes) -> _Error | None:
 def _toml(data: bytes) -> _Error | None:
     import tomllib
 
-    from rdd import typed_toml
+    from rdd.config import typed_toml
 
     try:
         typed_toml.loads(data.decode("utf-8-sig"))

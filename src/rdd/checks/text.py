@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from rdd import secrets
-from rdd.change import FileChange
 from rdd.checks.hit import Hit
+from rdd.model.change import FileChange
 from rdd.risk import kinds
 from rdd.risk.files import unfenced
 from rdd.risk.kinds import Kind
+from rdd.support import secrets
 
 _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from rdd.change import FileChange
 from rdd.checks.hit import Hit
+from rdd.model.change import FileChange
 from rdd.risk.reading import read
 
 # What a runtime or a framework calls by name.

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rdd.advice import Again, Choice, Command, Refusal
 from rdd.agents import notes, servers, sources, writer
+from rdd.agents.install_target import GIT_HOOKS, Choices, InstallTarget, sites
 from rdd.agents.plan import Left, Plan
 from rdd.agents.preview import diff
-from rdd.agents.site import GIT_HOOKS, Choices, Site, sites
 from rdd.agents.table import AGENTS, COMPONENTS
 from rdd.cli import ask
 from rdd.cli.tree import Call, arg, command, flag
-from rdd.reply import Line, Reply
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.reply import Line, Reply
 from rdd.report.output import notice
-from rdd.text import count
+from rdd.support.text import count
 
 _AGENT = arg("--agent", action="append", choices=list(AGENTS), help="this agent (repeatable)")
 _COMPONENT = arg(
@@ -54,7 +54,7 @@ def install(call: Call) -> Reply:
 
     With no --agent, all that are found. With no --component, all but git-hooks. It adds to what is set up.
     """
-    site = Site("project", call.repo) if call.scope == "project" else Site("user")
+    site = InstallTarget("project", call.repo) if call.scope == "project" else InstallTarget("user")
     only_git_hooks = set(call.component or ()) == {GIT_HOOKS}
     asks = not (call.yes or call.dry_run)
     if asks and ask.at_terminal() and not (call.agent or call.component or call.json):
@@ -69,7 +69,7 @@ def install(call: Call) -> Reply:
             record = site.load(call.force)
             plans.append(Plan(site, record, _with_additions(call, site, record.choices), call.force))
         if GIT_HOOKS in (call.component or ()):
-            hooks = Site(GIT_HOOKS, call.repo)
+            hooks = InstallTarget(GIT_HOOKS, call.repo)
             plans.append(Plan(hooks, hooks.load(call.force), Choices(git_hooks=True), call.force))
         return plans
 
@@ -92,7 +92,7 @@ def _adjusts(call: Call, before: Choices) -> bool:
     return bool(before.agents and (call.component or call.persona or call.mcp))
 
 
-def _with_additions(call: Call, site: Site, before: Choices) -> Choices:
+def _with_additions(call: Call, site: InstallTarget, before: Choices) -> Choices:
     choices = copy.deepcopy(before)
     adjusts = _adjusts(call, before)
     names = call.agent or [
@@ -164,9 +164,9 @@ def _with_removals(call: Call, before: Choices) -> Choices:
     return choices
 
 
-def _sites(call: Call) -> list[Site]:
+def _sites(call: Call) -> list[InstallTarget]:
     if call.scope:
-        return [Site("project", call.repo) if call.scope == "project" else Site("user")]
+        return [InstallTarget("project", call.repo) if call.scope == "project" else InstallTarget("user")]
     return sites(call.repo_if_any)
 
 
@@ -200,7 +200,9 @@ def _carry_out(
     summary = f"{outcome.capitalize()}: {count(changes, 'file')} changed." if changes else "No file changed."
     reply.choices = [Choice(choice.label, Again("--force")) for choice in reply.choices]
     reply.fields["backup"] = str(backups) if backups.exists() else None
-    reply.lines.append(summary + (f" Backups are in {Site('user').shown(backups)}" * backups.exists()))
+    reply.lines.append(
+        summary + (f" Backups are in {InstallTarget('user').shown(backups)}" * backups.exists())
+    )
     if any(left.kind == "unusable" for plan in plans for left in plan.left):
         reply.outcome, reply.exit_code, reply.needs, reply.next = "incomplete", 3, "edit", Again()
     return reply, plans
@@ -224,7 +226,7 @@ def drift(plans: list[Plan], *flags: str, listed: bool = True) -> Reply:
     return reply
 
 
-def describe(site: Site, left: Left) -> str:
+def describe(site: InstallTarget, left: Left) -> str:
     return f"{site.shown(left.file)} is left as it is: {left.reason}"
 
 

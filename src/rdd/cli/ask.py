@@ -5,10 +5,10 @@ import sys
 import threading
 from typing import Literal
 
-from rdd.advice import Again, Choice, Refusal
 from rdd.cli.tree import Call, flag
+from rdd.model.advice import Again, Choice, Refusal
 from rdd.report.output import notice
-from rdd.text import printable
+from rdd.support.text import printable
 
 RELAYED = flag("--relayed", "you are an agent, passing on what the user decided")
 
@@ -19,7 +19,7 @@ def at_terminal() -> bool:
 
 def ask(question: str) -> str:
     """The line that was typed; empty if none came in time."""
-    from rdd import settings
+    from rdd.config import settings
 
     print("\n".join(map(printable, question.split("\n"))), end=" ", file=sys.stderr, flush=True)
     typed = read_within(settings.load().question_timeout)

@@ -6,20 +6,21 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from rdd import checks, risk, secrets
-from rdd.advice import Command, Refusal
-from rdd.change import Scope
+from rdd import checks, risk
 from rdd.cli.tree import Call, arg, command, wrong_usage
+from rdd.config.policy import Policy
 from rdd.git import history
 from rdd.git.freeze import freeze
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
-from rdd.policy import Policy
-from rdd.reply import Line, Reply
+from rdd.model.advice import Command, Refusal
+from rdd.model.change import Scope
+from rdd.model.reply import Line, Reply
+from rdd.model.risk import LEVELS, Level
 from rdd.report import output
 from rdd.review.rules import load_policy
-from rdd.risk.model import LEVELS, Level
-from rdd.text import count
+from rdd.support import secrets
+from rdd.support.text import count
 
 _USUAL_COMMITS, _MOST_COMMITS = 100, 10_000
 _BAR_WIDTH, _RULES_SHOWN, _BLOCKED_SHOWN = 30, 8, 5

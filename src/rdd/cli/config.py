@@ -4,11 +4,12 @@ import os
 
 import msgspec
 
-from rdd import reviewers, settings
-from rdd.advice import Command, Refusal
+from rdd import reviewers
 from rdd.cli.tree import Call, arg, command, wrong_usage
-from rdd.reply import Line, Reply
-from rdd.text import nearest
+from rdd.config import settings
+from rdd.model.advice import Command, Refusal
+from rdd.model.reply import Line, Reply
+from rdd.support.text import nearest
 
 _FIELDS = {field.name: field for field in msgspec.structs.fields(settings.Settings) if field.name != "format"}
 _KEY_HELP = f"one of {', '.join(_FIELDS)}"

@@ -8,18 +8,19 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rdd import reviewers, settings
-from rdd.advice import Again, Choice, Command, Refusal
-from rdd.agents import notes, parts, trials
+from rdd import reviewers
+from rdd.agents import desired_entries, notes, trials
+from rdd.agents.install_target import GIT_HOOKS, Choices, InstallTarget, sites
 from rdd.agents.plan import Plan
-from rdd.agents.site import GIT_HOOKS, Choices, Site, sites
 from rdd.agents.table import AGENTS
 from rdd.cli.agents import describe, drift
-from rdd.cli.invocation import Invocation
 from rdd.cli.main import answer
 from rdd.cli.tree import Call, command
-from rdd.reply import Line, Reply, refused
-from rdd.text import count
+from rdd.config import settings
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.reply import Line, Reply, refused
+from rdd.report.invocation import Invocation
+from rdd.support.text import count
 
 _MARKS = {"ok": ("✓ ", "green"), "note": ("· ", "yellow"), "failed": ("✗ ", "bold red")}
 
@@ -85,7 +86,7 @@ def _checks(call: Call) -> Iterator[Check]:
 def _on_path() -> Check:
     if found := shutil.which("rdd"):
         return Check("rdd", "ok", f"on the PATH, as {found}")
-    folder = os.path.dirname(parts.launcher("user")[0])
+    folder = os.path.dirname(desired_entries.launcher("user")[0])
     return Check("rdd", "failed", f"agents run it by name, so add {folder} to your PATH")
 
 
@@ -128,14 +129,14 @@ def _files(plan: Plan) -> Iterator[Check]:
         yield Check(name, "ok", f"{count(len(plan.new.files), 'file')}, up to date")
 
 
-def _parts(site: Site, choices: Choices, scratch: trials.Scratch) -> Iterator[Check]:
+def _parts(site: InstallTarget, choices: Choices, scratch: trials.Scratch) -> Iterator[Check]:
     if site.scope == GIT_HOOKS:
         return
-    for agent in parts.having(choices, "hooks"):
+    for agent in desired_entries.having(choices, "hooks"):
         if agent.paths(site.scope).hooks:
             yield _tried(f"{site.scope} hooks for {agent.title}", partial(scratch.hooks, agent, site.scope))
-    if any(agent.paths(site.scope).mcp for agent in parts.having(choices, "mcp")):
-        for name, server in parts.all_servers(site, choices).items():
+    if any(agent.paths(site.scope).mcp for agent in desired_entries.having(choices, "mcp")):
+        for name, server in desired_entries.all_servers(site, choices).items():
             title = f"{site.scope} MCP server {name}"
             if server.url or (site.scope == "project" and name != "rdd"):
                 why = "it is remote" if server.url else "the repository chose its command"

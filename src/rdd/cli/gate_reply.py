@@ -3,30 +3,30 @@
 from msgspec.structs import replace
 
 from rdd import reviewers
-from rdd.advice import Choice, Command
-from rdd.change import Scope
 from rdd.cli.reviewing import wishes_of
 from rdd.cli.standing import model_choices
 from rdd.cli.tree import Call
 from rdd.git.freeze import Frozen
 from rdd.git.snapshot import Snapshot
-from rdd.reply import Line, Reply
+from rdd.model.advice import Choice, Command
+from rdd.model.change import Scope
+from rdd.model.reply import Line, Reply
 from rdd.report.review import LEVEL_STYLES
 from rdd.review import gates
 from rdd.review.coverage import accepts
-from rdd.review.subject import Subject
+from rdd.review.frozen_change import FrozenChange
 from rdd.store.reviews import Store
-from rdd.text import count, some
+from rdd.support.text import count, some
 
 _MOST_LISTED = 20
 
 
 def gate_reply(call: Call, snapshot: Snapshot, deliveries: list[tuple[Frozen, Scope]]) -> Reply:
     with Store(call.repo) as store:
-        return _report(call, [Subject(snapshot, frozen, scope, store) for frozen, scope in deliveries])
+        return _report(call, [FrozenChange(snapshot, frozen, scope, store) for frozen, scope in deliveries])
 
 
-def _report(call: Call, subjects: list[Subject]) -> Reply:
+def _report(call: Call, subjects: list[FrozenChange]) -> Reply:
     judged = []
     hints: list[Choice] = []
     for subject in subjects:
@@ -76,8 +76,8 @@ def _report(call: Call, subjects: list[Subject]) -> Reply:
     return reply
 
 
-def _with_shared(subject: Subject, strict: bool) -> tuple[gates.Verdict, list[Choice]]:
-    from rdd.git.shelf import usual_remote
+def _with_shared(subject: FrozenChange, strict: bool) -> tuple[gates.Verdict, list[Choice]]:
+    from rdd.git.receipt_refs import usual_remote
     from rdd.review import sharing
 
     shared = sharing.Shared(subject.snapshot, subject.policy.signers)
@@ -92,7 +92,7 @@ def _with_shared(subject: Subject, strict: bool) -> tuple[gates.Verdict, list[Ch
     return verdict, [Choice("If a teammate reviewed it, fetch the shared receipts", fetch)]
 
 
-def _advise(reply: Reply, call: Call, subject: Subject, gaps: list[gates.Gap]) -> None:
+def _advise(reply: Reply, call: Call, subject: FrozenChange, gaps: list[gates.Gap]) -> None:
     """Name a review that takes exactly this delivery, by a reviewer whose word will count."""
     flags = _scope_for(call, subject).flags
     strict = subject.policy.strict
@@ -126,7 +126,7 @@ def _advise(reply: Reply, call: Call, subject: Subject, gaps: list[gates.Gap]) -
     )
 
 
-def _scope_for(call: Call, subject: Subject) -> Scope:
+def _scope_for(call: Call, subject: FrozenChange) -> Scope:
     scope, frozen = subject.scope, subject.frozen
     if scope.tip and frozen.head == frozen.status.head:
         scope = replace(scope, tip=None)

@@ -5,15 +5,15 @@ import sys
 
 from msgspec.structs import replace
 
-from rdd.advice import Refusal
-from rdd.change import Scope
 from rdd.cli import ask
 from rdd.cli.reviewing import BASE_REF, disabled, loading
 from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
 from rdd.git import deliveries
 from rdd.git.freeze import BaseRule, freeze
 from rdd.git.snapshot import Snapshot
-from rdd.reply import Reply, refused
+from rdd.model.advice import Refusal
+from rdd.model.change import Scope
+from rdd.model.reply import Reply, refused
 from rdd.store.switch import Switch
 
 GATES = ("post-apply", "pre-commit", "pre-push", "pre-pr", "release")

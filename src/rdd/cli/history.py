@@ -6,20 +6,20 @@ from importlib import import_module
 
 from msgspec.structs import asdict
 
-from rdd.advice import Command, Refusal
-from rdd.change import FileChange, lines_of
-from rdd.cli.invocation import Invocation
 from rdd.cli.tree import Call, arg, command
-from rdd.records import Review
-from rdd.reply import Line, Reply
+from rdd.model.advice import Command, Refusal
+from rdd.model.change import FileChange, lines_of
+from rdd.model.records import Review
+from rdd.model.reply import Line, Reply
 from rdd.report import output, record
+from rdd.report.invocation import Invocation
 from rdd.report.record import Entry, Fact, Report
 from rdd.report.review import LEVEL_STYLES, place
 from rdd.review.stored import library_of
-from rdd.secrets import redact
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
-from rdd.text import count
+from rdd.support.secrets import redact
+from rdd.support.text import count
 
 _DOCUMENTS = ("markdown", "sarif", "html")  # each has a module in rdd.report
 _MOST_ROWS, _MOST_LISTED = 100_000, 20

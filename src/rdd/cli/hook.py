@@ -2,7 +2,7 @@
 
 from rdd.cli.tree import Call, arg, command
 from rdd.hooks.entry import respond
-from rdd.reply import Reply
+from rdd.model.reply import Reply
 
 _AGENT = arg(
     "--agent",

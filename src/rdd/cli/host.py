@@ -2,22 +2,22 @@
 
 import sys
 
-from rdd.advice import Command, Refusal
 from rdd.cli.reviewing import WHICH_REVIEW, wishes_of
 from rdd.cli.standing import reply_for
 from rdd.cli.tree import Call, arg, command, conflicting_flags
-from rdd.records import Review
-from rdd.reply import Reply
+from rdd.model.advice import Command, Refusal
+from rdd.model.records import Review
+from rdd.model.reply import Reply
+from rdd.model.risk import LENSES
 from rdd.report.review import fields
-from rdd.review import ledger, lifecycle, stored
-from rdd.review.driver import Standing
+from rdd.review import lifecycle, round_store, stored
+from rdd.review.driver import ReviewStatus
 from rdd.review.jobs import Jobs
 from rdd.review.lifecycle import Job
 from rdd.reviewers import replies
-from rdd.risk.model import LENSES
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
-from rdd.text import count
+from rdd.support.text import count
 
 WHICH_JOB = (
     arg("--lens", choices=LENSES, help="which lens"),
@@ -72,8 +72,8 @@ def submit(call: Call) -> Reply:
                 {found.id: found for found in (*result.findings, *earlier.findings)}.values()
             )
         review.results[job.name], review.reviewer, review.model = result, "host", None
-        ledger.save(review, store, library)
-    reply = reply_for(Standing("awaiting_results", review), wishes_of(call))
+        round_store.save(review, store, library)
+    reply = reply_for(ReviewStatus("awaiting_results", review), wishes_of(call))
     placed = sum(found.state != "unanchored" for found in result.findings)
     said = f": {count(placed, 'finding')}, and {len(result.findings) - placed} unanchored" if job.lens else ""
     reply.lines = [f"Took the {job.lens or job.role} reply{said}.", reply.lines[-1]]

@@ -7,11 +7,11 @@ import sys
 from typing import Any
 
 from rdd import __version__
-from rdd.advice import Refusal
 from rdd.cli import tree
-from rdd.cli.invocation import Invocation
-from rdd.reply import Reply, refused
+from rdd.model.advice import Refusal
+from rdd.model.reply import Reply, refused
 from rdd.report import output
+from rdd.report.invocation import Invocation
 
 
 class _Unheard(io.FileIO):
@@ -106,7 +106,7 @@ def _bug(error: Exception) -> Refusal:
     import tempfile
     import traceback
 
-    from rdd.secrets import redact
+    from rdd.support.secrets import redact
 
     details = f"rdd {__version__} on {sys.platform}\n{''.join(traceback.format_exception(error))}"
     with tempfile.NamedTemporaryFile(prefix="rdd-", suffix=".log", delete=False) as log:

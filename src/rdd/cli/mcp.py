@@ -3,9 +3,9 @@
 import os
 import sys
 
-from rdd.cli.invocation import Invocation
 from rdd.cli.tree import Call, command
-from rdd.reply import Reply
+from rdd.model.reply import Reply
+from rdd.report.invocation import Invocation
 from rdd.report.output import notice
 
 

@@ -6,15 +6,15 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from rdd.advice import Again, Command, Refusal
 from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
-from rdd.folders import write_atomically
 from rdd.memory import briefing
 from rdd.memory.note import MOST_CHARACTERS, Note, clean_text, clean_topic, now, storable
 from rdd.memory.project import Project
 from rdd.memory.store import Memory
-from rdd.reply import Line, Reply
-from rdd.text import count, some
+from rdd.model.advice import Again, Command, Refusal
+from rdd.model.reply import Line, Reply
+from rdd.support.folders import write_atomically
+from rdd.support.text import count, some
 
 
 def _positive(typed: str) -> int:

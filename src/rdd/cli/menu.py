@@ -6,7 +6,7 @@ from typing import Any
 import questionary
 from prompt_toolkit.output import create_output
 
-from rdd.agents.site import GIT_HOOKS, Choices
+from rdd.agents.install_target import GIT_HOOKS, Choices
 from rdd.agents.sources import PERSONAS
 from rdd.agents.table import AGENTS, COMPONENTS
 from rdd.cli.tree import Call

@@ -1,7 +1,7 @@
 """The kill switch."""
 
 from rdd.cli.tree import Call, arg, command
-from rdd.reply import Line, Reply
+from rdd.model.reply import Line, Reply
 from rdd.store.switch import Switch
 
 SCOPE = arg(

@@ -3,10 +3,10 @@
 What they need after the freeze is imported while git works: see `loading`.
 """
 
-from rdd.advice import Refusal
 from rdd.cli.reviewing import REVIEWER, RUNNING, SCOPE, disabled, scope_of, subject_of, wishes_of
 from rdd.cli.tree import Call, arg, command, conflicting_flags
-from rdd.reply import Reply, refused
+from rdd.model.advice import Refusal
+from rdd.model.reply import Reply, refused
 from rdd.reviewers.interface import Answer
 from rdd.store.switch import Switch
 

@@ -8,17 +8,18 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from rdd import reviewers, settings
-from rdd.change import Scope
+from rdd import reviewers
 from rdd.cli.tree import Call, arg, conflicting_flags, flag
+from rdd.config import settings
+from rdd.config.settings import ReviewOptions
 from rdd.git.freeze import freeze
 from rdd.git.snapshot import Snapshot
-from rdd.reply import Reply
-from rdd.settings import Wishes
+from rdd.model.change import Scope
+from rdd.model.reply import Reply
 from rdd.store.switch import Switch
 
 if TYPE_CHECKING:
-    from rdd.review.subject import Subject
+    from rdd.review.frozen_change import FrozenChange
 
 
 def seconds(text: str) -> float:
@@ -68,7 +69,7 @@ def usual_reviewer(config: settings.Settings) -> str | None:
     return None
 
 
-def wishes_of(call: Call) -> Wishes:
+def wishes_of(call: Call) -> ReviewOptions:
     config = settings.load()
     given = vars(call)
     reviewer = reviewers.canonical(call.reviewer) if given.get("reviewer") else usual_reviewer(config)
@@ -77,7 +78,7 @@ def wishes_of(call: Call) -> Wishes:
     # A model's name means something only to the reviewer that it was set for.
     fits = not config.reviewer or reviewer == reviewers.canonical(config.reviewer)
     model = given.get("model") or (config.model if fits else None)
-    return Wishes(
+    return ReviewOptions(
         config, reviewer, model, given.get("timeout"), given.get("consent"), given.get("trust", False)
     )
 
@@ -94,15 +95,15 @@ def loading(*modules: str) -> Iterator[None]:
 
 
 @contextmanager
-def subject_of(call: Call, scope: Scope, trial_policy: str | None = None) -> Iterator["Subject"]:
+def subject_of(call: Call, scope: Scope, trial_policy: str | None = None) -> Iterator["FrozenChange"]:
     with Snapshot(call.repo) as snapshot:
         with loading("rdd.cli.standing", "rdd.risk.judge"):
             frozen = freeze(snapshot, scope)
-        from rdd.review.subject import Subject
+        from rdd.review.frozen_change import FrozenChange
         from rdd.store.reviews import Store
 
         with Store(call.repo) as store:
-            yield Subject(snapshot, frozen, scope, store, trial_policy)
+            yield FrozenChange(snapshot, frozen, scope, store, trial_policy)
 
 
 def disabled(switch: Switch) -> Reply:

@@ -2,19 +2,19 @@
 
 import os
 
-from rdd.advice import Again, Choice, Command
-from rdd.change import Scope
 from rdd.cli.reviewing import BASE_REF
 from rdd.cli.tree import Call, arg, command, wrong_usage
-from rdd.git import deliveries, shelf
+from rdd.git import deliveries, receipt_refs
 from rdd.git.freeze import freeze
 from rdd.git.snapshot import Snapshot
-from rdd.reply import Line, Reply
+from rdd.model.advice import Again, Choice, Command
+from rdd.model.change import Scope
+from rdd.model.reply import Line, Reply
 from rdd.review import gates, sharing, signatures
-from rdd.review.subject import Subject
+from rdd.review.frozen_change import FrozenChange
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
-from rdd.text import count, some
+from rdd.support.text import count, some
 
 KEY = arg("--key", metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)")
 
@@ -34,19 +34,21 @@ def share(call: Call) -> Reply:
     """Sign the receipts for this branch, put them in a ref of their own, and print the push command."""
     repo = call.repo
     Switch(repo).require_on()
-    if call.remote and call.remote not in shelf.remotes(repo):
+    if call.remote and call.remote not in receipt_refs.remotes(repo):
         raise wrong_usage(f"--remote {call.remote} is not a remote here.", Again(without=("--remote",)))
     with Snapshot(repo) as snapshot, Store(repo) as store:
         rule = deliveries.since_default_branch(snapshot)
         scopes = (Scope(base_ref=call.base_ref, committed_only=True), Scope(base_ref=call.base_ref))
-        committed, working = (Subject(snapshot, freeze(snapshot, one, rule), one, store) for one in scopes)
+        committed, working = (
+            FrozenChange(snapshot, freeze(snapshot, one, rule), one, store) for one in scopes
+        )
         steps = sharing.worth_sharing([committed, working])
         if not steps:
             return _nothing_to_share(call, working)
         signers = committed.policy.signers
         key = key_of(call, signers)
-        remote = call.remote or shelf.push_remote(repo, committed.frozen.status.branch)
-        reached = not remote or shelf.fetch(repo, remote, sharing.refspec(remote))
+        remote = call.remote or receipt_refs.push_remote(repo, committed.frozen.status.branch)
+        reached = not remote or receipt_refs.fetch(repo, remote, sharing.refspec(remote))
         ref, public_key = sharing.share(repo, steps, key, remote)
         gaps = gates.judge(committed, strict=True, shared=sharing.Shared(snapshot, signers)).gaps
     paths, listed = sorted({link.edit.path for link, _ in steps}), signatures.is_listed(public_key, signers)
@@ -69,7 +71,7 @@ def share(call: Call) -> Reply:
     return reply
 
 
-def _nothing_to_share(call: Call, subject: Subject) -> Reply:
+def _nothing_to_share(call: Call, subject: FrozenChange) -> Reply:
     reply = Reply("nothing_to_share", ["No receipt here is about this branch's change."])
     last = next(iter(subject.store.latest(1)), None)
     if gates.judge(subject, strict=False).gaps:

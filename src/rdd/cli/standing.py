@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 
 from rdd import reviewers
-from rdd.advice import Again, Choice, Command
 from rdd.cli.ask import at_terminal
 from rdd.cli.reviewing import wishes_of
 from rdd.cli.tree import Call
 from rdd.cli.watcher import Watcher
-from rdd.records import Review
-from rdd.reply import Reply
+from rdd.config.settings import ReviewOptions
+from rdd.model.advice import Again, Choice, Command
+from rdd.model.records import Review
+from rdd.model.reply import Reply
 from rdd.report import review as report
 from rdd.review import driver, lifecycle
-from rdd.review.driver import Standing
-from rdd.review.subject import Subject
+from rdd.review.driver import ReviewStatus
+from rdd.review.frozen_change import FrozenChange
 from rdd.reviewers.interface import Answer
-from rdd.settings import Wishes
 
 
-def advance(subject: Subject, wishes: Wishes, answers: list[Answer], as_json: bool, afresh: bool) -> Reply:
+def advance(
+    subject: FrozenChange, wishes: ReviewOptions, answers: list[Answer], as_json: bool, afresh: bool
+) -> Reply:
     """`answers` gets each model run as it ends, so that a refusal can still say what was paid for."""
     watcher = Watcher(answers, as_json)
     subject.reach_back()
@@ -26,12 +28,12 @@ def advance(subject: Subject, wishes: Wishes, answers: list[Answer], as_json: bo
     return reply_for(standing, wishes, answers, introduced=watcher.introduced)
 
 
-def look(subject: Subject, wishes: Wishes, explain: bool = False) -> Reply:
+def look(subject: FrozenChange, wishes: ReviewOptions, explain: bool = False) -> Reply:
     subject.reach_back()
     return reply_for(driver.look(subject, wishes), wishes, explain=explain)
 
 
-def with_risk(reply: Reply, subject: Subject) -> Reply:
+def with_risk(reply: Reply, subject: FrozenChange) -> Reply:
     risk = driver.risk_alone(subject)
     reply.fields |= report.fields(risk)
     reply.lines[:0] = report.introduction(risk, everything=True)
@@ -43,8 +45,8 @@ def model_choices(flags: list[str], names: Sequence[str]) -> list[Choice]:
 
 
 def reply_for(
-    standing: Standing,
-    wishes: Wishes,
+    standing: ReviewStatus,
+    wishes: ReviewOptions,
     answers: Sequence[Answer] = (),
     *,
     introduced: bool = False,
@@ -87,7 +89,7 @@ def reply_for(
     return Reply(outcome, lines, fields, 1 if blocked else 3 if unfinished else 0, needs, next, choices)
 
 
-def _reviewer_flags(review: Review, wishes: Wishes) -> list[str]:
+def _reviewer_flags(review: Review, wishes: ReviewOptions) -> list[str]:
     """What it takes to go on with this review's reviewer, beyond the user's defaults."""
     reviewer = review.reviewer
     if reviewer == "builtin" and lifecycle.model_blockers(review):  # only a model can confirm their fix

@@ -3,15 +3,15 @@
 import re
 from argparse import ArgumentTypeError
 
-from rdd.advice import Again, Choice, Command, Refusal
 from rdd.cli.ask import RELAYED, at_terminal, confirm, persons_decision
 from rdd.cli.tree import Call, arg, command, flag
-from rdd.reply import Line, Reply
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.reply import Line, Reply
 from rdd.report.output import notice
 from rdd.store import trust
+from rdd.support.text import printable, some
 from rdd.tasks import claims, contract, state, status
 from rdd.tasks.state import Board, Task, open_board
-from rdd.text import printable, some
 
 
 def task_name(typed: str) -> str:

@@ -10,10 +10,10 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, NamedTuple, NoReturn
 
-from rdd.advice import Again, Command, Refusal
 from rdd.git.repo import Repo, find, find_if_any
-from rdd.reply import Reply
-from rdd.text import nearest
+from rdd.model.advice import Again, Command, Refusal
+from rdd.model.reply import Reply
+from rdd.support.text import nearest
 
 # First word: the module under rdd.cli that defines its commands, and a summary.
 GROUPS = {

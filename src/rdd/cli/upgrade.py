@@ -4,15 +4,15 @@ import json
 import sys
 import tempfile
 
-from rdd import process
-from rdd.advice import Again, Choice, Command, Refusal
 from rdd.agents import origin
 from rdd.cli.tree import Call, command, flag
 from rdd.git.hooks import remote_commit
 from rdd.git.repo import outside_git
-from rdd.reply import Reply
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.reply import Reply
 from rdd.report.output import notice, quoted
-from rdd.secrets import redact
+from rdd.support import process
+from rdd.support.secrets import redact
 
 _SECONDS = 900
 

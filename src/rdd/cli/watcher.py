@@ -4,14 +4,15 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from rdd import reviewers, settings
+from rdd import reviewers
 from rdd.cli import ask
-from rdd.records import Review
+from rdd.config import settings
+from rdd.model.records import Review
 from rdd.report.output import in_colour, notice
 from rdd.report.review import introduction
 from rdd.review.lifecycle import Job, Progress
 from rdd.reviewers.interface import Answer
-from rdd.text import count
+from rdd.support.text import count
 
 
 class Watcher:

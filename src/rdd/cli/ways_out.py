@@ -2,27 +2,27 @@
 
 import re
 
-from rdd.advice import Again, Choice, Command, Refusal
-from rdd.change import Scope
 from rdd.cli import ask
 from rdd.cli.reviewing import WHICH_REVIEW, wishes_of
 from rdd.cli.share import KEY, key_of
 from rdd.cli.standing import reply_for
 from rdd.cli.tree import Call, arg, command, conflicting_flags, wrong_usage
-from rdd.finding import Finding
 from rdd.git.freeze import freeze
 from rdd.git.snapshot import Snapshot
-from rdd.records import Authorization, Dismissal, Review
-from rdd.reply import Reply
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.change import Scope
+from rdd.model.finding import Finding
+from rdd.model.records import Authorization, Dismissal, Review
+from rdd.model.reply import Reply
 from rdd.report.output import notice
 from rdd.report.review import fields, place
-from rdd.review import authorization, ledger, lifecycle, signatures, stored
+from rdd.review import authorization, lifecycle, round_store, signatures, stored
 from rdd.review.admission import tidy
 from rdd.review.rules import load_policy
 from rdd.store import repair as repairing
 from rdd.store.reviews import KEPT_ROUNDS, Store
 from rdd.store.switch import Switch
-from rdd.text import count
+from rdd.support.text import count
 
 FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
 _AUTHORIZED = "Authorized by a maintainer."
@@ -74,7 +74,7 @@ def dismiss(call: Call) -> Reply:
 def _find(store: Store, prefix: str) -> tuple[Review, Finding]:
     """In the newest round that has it, and in this worktree first."""
     for review in (*store.latest(KEPT_ROUNDS), *store.latest(KEPT_ROUNDS, here=False)):
-        ledger.refresh_dismissals(review, store)
+        round_store.refresh_dismissals(review, store)
         matching = [found for found in lifecycle.findings(review) if found.id.startswith(prefix)]
         if len(matching) == 1 and prefix:
             return review, matching[0]

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from rdd.advice import Again, Choice, Command, Refusal
-from rdd.change import FileChange, Scope
 from rdd.git.refs import Refs, read_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.git.status import Status, read_status
-from rdd.text import some
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.change import FileChange, Scope
+from rdd.support.text import some
 
 _TRIES_WHILE_FILES_MOVE = 4
 

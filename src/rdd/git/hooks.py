@@ -3,8 +3,8 @@
 import os
 import tempfile
 
-from rdd import process
 from rdd.git.repo import Repo, failure, outside_git
+from rdd.support import process
 
 
 def hooks_folder(repo: Repo) -> str:

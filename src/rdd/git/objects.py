@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, NamedTuple, Self, cast
 
-from rdd.change import MOST_FILE_BYTES, Content
 from rdd.git.repo import Repo, failure
+from rdd.model.change import MOST_FILE_BYTES, Content
 
 
 class Info(NamedTuple):

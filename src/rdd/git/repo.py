@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 
-from rdd.advice import Again, Choice, Command, Refusal
+from rdd.model.advice import Again, Choice, Command, Refusal
 
 # What git sets for its hooks. A child that inherits them works on the wrong repository.
 _LOCAL_VARIABLES = {

@@ -11,11 +11,11 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
-from rdd.advice import Refusal
-from rdd.change import MOST_FILE_BYTES, SUBMODULE, Content, Edit, FileChange, Version
 from rdd.git.objects import Objects, is_binary
 from rdd.git.repo import Repo
-from rdd.scratch import scratch_folder
+from rdd.model.advice import Refusal
+from rdd.model.change import MOST_FILE_BYTES, SUBMODULE, Content, Edit, FileChange, Version
+from rdd.support.scratch import scratch_folder
 
 MOST_FILES = 50_000
 MOST_TEXT_BYTES = 256 * 1024 * 1024

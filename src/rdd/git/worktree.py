@@ -4,10 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
-from rdd.change import Scope
 from rdd.git.freeze import stage_scope
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
+from rdd.model.change import Scope
 
 Tree = dict[str, str]  # path: "MODE HASH"
 

@@ -5,14 +5,14 @@ import os
 import re
 from typing import Any, NoReturn
 
-from rdd.advice import Command
-from rdd.cli.invocation import Invocation
 from rdd.cli.main import answer
 from rdd.git.repo import Repo
 from rdd.git.status import Status
+from rdd.model.advice import Command
+from rdd.report.invocation import Invocation
 from rdd.report.output import as_object, quoted
-from rdd.store.database import connect, transaction
-from rdd.text import printable
+from rdd.support.database import connect, transaction
+from rdd.support.text import printable
 
 # Any other outcome is reviewed, or is with a person, or a person has said no.
 _UNREVIEWED = ("pending", "awaiting_results", "changes_requested", "checked")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from rdd import __version__
-from rdd.folders import write_atomically
 from rdd.git.repo import Repo
 from rdd.git.status import Status, read_status
 from rdd.store.switch import Switch
+from rdd.support.folders import write_atomically
 
 
 def nudge(repo: Repo, may_speak: bool) -> str | None:

@@ -17,11 +17,11 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from rdd import __version__
-from rdd.advice import Refusal
-from rdd.cli.invocation import Invocation
 from rdd.mcp.tools import TOOLS, as_tool_call
 from rdd.mcp.wrapper import Json
-from rdd.reply import refused
+from rdd.model.advice import Refusal
+from rdd.model.reply import refused
+from rdd.report.invocation import Invocation
 from rdd.report.output import as_object
 
 _INSTRUCTIONS = (

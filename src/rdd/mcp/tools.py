@@ -3,9 +3,9 @@
 Whatever a person must decide is left out: it is neither a tool nor an argument.
 """
 
-from rdd.advice import Refusal
 from rdd.cli import tree
 from rdd.mcp.wrapper import Json, Tool
+from rdd.model.advice import Refusal
 
 _SCOPE = ("projection", "base_ref", "committed_only", "tip")
 _JOB = ("lens", "role", "part", "review")

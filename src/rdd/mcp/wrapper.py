@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from rdd.advice import Refusal
 from rdd.cli import tree
+from rdd.model.advice import Refusal
 
 Json = dict[str, Any]
 _CWD = {"type": "string", "description": "the project's folder, if not the one that the server started in"}

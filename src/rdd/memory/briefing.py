@@ -6,7 +6,7 @@ from rdd.git.status import read_status
 from rdd.memory.note import Note
 from rdd.memory.project import Project
 from rdd.memory.store import Memory
-from rdd.text import printable, some
+from rdd.support.text import printable, some
 
 BUDGET = 2_000  # characters
 _MOST_NOTES = 12

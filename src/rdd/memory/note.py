@@ -7,8 +7,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from rdd.advice import Refusal
 from rdd.memory.project import Project
+from rdd.model.advice import Refusal
 
 MOST_CHARACTERS = 10_000
 _MOST_TOPIC_CHARACTERS = 100
@@ -63,7 +63,7 @@ def storable(text: str) -> str:
 
 
 def _without_secrets(text: str) -> str:
-    from rdd.secrets import redact
+    from rdd.support.secrets import redact
 
     return redact(storable(text))
 

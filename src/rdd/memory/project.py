@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from functools import cached_property
 
-from rdd.advice import Refusal
-from rdd.folders import write_atomically
 from rdd.git import identity
 from rdd.git.repo import Repo
+from rdd.model.advice import Refusal
+from rdd.support.folders import write_atomically
 
 _MOST_HASHED_BYTES = 16 * 1024 * 1024
 

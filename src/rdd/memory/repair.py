@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 
 import msgspec
 
-from rdd.advice import Refusal
 from rdd.memory.note import Note, new_id
 from rdd.memory.store import MIGRATIONS, damaged, insert, path
-from rdd.store.database import connect, transaction
+from rdd.model.advice import Refusal
+from rdd.support.database import connect, transaction
 
 _MOST_MISSES = 1_000  # unreadable rows on end, after which the rest is taken as lost
 

@@ -11,12 +11,12 @@ from zlib import crc32
 
 import msgspec
 
-from rdd.advice import Command, Refusal
-from rdd.folders import data_folder
 from rdd.memory import words
 from rdd.memory.note import Note, new_id, storable, topic_key
 from rdd.memory.project import Project
-from rdd.store.database import connect, transaction
+from rdd.model.advice import Command, Refusal
+from rdd.support.database import connect, transaction
+from rdd.support.folders import data_folder
 
 _PERSONAL = "personal"  # in place of a project's name
 _MOST_RANKED = 2_000  # the newest matches; ranking is nearly all of a search's cost

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from rdd.advice import Command, Refusal
 from rdd.memory.note import Note, clean_text, clean_topic
 from rdd.memory.project import Project
 from rdd.memory.store import Memory
-from rdd.store.database import newer_format
+from rdd.model.advice import Command, Refusal
+from rdd.support.database import newer_format
 
 FORMAT = 1
 MOST_BYTES = 64 * 1024 * 1024

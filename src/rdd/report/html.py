@@ -7,15 +7,15 @@ from importlib.resources import files as packaged
 from string import Template
 from typing import NamedTuple
 
-from rdd.change import FileChange, lines_of
-from rdd.finding import Finding
-from rdd.linediff import Hunk
+from rdd.model.change import FileChange, lines_of
+from rdd.model.finding import Finding
 from rdd.report import record
 from rdd.report.record import Fact, Report
 from rdd.report.review import place
 from rdd.review.admission import digest
-from rdd.secrets import redact
-from rdd.text import count, printable
+from rdd.support.linediff import Hunk
+from rdd.support.secrets import redact
+from rdd.support.text import count, printable
 
 _CONTEXT = 3
 _MOST_ROWS, _MOST_ROWS_OF_A_FILE, _MOST_COLUMNS = 20_000, 2_000, 1_000

@@ -2,11 +2,11 @@
 
 import re
 
-from rdd.change import FileChange, lines_of
+from rdd.model.change import FileChange, lines_of
 from rdd.report import record
 from rdd.report.record import Fact, Report
 from rdd.report.review import place
-from rdd.text import printable
+from rdd.support.text import printable
 
 _MOST_LISTED = 100
 # Hosts find mentions, references, emoji and addresses after parsing, so no backslash can stop them.

@@ -10,9 +10,9 @@ from typing import Any, Protocol, TextIO
 
 import msgspec
 
-from rdd.advice import Command
-from rdd.reply import Line, Reply, Span
-from rdd.text import printable
+from rdd.model.advice import Command
+from rdd.model.reply import Line, Reply, Span
+from rdd.support.text import printable
 
 _BEFORE_NEXT = {None: "Next", "results": "Next", "edit": "After the edit", "world": "Then", "person": "Then"}
 

@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from rdd.change import FileChange
-from rdd.finding import Finding
-from rdd.records import CheckResult, Receipt, Review
+from rdd.model.change import FileChange
+from rdd.model.finding import Finding
+from rdd.model.records import CheckResult, Receipt, Review
+from rdd.model.risk import Evidence
 from rdd.report.review import place
 from rdd.review import lifecycle
-from rdd.risk.model import Evidence
-from rdd.secrets import redact
 from rdd.store.reviews import Store
-from rdd.text import count
+from rdd.support.secrets import redact
+from rdd.support.text import count
 
 Record = TypeVar("Record")
 Fact = tuple[str, str]  # a label of ours, and text that may be anyone's

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rdd.change import FileChange, lines_of
-from rdd.finding import Finding
-from rdd.records import Review
-from rdd.reply import Line
+from rdd.model.change import FileChange, lines_of
+from rdd.model.finding import Finding
+from rdd.model.records import Review
+from rdd.model.reply import Line
 from rdd.review import lifecycle
 from rdd.review.admission import digest
-from rdd.review.driver import Standing
+from rdd.review.driver import ReviewStatus
 from rdd.reviewers.interface import Answer
-from rdd.secrets import redact
-from rdd.text import count, some
+from rdd.support.secrets import redact
+from rdd.support.text import count, some
 
 LEVEL_STYLES = {"low": "green", "medium": "yellow", "high": "bold red"}
 _SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}
@@ -45,7 +45,7 @@ def fields(review: Review, answers: Sequence[Answer] = ()) -> dict[str, Any]:
     }
 
 
-def standing_fields(standing: Standing, answers: Sequence[Answer]) -> dict[str, Any]:
+def standing_fields(standing: ReviewStatus, answers: Sequence[Answer]) -> dict[str, Any]:
     unread = {file.path: file.unread for file in standing.files if file.unread}
     extra = {"message": summary(standing), "unread": unread, "question": standing.question or None}
     return fields(standing.review, answers) | extra
@@ -61,7 +61,7 @@ def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
 
 
 def lines(
-    standing: Standing, answers: Sequence[Answer], introduced: bool = False, explain: bool = False
+    standing: ReviewStatus, answers: Sequence[Answer], introduced: bool = False, explain: bool = False
 ) -> list[Line]:
     """`introduced`: the terminal has the heading already. `explain`: give the evidence at any level."""
     review = standing.review
@@ -105,7 +105,7 @@ def place(path: str, line: int) -> str:
     return f"{path}:{line}" if line else path
 
 
-def summary(standing: Standing) -> str:
+def summary(standing: ReviewStatus) -> str:
     review, outcome = standing.review, standing.outcome
     blockers = count(sum(found.blocks for found in lifecycle.findings(review)), "blocker")
     names = [f"{name} (self-reported)" if name == "host" else name for name in lifecycle.reviewers(review)]
@@ -144,7 +144,7 @@ def summary(standing: Standing) -> str:
     return "nothing was approved, and no receipt was written."
 
 
-def _notes(standing: Standing) -> list[Line]:
+def _notes(standing: ReviewStatus) -> list[Line]:
     review = standing.review
     notes = [
         f"Check {check.name} {check.status}{f': {check.detail}' if check.status == 'not run' else ''}."

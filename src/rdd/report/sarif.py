@@ -7,13 +7,13 @@ from urllib.parse import quote
 import msgspec
 
 from rdd import __version__
-from rdd.change import FileChange, lines_of
-from rdd.finding import Finding
+from rdd.model.change import FileChange, lines_of
+from rdd.model.finding import Finding
 from rdd.report import record
 from rdd.report.record import Report
 from rdd.review.lifecycle import BLOCKING, COVERING
-from rdd.secrets import MARK, redact
-from rdd.text import printable
+from rdd.support.secrets import MARK, redact
+from rdd.support.text import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"blocker": "error", "warning": "warning", "suggestion": "note"}

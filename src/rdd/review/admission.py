@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from rdd.change import FileChange, Side, lines_of
-from rdd.finding import Finding
-from rdd.secrets import redact
+from rdd.model.change import FileChange, Side, lines_of
+from rdd.model.finding import Finding
+from rdd.support.secrets import redact
 
 if TYPE_CHECKING:
     from rdd.reviewers.replies import Claim

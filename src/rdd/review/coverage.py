@@ -8,11 +8,11 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from rdd.change import Edit, FileChange, Side, Version
-from rdd.records import Link, Receipt, Vouching
+from rdd.model.change import Edit, FileChange, Side, Version
+from rdd.model.records import Link, Receipt, Vouching
+from rdd.model.risk import LENSES
 from rdd.review.admission import digest
-from rdd.review.library import Library
-from rdd.risk.model import LENSES
+from rdd.review.content_cache import ContentCache
 
 _MOST_REPLAYED = 8  # the newest links of a path; older ones match by hash alone
 _MOST_VERSIONS = 500
@@ -48,7 +48,7 @@ def accepts(reviewers: list[str] | None, name: str) -> bool:
     )
 
 
-def cover(edits: list[Edit], sources: list[Links], library: Library, standard: Standard) -> Coverage:
+def cover(edits: list[Edit], sources: list[Links], library: ContentCache, standard: Standard) -> Coverage:
     coverage = Coverage({}, [])
     paths = [edit.path for edit in edits]
     linked = {path for source in sources for path in source.linked_paths(paths)}
@@ -65,7 +65,7 @@ def cover(edits: list[Edit], sources: list[Links], library: Library, standard: S
 
 
 def _walk(
-    edit: Edit, sources: list[Links], library: Library, standard: Standard
+    edit: Edit, sources: list[Links], library: ContentCache, standard: Standard
 ) -> dict[Version | None, Trail]:
     trails = {edit.before: Trail(edit.before)}
 
@@ -131,12 +131,12 @@ def _acceptable(receipt: Receipt, standard: Standard) -> bool:
     return all(accepts(standard.reviewers, name) for name in receipt.reviewers)
 
 
-def _level(edit: Edit, link: Link, library: Library) -> str:
+def _level(edit: Edit, link: Link, library: ContentCache) -> str:
     """By today's rules and policy, where the content is still here."""
     return library.level(edit) if library.has(edit) else link.level
 
 
-def _holds(link: Link, receipt: Receipt, whole: Edit, library: Library, standard: Standard) -> bool:
+def _holds(link: Link, receipt: Receipt, whole: Edit, library: ContentCache, standard: Standard) -> bool:
     if standard.dismissals is not None and refused_dismissals(receipt, whole, library, standard.dismissals):
         return False
     enough = _acceptable(receipt, standard) and (link.lenses > 0 or not standard.model)
@@ -145,14 +145,16 @@ def _holds(link: Link, receipt: Receipt, whole: Edit, library: Library, standard
     return _level(link.edit, link, library) in (("low", "medium") if enough else ("low",))
 
 
-def _is_sound(trail: Trail, library: Library) -> bool:
+def _is_sound(trail: Trail, library: ContentCache) -> bool:
     """Small steps that add up to something risky need four lenses too."""
     if not trail.steps or (last := trail.steps[-1][0]).edit.after == trail.anchor:
         return True
     return _level(Edit(trail.anchor, last.edit.after), last, library) != "high"
 
 
-def refused_dismissals(receipt: Receipt, whole: Edit, library: Library, accepted: list[str]) -> list[str]:
+def refused_dismissals(
+    receipt: Receipt, whole: Edit, library: ContentCache, accepted: list[str]
+) -> list[str]:
     """The ids of dismissals that lack an accepted authorization, and whose code is still in the change."""
     weak = [dismissal for dismissal in receipt.dismissals if dismissal.authorization not in accepted]
     file = library.files([whole])[0]
@@ -169,7 +171,7 @@ def _stands(wanted: str, side: Side, file: FileChange) -> bool:
     return wanted in map(digest, lines)
 
 
-def _least_to_read(edit: Edit, trails: dict[Version | None, Trail], library: Library) -> Edit:
+def _least_to_read(edit: Edit, trails: dict[Version | None, Trail], library: ContentCache) -> Edit:
     def size(candidate: Edit) -> int:
         return library.files([candidate])[0].changed_lines
 

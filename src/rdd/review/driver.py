@@ -6,23 +6,23 @@ from typing import Protocol
 from msgspec import Struct
 
 from rdd import reviewers
-from rdd.change import FileChange
-from rdd.policy import Check
-from rdd.records import CheckResult, Review
-from rdd.review import ledger, lifecycle
+from rdd.config.policy import Check
+from rdd.config.settings import ReviewOptions
+from rdd.model.change import FileChange
+from rdd.model.records import CheckResult, Review
+from rdd.review import lifecycle, round_store
 from rdd.review.coverage import Coverage
+from rdd.review.frozen_change import FrozenChange
 from rdd.review.lifecycle import Progress
 from rdd.review.planner import MOST_EVIDENCE, plan
-from rdd.review.subject import Subject
 from rdd.reviewers.interface import Answer
-from rdd.secrets import redact
-from rdd.settings import Wishes
 from rdd.store import consent, trust
 from rdd.store.lock import exclusive
-from rdd.text import count
+from rdd.support.secrets import redact
+from rdd.support.text import count
 
 
-class Standing(Struct):
+class ReviewStatus(Struct):
     """What a review command found. Text, JSON, MCP and hooks all render this."""
 
     outcome: str
@@ -45,7 +45,7 @@ class Person(Protocol):
     def watch(self, review: Review, work: Callable[[Progress], None]) -> None: ...
 
 
-def look(subject: Subject, wishes: Wishes) -> Standing:
+def look(subject: FrozenChange, wishes: ReviewOptions) -> ReviewStatus:
     """Where the change stands. Nothing is written."""
     review, coverage = _planned(subject, wishes.reviewer, wishes)
     if not review:
@@ -64,10 +64,12 @@ def look(subject: Subject, wishes: Wishes) -> Standing:
             if any(found.blocks for found in review.inherited) and lifecycle.model_blockers(review)
             else "pending"
         )
-    return Standing(outcome, review, subject.frozen.files, len(coverage.trails))
+    return ReviewStatus(outcome, review, subject.frozen.files, len(coverage.trails))
 
 
-def advance(subject: Subject, wishes: Wishes, person: Person, afresh: bool = False) -> Standing:
+def advance(
+    subject: FrozenChange, wishes: ReviewOptions, person: Person, afresh: bool = False
+) -> ReviewStatus:
     _close_reverted(subject)
     if not subject.edits:
         return _from_receipts(subject, Coverage({}, []))
@@ -90,10 +92,12 @@ def advance(subject: Subject, wishes: Wishes, person: Person, afresh: bool = Fal
         if not outcome:
             _carry_out(subject, review, wishes, person)
         outcome = outcome or lifecycle.outcome(review)
-        return Standing(outcome, review, subject.frozen.files, len(coverage.trails), question)
+        return ReviewStatus(outcome, review, subject.frozen.files, len(coverage.trails), question)
 
 
-def _planned(subject: Subject, reviewer: str | None, wishes: Wishes) -> tuple[Review | None, Coverage]:
+def _planned(
+    subject: FrozenChange, reviewer: str | None, wishes: ReviewOptions
+) -> tuple[Review | None, Coverage]:
     coverage = subject.coverage(reviewer or "builtin")
     review = plan(subject, reviewer or "builtin", coverage, wishes.settings.prompt_size)
     if not review or not lifecycle.pending(review):
@@ -105,7 +109,7 @@ def _planned(subject: Subject, reviewer: str | None, wishes: Wishes) -> tuple[Re
     return review, coverage
 
 
-def risk_alone(subject: Subject) -> Review:
+def risk_alone(subject: FrozenChange) -> Review:
     """The whole change and its risk, as a round that is never stored."""
     risk = subject.library.assess(subject.edits)
     return Review(
@@ -120,7 +124,7 @@ def risk_alone(subject: Subject) -> Review:
     )
 
 
-def _from_receipts(subject: Subject, coverage: Coverage) -> Standing:
+def _from_receipts(subject: FrozenChange, coverage: Coverage) -> ReviewStatus:
     steps = [step for trail in coverage.trails.values() for step in trail.steps]
     outcome = "passed" if steps else "nothing_to_review"
     if any(link.lenses for link, _ in steps):
@@ -132,10 +136,10 @@ def _from_receipts(subject: Subject, coverage: Coverage) -> Standing:
         review.id = receipt.review
         review.dismissals |= {dismissal.id: dismissal for dismissal in receipt.dismissals}
         review.readers += [name for name in receipt.reviewers if name not in (*review.readers, "builtin")]
-    return Standing(outcome, review, subject.frozen.files, len(coverage.trails))
+    return ReviewStatus(outcome, review, subject.frozen.files, len(coverage.trails))
 
 
-def _close_reverted(subject: Subject) -> None:
+def _close_reverted(subject: FrozenChange) -> None:
     """Once a blocked change is gone, new work in the same files is no correction of it."""
     here = (subject.repo.git_dir, subject.frozen.status.branch, subject.scope, subject.frozen.base.commit)
     paths = {version.path for edit in subject.edits for version in (edit.before, edit.after) if version}
@@ -150,7 +154,7 @@ def _close_reverted(subject: Subject) -> None:
             writer.close_rounds(gone)
 
 
-def _consent(subject: Subject, review: Review, wishes: Wishes, person: Person) -> tuple[str, str]:
+def _consent(subject: FrozenChange, review: Review, wishes: ReviewOptions, person: Person) -> tuple[str, str]:
     """The outcome and the question, where the review may not go on."""
     runs = len(lifecycle.pending(review))
     if not runs or (review.reviewer == "builtin" and wishes.consent != "declined"):
@@ -179,12 +183,12 @@ def _consent(subject: Subject, review: Review, wishes: Wishes, person: Person) -
     return "", ""
 
 
-def _carry_out(subject: Subject, review: Review, wishes: Wishes, person: Person) -> None:
+def _carry_out(subject: FrozenChange, review: Review, wishes: ReviewOptions, person: Person) -> None:
     store, library = subject.store, subject.library
     if review.checks or (subject.policy.check and review.level != "low" and not review.held):
         review.checks = _checked(subject, review, wishes, person)
     asking = review.reviewer not in ("builtin", "host") and bool(lifecycle.pending(review))
-    ledger.save(review, store, library, settle=not asking, content=True)
+    round_store.save(review, store, library, settle=not asking, content=True)
     if not asking:
         return
     from rdd.review import runner
@@ -195,13 +199,15 @@ def _carry_out(subject: Subject, review: Review, wishes: Wishes, person: Person)
     jobs = Jobs(review, library, subject.repo)
 
     def keep() -> None:  # the last result and the receipt land together
-        ledger.save(review, store, library, settle=lifecycle.is_read(review))
+        round_store.save(review, store, library, settle=lifecycle.is_read(review))
 
     person.watch(review, lambda progress: runner.run(review, jobs, reviewer, keep, progress, person.answers))
 
 
-def _checked(subject: Subject, review: Review, wishes: Wishes, person: Person) -> list[CheckResult]:
-    from rdd.review.evidence import run_checks
+def _checked(
+    subject: FrozenChange, review: Review, wishes: ReviewOptions, person: Person
+) -> list[CheckResult]:
+    from rdd.review.policy_checks import run_checks
 
     commands = trust.untrusted(subject.repo, [check.run for check in subject.policy.check])
     if commands and person.present and not wishes.trust and not review.serial:

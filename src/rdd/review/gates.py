@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from rdd.change import Edit, Version
-from rdd.records import Link, Receipt
+from rdd.model.change import Edit, Version
+from rdd.model.records import Link, Receipt
+from rdd.model.risk import LEVELS, Level
 from rdd.review.coverage import Coverage, Links, Standard, cover, refused_dismissals
-from rdd.review.subject import Subject
-from rdd.risk.model import LEVELS, Level
+from rdd.review.frozen_change import FrozenChange
 
 
 class Gap(Struct, frozen=True):
@@ -22,7 +22,7 @@ class Verdict(Struct):
     left_out: list[str]
 
 
-def judge(subject: Subject, strict: bool, shared: Links | None = None) -> Verdict:
+def judge(subject: FrozenChange, strict: bool, shared: Links | None = None) -> Verdict:
     library, accepted = subject.library, subject.policy.strict
     sources: list[Links] = [subject.store, *([shared] if shared else [])]
     lenient = cover(subject.edits, sources, library, Standard())
@@ -60,7 +60,7 @@ def judge(subject: Subject, strict: bool, shared: Links | None = None) -> Verdic
     return Verdict(gaps, steps, _left_out(subject))
 
 
-def shareable(subject: Subject) -> list[tuple[Link, Receipt]]:
+def shareable(subject: FrozenChange) -> list[tuple[Link, Receipt]]:
     """The local links that a gate elsewhere needs. A teammate's may cover the way up to them."""
     blocked = {row.finding.path for row in subject.standing_blockers()}
     accepted = subject.policy.strict
@@ -79,7 +79,7 @@ def shareable(subject: Subject) -> list[tuple[Link, Receipt]]:
     return last_legs + [step for trail in trails for step in trail.steps]
 
 
-def _gap(edit: Edit, subject: Subject, lenient: Coverage, blocker: str | None, unread: Edit) -> Gap:
+def _gap(edit: Edit, subject: FrozenChange, lenient: Coverage, blocker: str | None, unread: Edit) -> Gap:
     level = max(map(subject.library.level, (edit, unread)), key=LEVELS.index)
     receipts = (
         [receipt for _, receipt in lenient.trails[edit.path].steps] if edit.path in lenient.trails else []
@@ -101,7 +101,7 @@ def _gap(edit: Edit, subject: Subject, lenient: Coverage, blocker: str | None, u
     return Gap(edit.path, level, "changed since its review" if unread != edit else "not reviewed")
 
 
-def _left_out(subject: Subject) -> list[str]:
+def _left_out(subject: FrozenChange) -> list[str]:
     """Files of the last review that this delivery has as they were before it."""
     delivered = {edit.path for edit in subject.edits}
     last = next(iter(subject.store.latest(1)), None)

@@ -4,17 +4,17 @@ from functools import cached_property
 
 from rdd.git.repo import Repo
 from rdd.git.search import mentions
-from rdd.records import Result, Review
+from rdd.model.records import Result, Review
 from rdd.review import lifecycle
 from rdd.review.admission import Code, tidy
-from rdd.review.library import Library
+from rdd.review.content_cache import ContentCache
 from rdd.review.lifecycle import Job
 from rdd.reviewers import excerpts, prompting, replies
 from rdd.reviewers.interface import Request
 
 
 class Jobs:
-    def __init__(self, review: Review, library: Library, repo: Repo) -> None:
+    def __init__(self, review: Review, library: ContentCache, repo: Repo) -> None:
         self._review, self._repo = review, repo
         self._whole = library.files(review.files)
         self._reading = library.files(review.reading)

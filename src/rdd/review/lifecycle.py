@@ -4,9 +4,9 @@ from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from rdd.advice import Choice, Command
-from rdd.finding import Finding
-from rdd.records import Link, Receipt, Review
+from rdd.model.advice import Choice, Command
+from rdd.model.finding import Finding
+from rdd.model.records import Link, Receipt, Review
 from rdd.reviewers.interface import Role
 
 COVERING = ("passed", "checked", "approved")

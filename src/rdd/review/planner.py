@@ -6,19 +6,19 @@ import time
 import msgspec
 
 from rdd import tasks
-from rdd.change import Edit
-from rdd.records import Review, Tracked
+from rdd.model.change import Edit
+from rdd.model.records import Review, Tracked
 from rdd.review import lifecycle, rounds
 from rdd.review.coverage import Coverage
-from rdd.review.ledger import refresh_dismissals
+from rdd.review.frozen_change import FrozenChange
+from rdd.review.round_store import refresh_dismissals
 from rdd.review.rules import load_guidance
-from rdd.review.subject import Subject
 from rdd.store.reviews import Store
 
 MOST_EVIDENCE = 200
 
 
-def plan(subject: Subject, reviewer: str, coverage: Coverage, prompt_size: int) -> Review | None:
+def plan(subject: FrozenChange, reviewer: str, coverage: Coverage, prompt_size: int) -> Review | None:
     """The round to go on with; None where receipts of other rounds cover everything."""
     store = subject.store
     stored = store.round_at(subject.key)
@@ -60,7 +60,7 @@ def _still_applies(stored: Review, store: Store, coverage: Coverage, standing: l
     return bool(stored.results) and (blocked or bool(coverage.rest))
 
 
-def _new_round(subject: Subject, coverage: Coverage, standing: list[Tracked]) -> Review:
+def _new_round(subject: FrozenChange, coverage: Coverage, standing: list[Tracked]) -> Review:
     frozen, library = subject.frozen, subject.library
     flagged = {row.finding.path for row in standing} & coverage.trails.keys()
     vouched = coverage.rest + [edit for edit in subject.edits if edit.path in flagged]
@@ -88,7 +88,7 @@ def _new_round(subject: Subject, coverage: Coverage, standing: list[Tracked]) ->
     )
 
 
-def _follow(review: Review, parent: Review, subject: Subject) -> Review:
+def _follow(review: Review, parent: Review, subject: FrozenChange) -> Review:
     review.parent = parent.serial
     review.checks = [check for check in parent.checks if check.status == "failed"]
     if not parent.ended:
@@ -103,7 +103,7 @@ def _follow(review: Review, parent: Review, subject: Subject) -> Review:
     return review
 
 
-def _fits(review: Review, subject: Subject) -> bool:
+def _fits(review: Review, subject: FrozenChange) -> bool:
     from rdd.reviewers.excerpts import parts
 
     return len(parts(subject.library.files(review.correction), review.prompt_size)) == 1
@@ -121,7 +121,7 @@ def _carry(review: Review, standing: list[Tracked]) -> None:
                 review.correction = [*review.correction, Edit(row.version, after)]
 
 
-def _prepare_reading(review: Review, subject: Subject) -> None:
+def _prepare_reading(review: Review, subject: FrozenChange) -> None:
     whole = review.reading == review.vouched
     review.reading_lenses = review.lenses if whole else subject.library.assess(review.reading).lenses
     if review.reviewer == "builtin" or not lifecycle.first_jobs(review):

@@ -2,20 +2,20 @@
 
 from msgspec.structs import replace
 
-from rdd.change import Edit, FileChange
-from rdd.finding import Finding
-from rdd.records import Review
+from rdd.model.change import Edit, FileChange
+from rdd.model.finding import Finding
+from rdd.model.records import Review
 from rdd.review import lifecycle
 from rdd.review.admission import Code
-from rdd.review.library import Library
-from rdd.text import count
+from rdd.review.content_cache import ContentCache
+from rdd.support.text import count
 
 
 def budget(changed_lines: int) -> int:
     return min(200, max(20, changed_lines // 2))
 
 
-def continues(review: Review, earlier: Review, library: Library) -> bool:
+def continues(review: Review, earlier: Review, library: ContentCache) -> bool:
     """Whether this change is a later state of the one that `earlier` blocked, and not other work."""
     before = {edit.path: edit for edit in earlier.files}
     pairs = [(before[edit.path], edit) for edit in review.files if edit.path in before]
@@ -31,7 +31,7 @@ def _written(file: FileChange) -> set[tuple[str, str]]:
     return {(side, line) for side, line in lines if len(line) > 12}
 
 
-def since(review: Review, parent: Review, library: Library) -> list[Edit]:
+def since(review: Review, parent: Review, library: ContentCache) -> list[Edit]:
     """How each file differs from the version that `parent` read."""
     earlier = {edit.path: edit for edit in parent.files}
     edits = []
@@ -54,7 +54,7 @@ def reverted(review: Review, parent: Review) -> list[Edit]:
     return [Edit(edit.after, edit.before) for edit in parent.files if edit.path not in present]
 
 
-def _inherit(review: Review, parent: Review, library: Library) -> list[Finding]:
+def _inherit(review: Review, parent: Review, library: ContentCache) -> list[Finding]:
     """The models' findings, moved to where their code is now. Reverting a file closes those in it."""
     code = Code(library.files(review.files))
     paths = {edit.before.path: edit.path for edit in review.files if edit.before}
@@ -68,14 +68,14 @@ def _inherit(review: Review, parent: Review, library: Library) -> list[Finding]:
     return kept
 
 
-def start_afresh(review: Review, parent: Review, library: Library) -> None:
+def start_afresh(review: Review, parent: Review, library: ContentCache) -> None:
     """All lenses read the change anew. Open blockers come along, to be judged if the code has changed."""
     review.inherited = [found for found in _inherit(review, parent, library) if found.blocks]
     if review.inherited:
         _validate_if_edited(review, since(review, parent, library) + reverted(review, parent), library)
 
 
-def _validate_if_edited(review: Review, edits: list[Edit], library: Library) -> None:
+def _validate_if_edited(review: Review, edits: list[Edit], library: ContentCache) -> None:
     """Prose or a comment in another file cannot fix a blocker, so it does not use up the correction."""
     blockers = [found for found in review.inherited if found.blocks]
     flagged = {found.path for found in blockers}
@@ -83,7 +83,7 @@ def _validate_if_edited(review: Review, edits: list[Edit], library: Library) -> 
         review.correction, review.validating = edits, [found.id for found in blockers]
 
 
-def correct(review: Review, parent: Review, library: Library) -> None:
+def correct(review: Review, parent: Review, library: ContentCache) -> None:
     """Only what changed since `parent` is read: by the validator while a model's blocker is open."""
     review.id, review.budget = parent.id, parent.budget
     review.seen, review.readers = lifecycle.lenses_that_saw(parent), lifecycle.reviewers(parent)
@@ -118,7 +118,7 @@ def correct(review: Review, parent: Review, library: Library) -> None:
     review.spent = parent.spent or not free
 
 
-def _only_cures_builtin(edit: Edit, review: Review, parent: Review, library: Library) -> bool:
+def _only_cures_builtin(edit: Edit, review: Review, parent: Review, library: ContentCache) -> bool:
     """Only lines that a built-in check flagged are removed or rewritten, so the check is their judge."""
     flagged = {found.line - 1 for found in parent.builtin if found.blocks and found.path == edit.path}
     hunks = library.files([edit])[0].hunks

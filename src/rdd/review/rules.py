@@ -1,10 +1,10 @@
 """The rules that apply to a change, read from where the change cannot have written them."""
 
-from rdd import policy as policies
-from rdd.advice import Refusal
+from rdd.config import policy as policies
+from rdd.config.policy import Policy
 from rdd.git.freeze import Frozen
 from rdd.git.snapshot import Snapshot
-from rdd.policy import Policy
+from rdd.model.advice import Refusal
 
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
 _MOST_INSTRUCTIONS = 6000

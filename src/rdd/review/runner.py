@@ -6,15 +6,15 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from rdd import process
-from rdd.advice import Refusal
-from rdd.records import Result, Review
+from rdd.model.advice import Refusal
+from rdd.model.records import Result, Review
 from rdd.review import lifecycle
 from rdd.review.admission import tidy
 from rdd.review.jobs import Jobs
 from rdd.review.lifecycle import Job, Progress
 from rdd.reviewers.interface import Answer, Request, Reviewer
 from rdd.reviewers.replies import Unreadable
+from rdd.support import process
 
 _AT_ONCE = 5  # four lenses and a validator
 

@@ -11,14 +11,14 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from rdd.change import MOST_FILE_BYTES, Version
-from rdd.git import shelf
+from rdd.git import receipt_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
-from rdd.records import Link, Receipt, Vouching
+from rdd.model.change import MOST_FILE_BYTES, Version
+from rdd.model.records import Link, Receipt, Vouching
 from rdd.review import gates, signatures
-from rdd.review.subject import Subject
-from rdd.secrets import redact
+from rdd.review.frozen_change import FrozenChange
+from rdd.support.secrets import redact
 
 REFS = "refs/rdd/receipts/"
 FORMAT = 1
@@ -48,7 +48,7 @@ def refspec(remote: str) -> str:
     return f"+{REFS}*:{REFS}{remote}/*"
 
 
-def worth_sharing(subjects: list[Subject]) -> list[Step]:
+def worth_sharing(subjects: list[FrozenChange]) -> list[Step]:
     """With every link that leads up to them: a teammate's receipts may cover only the first stretch."""
     steps = [step for subject in subjects for step in gates.shareable(subject)]
     seen = {edit.before for subject in subjects for edit in subject.edits}
@@ -72,7 +72,9 @@ def share(repo: Repo, steps: list[Step], key: str, remote: str | None) -> tuple[
         (msgspec.json.encode(bundle), {_folder(link.edit.path, link.edit.after) for link, _ in batch})
         for bundle, batch in signed
     ]
-    shelf.add(repo, REFS + name, filed, shelf.tips(repo, f"{REFS}{remote}/{name}") if remote else [])
+    receipt_refs.add(
+        repo, REFS + name, filed, receipt_refs.tips(repo, f"{REFS}{remote}/{name}") if remote else []
+    )
     return REFS + name, public_key
 
 
@@ -101,7 +103,7 @@ class Shared:
         """By folder."""
         repo = self._snapshot.repo
         blobs: dict[str, set[str]] = {}
-        for path, oid in shelf.listing(repo, shelf.tips(repo, REFS)):
+        for path, oid in receipt_refs.listing(repo, receipt_refs.tips(repo, REFS)):
             blobs.setdefault(path.rpartition("/")[0], set()).add(oid)
         return blobs
 

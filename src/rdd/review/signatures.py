@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from rdd.advice import Again, Choice, Command, Refusal
 from rdd.git.repo import Repo
+from rdd.model.advice import Again, Choice, Command, Refusal
 
 _USUAL_KEYS = ("id_ed25519", "id_ecdsa", "id_rsa", "id_ed25519_sk")
 _SECONDS = 120  # time to type a passphrase

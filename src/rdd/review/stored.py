@@ -1,26 +1,26 @@
 """Work on a round as it was frozen, whatever has happened to the working tree since."""
 
-from rdd.advice import Command, Refusal
+from rdd.config.policy import Policy
 from rdd.git.freeze import stage_scope
 from rdd.git.snapshot import Snapshot
-from rdd.policy import Policy
-from rdd.records import Review
-from rdd.review import ledger, lifecycle
-from rdd.review.driver import Standing
-from rdd.review.library import Library
+from rdd.model.advice import Command, Refusal
+from rdd.model.records import Review
+from rdd.review import lifecycle, round_store
+from rdd.review.content_cache import ContentCache
+from rdd.review.driver import ReviewStatus
 from rdd.store.reviews import Store
 
 
-def library_of(store: Store) -> Library:
+def library_of(store: Store) -> ContentCache:
     """For reading only: the round's risk was judged when it was frozen."""
-    return Library(store.contents, Policy(), store.repo.object_format)
+    return ContentCache(store.contents, Policy(), store.repo.object_format)
 
 
 def find_round(store: Store, name: str | None) -> Review | None:
     """The newest round of the review `name`; with none, the last one used in this worktree."""
     review = store.round_named(name.lower()) if name else next(iter(store.latest(1)), None)
     if review:
-        ledger.refresh_dismissals(review, store)
+        round_store.refresh_dismissals(review, store)
     return review
 
 
@@ -32,12 +32,12 @@ def live_round(store: Store, name: str | None) -> Review:
     return review
 
 
-def settle(review: Review, store: Store) -> Standing:
+def settle(review: Review, store: Store) -> ReviewStatus:
     library = library_of(store)
-    ledger.save(review, store, library, settle=True)
+    round_store.save(review, store, library, settle=True)
     outcome = lifecycle.outcome(review)
     moved_on = outcome in lifecycle.COVERING and _has_moved_on(review, store)
-    return Standing(outcome, review, library.files(review.files), moved_on=moved_on)
+    return ReviewStatus(outcome, review, library.files(review.files), moved_on=moved_on)
 
 
 def _has_moved_on(review: Review, store: Store) -> bool:

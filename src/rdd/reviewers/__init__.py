@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Callable
 from importlib import import_module
 
-from rdd.advice import Again, Choice, Command, Refusal
+from rdd.config.settings import Settings
+from rdd.model.advice import Again, Choice, Command, Refusal
 from rdd.reviewers.interface import Reviewer, Setup
-from rdd.settings import Settings
-from rdd.text import nearest
+from rdd.support.text import nearest
 
 AGENTS = {  # name: program
     "claude": "claude",

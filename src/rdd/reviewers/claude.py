@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from rdd.advice import Choice, Command
-from rdd.process import Finished
+from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
 from rdd.reviewers.program import Launch, Program
 from rdd.reviewers.wire import decoded, dig, total
+from rdd.support.process import Finished
 
 
 class Provider(Program):

@@ -6,12 +6,12 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from rdd.advice import Choice, Command
-from rdd.process import Finished
+from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request
 from rdd.reviewers.program import Launch, Program
 from rdd.reviewers.wire import dig, events, total
+from rdd.support.process import Finished
 
 _FEATURES_OFF = ("shell_tool", "view_image", "apps", "plugins", "hooks", "unbounded_connection_retries")
 _OVERRIDES = {

@@ -4,11 +4,11 @@ import os
 import shlex
 from pathlib import Path
 
-from rdd.folders import config_folder
-from rdd.process import Finished
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request
 from rdd.reviewers.program import Launch, Program
+from rdd.support.folders import config_folder
+from rdd.support.process import Finished
 
 
 class Provider(Program):

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from rdd.advice import Choice, Command
-from rdd.process import Finished
+from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import Answer, Request
 from rdd.reviewers.program import Launch, Program
 from rdd.reviewers.wire import dig, events, total
+from rdd.support.process import Finished
 
 _DENIED = ["Shell(*)", "Read(**)", "Read(/**)", "Write(**)", "Write(/**)", "WebFetch(*)", "Mcp(*:*)"]
 

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from rdd.change import SYMLINK, FileChange, lines_of
+from rdd.model.change import SYMLINK, FileChange, lines_of
 from rdd.risk import is_lock_file
-from rdd.secrets import redact
+from rdd.support.secrets import redact
 
 _WHOLE_FILE_LINES = 300
 _CONTEXT_LINES = 30

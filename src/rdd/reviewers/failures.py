@@ -3,10 +3,10 @@
 import os
 import re
 
-from rdd.advice import Again, Choice, Refusal
-from rdd.process import MOST_OUTPUT
-from rdd.secrets import MARK, redact
-from rdd.settings import LONGEST_WAIT, Settings
+from rdd.config.settings import LONGEST_WAIT, Settings
+from rdd.model.advice import Again, Choice, Refusal
+from rdd.support.process import MOST_OUTPUT
+from rdd.support.secrets import MARK, redact
 
 _NUMBER = r"(?<!line )(?<![\w.:/-])"  # a status, not a place in a stack trace
 _LOGIN = (

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from rdd.advice import Choice, Command
-from rdd.process import Finished
+from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
 from rdd.reviewers.program import Launch, Program
 from rdd.reviewers.wire import decoded, dig, total
+from rdd.support.process import Finished
 
 _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 # It has no flags for these, but a trusted folder's settings override the user's.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from msgspec import Struct
 
 if TYPE_CHECKING:
-    from rdd.settings import Settings
+    from rdd.config.settings import Settings
 
 Role = Literal["lens", "refuter", "validator"]
 # Takes the place of an agent's own system prompt, which is about editing files with tools.

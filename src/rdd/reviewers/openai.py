@@ -6,12 +6,12 @@ import time
 
 import httpx
 
-from rdd.advice import Refusal
-from rdd.process import MOST_OUTPUT
+from rdd.model.advice import Refusal
 from rdd.reviewers import failures
 from rdd.reviewers.interface import SYSTEM, Answer, Request, Setup
 from rdd.reviewers.wire import decoded, dig, total
-from rdd.secrets import MARK
+from rdd.support.process import MOST_OUTPUT
+from rdd.support.secrets import MARK
 
 _OPENAI, _OPENAI_MODEL = "https://api.openai.com/v1", "gpt-5.5"
 

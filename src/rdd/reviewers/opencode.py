@@ -4,12 +4,12 @@ import json
 import os
 from pathlib import Path
 
-from rdd.advice import Choice, Command
-from rdd.process import Finished
+from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
 from rdd.reviewers.interface import SYSTEM, Answer, Request
 from rdd.reviewers.program import Launch, Program
 from rdd.reviewers.wire import decoded, dig, events, total
+from rdd.support.process import Finished
 
 _AGENT = "rdd-reviewer"
 

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import NamedTuple
 
-from rdd import process, reviewers
-from rdd.advice import Choice, Refusal
+from rdd import reviewers
 from rdd.git.repo import outside_git
+from rdd.model.advice import Choice, Refusal
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request, Setup
-from rdd.scratch import scratch_folder
+from rdd.support import process
+from rdd.support.scratch import scratch_folder
 
 
 class Launch(NamedTuple):

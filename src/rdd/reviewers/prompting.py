@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from string import Template
 
-from rdd.change import FileChange, lines_of
-from rdd.finding import Finding
-from rdd.records import Review
+from rdd.model.change import FileChange, lines_of
+from rdd.model.finding import Finding
+from rdd.model.records import Review
 from rdd.reviewers import excerpts, replies
 from rdd.reviewers.interface import Role
-from rdd.secrets import redact
+from rdd.support.secrets import redact
 
 Mentions = Callable[[set[str]], list[tuple[str, str, str]]]  # names: path, line and text outside the change
 _AROUND_FINDING = 60

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, overload
 
 from msgspec import Meta, Struct, inspect
 
-from rdd.change import Side
-from rdd.finding import Severity
+from rdd.model.change import Side
+from rdd.model.finding import Severity
 from rdd.reviewers.interface import Role
 
 MOST_CHARACTERS = 2_000_000

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rdd.change import FileChange
-    from rdd.policy import Policy
-    from rdd.risk.model import Assessment
+    from rdd.config.policy import Policy
+    from rdd.model.change import FileChange
+    from rdd.model.risk import Assessment
 
 
 def assess(files: Sequence[FileChange], policy: Policy) -> Assessment:

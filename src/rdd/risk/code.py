@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from rdd.change import FileChange, Side
+from rdd.model.change import FileChange, Side
 from rdd.risk import guards, kinds, patterns, wording
 from rdd.risk.kinds import Kind
 from rdd.risk.reading import Reading, read

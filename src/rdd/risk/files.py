@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from rdd import secrets
-from rdd.change import SYMLINK, FileChange
+from rdd.model.change import SYMLINK, FileChange
 from rdd.risk import kinds
 from rdd.risk.kinds import Kind, kind_of
 from rdd.risk.signal import HIGH, Signal
+from rdd.support import secrets
 
 _INERT = (kinds.PROSE, kinds.MEDIA)
 _EXECUTABLE = "100755"

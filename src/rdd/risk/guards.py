@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from rdd.model.risk import Lens
 from rdd.risk.branches import Branch, branches
-from rdd.risk.model import Lens
 from rdd.risk.reading import Reading
 from rdd.risk.signal import HIGH, Signal
 

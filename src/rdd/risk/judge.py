@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from rdd import secrets
-from rdd.change import FileChange
-from rdd.policy import Policy
+from rdd.config.policy import Policy
+from rdd.model.change import FileChange
+from rdd.model.risk import LENSES, LEVELS, Assessment, Evidence, Level
 from rdd.risk import files, kinds
-from rdd.risk.model import LENSES, LEVELS, Assessment, Evidence, Level
 from rdd.risk.signal import HIGH, Signal
 from rdd.risk.tuning import LOWERED, Tuning
+from rdd.support import secrets
 
 _MOST_EVIDENCE_PER_FILE, _FAINT = 5, 2
 _GENERAL = ("code", "test", "code-replaced", "sensitive-import")  # whatever else there is says more

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from rdd.risk.model import Lens
+from rdd.model.risk import Lens
 from rdd.risk.signal import HIGH
 
 

@@ -5,8 +5,8 @@ A pattern is compiled only for a change that holds one of its cues. Its repeats 
 
 from typing import NamedTuple
 
-from rdd.change import Side
-from rdd.risk.model import Lens
+from rdd.model.change import Side
+from rdd.model.risk import Lens
 from rdd.risk.signal import HIGH
 
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import cast
 from weakref import WeakKeyDictionary
 
-from rdd import linediff
-from rdd.change import FileChange, Side
+from rdd.model.change import FileChange, Side
 from rdd.risk.excerpts import Excerpt
 from rdd.risk.kinds import kind_of
 from rdd.risk.languages import language_of
 from rdd.risk.layout import same_code
 from rdd.risk.syntax import Definition, Source
+from rdd.support import linediff
 
 _LAYOUT = str.maketrans("'", '"', " \t,\\")
 _MOST_KEPT_BYTES = 16 * 1024 * 1024

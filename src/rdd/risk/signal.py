@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from rdd.change import Side
-from rdd.risk.model import Lens
+from rdd.model.change import Side
+from rdd.model.risk import Lens
 
 HIGH = 10  # the points that make a file high risk; a strong signal has them alone
 

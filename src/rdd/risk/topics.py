@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from rdd.risk.model import Lens
+from rdd.model.risk import Lens
 
 
 class Topic(NamedTuple):

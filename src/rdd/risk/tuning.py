@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from rdd import globs
-from rdd.change import FileChange, Side
-from rdd.policy import Policy
-from rdd.risk.model import LEVELS, Level
+from rdd.config.policy import Policy
+from rdd.model.change import FileChange, Side
+from rdd.model.risk import LEVELS, Level
 from rdd.risk.signal import HIGH, Signal
+from rdd.support import globs
 
 LOWERED = "policy-lowered"
 _SIDES: dict[str, tuple[Side, ...]] = {"added": ("new",), "removed": ("old",), "changed": ("new", "old")}

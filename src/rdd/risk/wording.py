@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from posixpath import splitext
 from typing import NamedTuple
 
-from rdd.change import FileChange, Side
+from rdd.model.change import FileChange, Side
 from rdd.risk.reading import Reading
 from rdd.risk.signal import HIGH, Signal
 from rdd.risk.syntax import Source

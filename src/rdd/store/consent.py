@@ -2,8 +2,8 @@
 
 import os
 
-from rdd.folders import write_atomically
 from rdd.git.repo import Repo
+from rdd.support.folders import write_atomically
 
 
 def is_given(repo: Repo) -> bool:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
-from rdd.advice import Refusal
 from rdd.git.repo import Repo
-from rdd.records import Dismissal, Link, Receipt, Review, Tracked
-from rdd.store.database import connect, transaction
+from rdd.model.advice import Refusal
+from rdd.model.records import Dismissal, Link, Receipt, Review, Tracked
 from rdd.store.reviews import MIGRATIONS, Writer, damaged, decode, path_of
 from rdd.store.switch import Switch
+from rdd.support.database import connect, transaction
 
 _BODIES: dict[str, type | None] = {
     "rounds": Review,

@@ -9,12 +9,12 @@ from typing import Any, Self, TypeVar
 
 import msgspec
 
-from rdd.advice import Command, Refusal
-from rdd.change import Content, Version
 from rdd.git.repo import Repo
-from rdd.records import Dismissal, Link, Receipt, Review, Tracked, Vouching
-from rdd.store.database import connect, transaction
+from rdd.model.advice import Action, Refusal
+from rdd.model.change import Content, Version
+from rdd.model.records import Dismissal, Link, Receipt, Review, Tracked, Vouching
 from rdd.store.switch import Switch
+from rdd.support.database import connect, transaction
 
 Record = TypeVar("Record")
 KEPT_ROUNDS, KEPT_BYTES, ALWAYS_KEPT_ROUNDS = 100, 64 * 1024 * 1024, 10
@@ -51,7 +51,7 @@ _encode = msgspec.json.encode
 
 
 def damaged() -> Refusal:
-    return Refusal("store_damaged", "The review store cannot be read.", next=Command("review", "repair"))
+    return Refusal("store_damaged", "The review store cannot be read.", next=Action("review repair"))
 
 
 def decode(body: bytes, shape: type[Record]) -> Record:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import os
 
-from rdd.advice import Choice, Command, Refusal
-from rdd.folders import config_folder, write_atomically
 from rdd.git.repo import Repo
+from rdd.model.advice import Choice, Command, Refusal
+from rdd.support.folders import config_folder, write_atomically
 
 
 class Switch:

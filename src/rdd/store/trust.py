@@ -4,8 +4,8 @@ import hashlib
 import os
 from collections.abc import Iterable
 
-from rdd.folders import write_atomically
 from rdd.git.repo import Repo
+from rdd.support.folders import write_atomically
 
 
 def untrusted(repo: Repo, commands: Iterable[str]) -> list[str]:

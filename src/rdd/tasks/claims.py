@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from rdd.advice import Again, Choice, Command, Refusal
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.support.text import count, some
 from rdd.tasks import lanes
 from rdd.tasks.contract import Contract, Phase
 from rdd.tasks.state import Board, Decision, Task
 from rdd.tasks.work import Work, read_files, set_start
-from rdd.text import count, some
 
 
 def now() -> str:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from rdd.advice import Again, Choice, Command, Refusal
 from rdd.git.repo import Repo
-from rdd.reply import Line, Reply
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.reply import Line, Reply
+from rdd.support.text import count, printable, some
 from rdd.tasks import claims, contract, status, verify
 from rdd.tasks.contract import Phase
 from rdd.tasks.state import Board, Decision, Evidence, Task, open_board
 from rdd.tasks.verify import Failure, OldTests, Progress
 from rdd.tasks.work import Work, differing, read_files, set_start, writable
-from rdd.text import count, printable, some
 
 _MOST_BREACHES_SHOWN = 30
 Decide = Callable[[str], str | None]  # a question for a person, and how they said yes

@@ -9,12 +9,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from rdd import typed_toml
-from rdd.advice import Command, Refusal
-from rdd.folders import write_atomically
+from rdd.config import typed_toml
 from rdd.git.repo import Repo
-from rdd.store.database import newer_format
-from rdd.text import nearest, some
+from rdd.model.advice import Command, Refusal
+from rdd.support.database import newer_format
+from rdd.support.folders import write_atomically
+from rdd.support.text import nearest, some
 
 FOLDER = ".rdd/tasks"
 FORMAT = 1

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from rdd import typed_toml
+from rdd.config import typed_toml
 
 Reader = Callable[[str], Iterable[str]]
 _TABLE = (

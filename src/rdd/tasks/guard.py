@@ -3,15 +3,15 @@
 import os
 from contextlib import suppress
 
-from rdd.advice import Refusal
 from rdd.git import worktree
 from rdd.git.repo import Repo
+from rdd.model.advice import Refusal
+from rdd.support.text import printable, some
 from rdd.tasks import status
 from rdd.tasks.claims import whereabouts
 from rdd.tasks.contract import FOLDER, is_contract
 from rdd.tasks.state import Board, Task, open_board
 from rdd.tasks.work import read_files, writable
-from rdd.text import printable, some
 
 
 def denial(repo: Repo, paths: list[str]) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
-from rdd import globs
+from rdd.support import globs
 
 Lane = Callable[[str], bool]
 _MOST_STEPS = 2_000_000

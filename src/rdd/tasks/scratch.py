@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from rdd.git import worktree
 from rdd.git.repo import Repo, outside_git
-from rdd.scratch import scratch_folder
+from rdd.support.scratch import scratch_folder
 from rdd.tasks.work import CACHE
 
 _MOST_IGNORED_BYTES = 512 * 1024 * 1024

@@ -13,10 +13,10 @@ from contextlib import contextmanager, suppress
 import msgspec
 from msgspec import Struct
 
-from rdd.advice import Command, Refusal
-from rdd.folders import write_atomically
 from rdd.git.repo import Repo
-from rdd.store import database
+from rdd.model.advice import Command, Refusal
+from rdd.support import database
+from rdd.support.folders import write_atomically
 from rdd.tasks import active_marker
 from rdd.tasks.contract import Contract, Phase
 

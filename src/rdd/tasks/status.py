@@ -3,14 +3,14 @@
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from rdd.advice import Choice, Command, Refusal
 from rdd.git.repo import Repo
-from rdd.reply import Line, Reply
+from rdd.model.advice import Choice, Command, Refusal
+from rdd.model.reply import Line, Reply
+from rdd.support.text import printable, some
 from rdd.tasks import claims, contract
 from rdd.tasks.contract import Phase
 from rdd.tasks.state import Board, Evidence, Task
 from rdd.tasks.work import Work, read_files, writable
-from rdd.text import printable, some
 
 _STYLES = {"done": "green", "stale": "yellow", "started": "cyan"}
 

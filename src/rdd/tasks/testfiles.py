@@ -2,7 +2,7 @@
 
 import re
 
-from rdd import linediff
+from rdd.support import linediff
 
 _CASE_FILE = re.compile(
     r"(?:^|/)(?:test[_-][^/]*|tests?|[^/]*(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec|IT)))"

@@ -7,14 +7,14 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd import process
 from rdd.git.repo import outside_git
-from rdd.secrets import redact
+from rdd.support import process
+from rdd.support.secrets import redact
+from rdd.support.text import printable, some
 from rdd.tasks import testfiles
 from rdd.tasks.contract import Phase
 from rdd.tasks.scratch import scratch_copy
 from rdd.tasks.work import Work, writable
-from rdd.text import printable, some
 
 Progress = Callable[[str], None]
 Versions = dict[str, tuple[str, bytes] | None]

@@ -7,17 +7,17 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from rdd.change import SUBMODULE, SYMLINK
 from rdd.git import worktree
 from rdd.git.repo import Repo
 from rdd.git.worktree import Files, Tree
+from rdd.model.change import SUBMODULE, SYMLINK
 from rdd.risk import is_lock_file
-from rdd.secrets import redact
+from rdd.support.secrets import redact
+from rdd.support.text import printable
 from rdd.tasks import dependencies, testfiles
 from rdd.tasks.contract import Phase, is_contract
 from rdd.tasks.lanes import Lane, lane
 from rdd.tasks.state import Board, Desk, Task
-from rdd.text import printable
 
 MOST_KEPT_BYTES = 16 * 1024 * 1024
 CACHE = re.compile(r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.coverage)(?:/|$)")

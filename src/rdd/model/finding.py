@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rdd.change import Side
+from rdd.model.change import Side
 
 Severity = Literal["blocker", "warning", "suggestion"]
 State = Literal["open", "refuted", "fixed", "dismissed", "unanchored"]

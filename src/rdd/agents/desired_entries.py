@@ -14,7 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.agents import blocks, git_hooks, servers, sources
-from rdd.agents.site import GIT_HOOKS, Choices, Site
+from rdd.agents.install_target import GIT_HOOKS, Choices, InstallTarget
 from rdd.agents.table import AGENTS, Agent
 
 MOMENTS = ("session-start", "stop", "pre-tool")
@@ -44,7 +44,7 @@ def hook_command(agent: Agent, moment: str, scope: str) -> str:
     return shlex.join([*launcher(scope), "hook", moment, "--agent", agent.name]) + agent.hook_ending
 
 
-def all_servers(site: Site, choices: Choices) -> dict[str, servers.Server]:
+def all_servers(site: InstallTarget, choices: Choices) -> dict[str, servers.Server]:
     program, *words = launcher(site.scope)
     return {"rdd": servers.Server(program, [*words, "mcp"])} | servers.others(site, choices)
 
@@ -58,7 +58,7 @@ def having(choices: Choices, component: str) -> list[Agent]:
     ]
 
 
-def wanted(site: Site, choices: Choices) -> Iterator[Part]:
+def wanted(site: InstallTarget, choices: Choices) -> Iterator[Part]:
     if site.scope == GIT_HOOKS:
         for gate in git_hooks.GATES if choices.git_hooks else ():
             hook = site.hooks / gate
@@ -83,7 +83,7 @@ def wanted(site: Site, choices: Choices) -> Iterator[Part]:
             yield from _hooks(agent, _file(site, agent, path), site.scope)
 
 
-def _file(site: Site, agent: Agent, path: str) -> str:
+def _file(site: InstallTarget, agent: Agent, path: str) -> str:
     if site.scope == "project":
         return path
     return path[2:] if path.startswith("~/") else site.name(agent.folder / path)
@@ -93,7 +93,7 @@ def _seed(agent: Agent, file: str) -> dict[str, Any]:
     return {key: value for name, key, value in agent.seeds if file.endswith(name)}
 
 
-def _instructions_file(site: Site, agent: Agent) -> str | None:
+def _instructions_file(site: InstallTarget, agent: Agent) -> str | None:
     """The file that the agent reads today. A new one could hide what the person wrote in another."""
     usual = [_file(site, agent, path) for path in agent.paths(site.scope).instructions]
     override = [_file(site, agent, agent.override)] if agent.override and site.scope == "user" else []

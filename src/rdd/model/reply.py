@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from rdd.advice import Choice, Command, Refusal
+from rdd.model.advice import Choice, Command, Refusal
 
 Span = tuple[str, str]  # text, and a rich style such as "bold red"
 Line = str | list[str | Span]

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 
-from rdd.advice import Refusal
 from rdd.git.repo import Repo
+from rdd.model.advice import Refusal
 
 _NETWORK_SECONDS = 60
 _NOBODY = ("-c", "user.name=rdd", "-c", "user.email=rdd@localhost")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rdd.change import Side
+from rdd.model.change import Side
 
 Level = Literal["low", "medium", "high"]
 Lens = Literal["risk", "reliability", "resilience", "readability"]

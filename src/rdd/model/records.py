@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rdd.change import Edit, Scope, Side, Version
-from rdd.finding import Finding
-from rdd.risk.model import Evidence, Level
+from rdd.model.change import Edit, Scope, Side, Version
+from rdd.model.finding import Finding
+from rdd.model.risk import Evidence, Level
 
 Authorization = Literal["terminal", "relayed", "signed"]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rdd import linediff
+from rdd.support import linediff
 
 MOST_FILE_BYTES = 2 * 1024 * 1024
 SYMLINK, SUBMODULE = "120000", "160000"

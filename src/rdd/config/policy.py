@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from rdd import globs
-from rdd.advice import Refusal
-from rdd.risk.model import LEVELS, Lens, Level
+from rdd.model.advice import Refusal
+from rdd.model.risk import LEVELS, Lens, Level
+from rdd.support import globs
 
 PATH = ".rdd/policy.toml"
 FORMAT = 1
@@ -75,7 +75,7 @@ class Policy(Struct, frozen=True):
 
 
 def parse(data: bytes, origin: str) -> Policy:
-    from rdd import typed_toml
+    from rdd.config import typed_toml
 
     try:
         if (written := typed_toml.load(data, Policy)).format > FORMAT:

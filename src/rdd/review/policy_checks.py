@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 
-from rdd import process
-from rdd.change import Scope
+from rdd.config.policy import Check
 from rdd.git.freeze import stage_scope
 from rdd.git.repo import outside_git
 from rdd.git.snapshot import Snapshot
-from rdd.policy import Check
-from rdd.records import CheckResult
-from rdd.review.subject import Subject
-from rdd.secrets import redact
+from rdd.model.change import Scope
+from rdd.model.records import CheckResult
+from rdd.review.frozen_change import FrozenChange
 from rdd.store import trust
-from rdd.text import some
+from rdd.support import process
+from rdd.support.secrets import redact
+from rdd.support.text import some
 
 _TAIL_LINES, _TAIL_CHARACTERS = 30, 3000
 
 
 def run_checks(
-    subject: Subject, earlier: list[CheckResult], announce: Callable[[Check], None]
+    subject: FrozenChange, earlier: list[CheckResult], announce: Callable[[Check], None]
 ) -> list[CheckResult]:
     """A pass on this content is kept. A failure stays one until the check passes."""
     before = {result.name: result for result in earlier}
@@ -30,7 +30,7 @@ def run_checks(
     return results
 
 
-def _run(check: Check, subject: Subject, announce: Callable[[Check], None]) -> CheckResult:
+def _run(check: Check, subject: FrozenChange, announce: Callable[[Check], None]) -> CheckResult:
     if trust.untrusted(subject.repo, [check.run]):
         return CheckResult(
             check.name, "not run", f"you have not trusted its command: {redact(check.run)}", True
@@ -50,7 +50,7 @@ def _run(check: Check, subject: Subject, announce: Callable[[Check], None]) -> C
     return CheckResult(check.name, "failed", f"{tail}\n({ending})".strip())
 
 
-def _differences(subject: Subject) -> str:
+def _differences(subject: FrozenChange) -> str:
     with Snapshot(subject.repo) as now:
         now.borrow(subject.snapshot)  # the base may be a merge that exists only there
         stage_scope(now, Scope())

@@ -14,6 +14,32 @@ class Command:
         self.program = program
 
 
+class Action(Command):
+    """An rdd command by name and values, so that it can be printed or offered as an MCP tool call.
+
+    `Action("task start", {"name": "login"}, phase="core")` prints as `rdd task start login --phase core`.
+    """
+
+    def __init__(self, name: str, positional: dict[str, str] | None = None, /, **options: object) -> None:
+        self.name = name
+        given = {key: value for key, value in options.items() if value is not None and value is not False}
+        self.arguments: dict[str, object] = {**(positional or {}), **given}
+        words = [*name.split(), *(positional or {}).values()]
+        for key, value in given.items():
+            words += _flag_words("--" + key.replace("_", "-"), value)
+        super().__init__(*words)
+
+
+def _flag_words(flag: str, value: object) -> list[str]:
+    if value is True:
+        return [flag]
+    if isinstance(value, list | tuple):
+        return [word for item in value for word in _flag_words(flag, item)]
+    text = str(value)
+    looks_like_a_flag = text.startswith("-") and text != "-"
+    return [f"{flag}={text}"] if looks_like_a_flag else [flag, text]
+
+
 class Again(Command):
     """The command that is running now, with `words` added and the flags in `without` dropped."""
 

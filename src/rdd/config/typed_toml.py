@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from rdd.text import nearest
+from rdd.support.text import nearest
 
 Shape = TypeVar("Shape")
 MOST_BYTES = 1024 * 1024

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from rdd.advice import Again, Choice, Command, Refusal
-from rdd.folders import config_folder, write_atomically
-from rdd.store.database import connect, newer_format
+from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.support.database import connect, newer_format
+from rdd.support.folders import config_folder, write_atomically
 
 FORMAT = 1
 LONGEST_WAIT = 86_400
@@ -32,7 +32,7 @@ class Settings(Struct, frozen=True):
     openai_key_variable: Variable = "OPENAI_API_KEY"  # the key itself is never stored
 
 
-class Wishes(Struct):
+class ReviewOptions(Struct):
     """What the user asked for, by flag, variable or setting."""
 
     settings: Settings
@@ -50,7 +50,7 @@ def path() -> str:
 def load() -> Settings:
     if not os.path.exists(path()):
         return Settings()
-    from rdd import typed_toml
+    from rdd.config import typed_toml
 
     data = _well_formed()
     try:
@@ -95,7 +95,7 @@ def set_aside() -> str | None:
 
 def _well_formed() -> bytes:
     """The file, if it is TOML and not from a newer rdd, whose keys would look like mistakes."""
-    from rdd import typed_toml
+    from rdd.config import typed_toml
 
     with open(path(), "rb") as file:
         data = file.read(typed_toml.MOST_BYTES + 1)

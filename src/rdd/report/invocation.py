@@ -5,7 +5,7 @@ import shutil
 import sys
 from functools import cached_property
 
-from rdd.advice import Again, Command
+from rdd.model.advice import Again, Command
 
 
 class Invocation:

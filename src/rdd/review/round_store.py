@@ -2,10 +2,10 @@
 
 import time
 
-from rdd.records import Review, Tracked
+from rdd.model.records import Review, Tracked
 from rdd.review import lifecycle
 from rdd.review.admission import Code
-from rdd.review.library import Library
+from rdd.review.content_cache import ContentCache
 from rdd.store.reviews import Store, Writer
 
 
@@ -13,7 +13,9 @@ def refresh_dismissals(review: Review, store: Store) -> None:
     review.dismissals = store.dismissals([found.id for found in lifecycle.findings(review)])
 
 
-def save(review: Review, store: Store, library: Library, settle: bool = False, content: bool = False) -> None:
+def save(
+    review: Review, store: Store, library: ContentCache, settle: bool = False, content: bool = False
+) -> None:
     """Only `settle` writes a receipt. `content` keeps the frozen files too."""
     with store.write() as writer:
         if review.serial and (stored := store.round_numbered(review.serial)):
@@ -43,7 +45,7 @@ def _supersedes(review: Review, parent: Review) -> bool:
     )
 
 
-def _track(review: Review, library: Library, writer: Writer) -> None:
+def _track(review: Review, library: ContentCache, writer: Writer) -> None:
     blockers = [found for found in lifecycle.findings(review) if found.severity == "blocker"]
     present = {edit.path: edit for edit in review.files}
     if lifecycle.outcome(review) in lifecycle.COVERING:

@@ -6,15 +6,15 @@ from functools import cached_property
 import msgspec
 
 from rdd import checks
-from rdd.change import Edit, Scope, lines_of
-from rdd.finding import Finding
 from rdd.git.freeze import Base, Frozen
 from rdd.git.search import used_outside
 from rdd.git.snapshot import Snapshot
-from rdd.records import Tracked
+from rdd.model.change import Edit, Scope, lines_of
+from rdd.model.finding import Finding
+from rdd.model.records import Tracked
 from rdd.review.admission import Code, digest
+from rdd.review.content_cache import ContentCache
 from rdd.review.coverage import Coverage, Standard, accepts, cover
-from rdd.review.library import Library
 from rdd.review.rules import load_policy
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
@@ -24,7 +24,7 @@ def key_of(edits: list[Edit]) -> str:
     return hashlib.sha256(msgspec.json.encode(edits)).hexdigest()
 
 
-class Subject:
+class FrozenChange:
     def __init__(
         self, snapshot: Snapshot, frozen: Frozen, scope: Scope, store: Store, trial_policy: str | None = None
     ) -> None:
@@ -42,9 +42,9 @@ class Subject:
         return key_of(self.edits)
 
     @cached_property
-    def library(self) -> Library:
+    def library(self) -> ContentCache:
         known = self.frozen.files, self.snapshot.contents
-        return Library(self.store.contents, self.policy, self.repo.object_format, *known)
+        return ContentCache(self.store.contents, self.policy, self.repo.object_format, *known)
 
     def reach_back(self) -> None:
         """Committing does not close a finding: keep its unpublished code in the change. Call this first."""

@@ -9,12 +9,12 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from rdd.advice import Choice, Command, Refusal
-from rdd.agents.slots import SLOT
-from rdd.folders import config_folder, data_folder
+from rdd.agents.file_regions import SLOT
 from rdd.git.hooks import hooks_folder
 from rdd.git.repo import Repo
-from rdd.store.database import newer_format
+from rdd.model.advice import Choice, Command, Refusal
+from rdd.support.database import newer_format
+from rdd.support.folders import config_folder, data_folder
 
 FORMAT = 1
 MOST_BYTES = 32 * 1024 * 1024
@@ -50,7 +50,7 @@ class Record(Versioned):
     folders: list[str] = []  # that rdd made
 
 
-class Site:
+class InstallTarget:
     """Files are named as the record names them: relative to `root`, so that it can be moved or copied."""
 
     def __init__(self, scope: str, repo: Repo | None = None) -> None:
@@ -139,5 +139,8 @@ class Site:
         return Path(hooks_folder(self.repo))
 
 
-def sites(repo: Repo | None) -> list[Site]:
-    return [Site("user"), *([Site("project", repo), Site(GIT_HOOKS, repo)] if repo else [])]
+def sites(repo: Repo | None) -> list[InstallTarget]:
+    return [
+        InstallTarget("user"),
+        *([InstallTarget("project", repo), InstallTarget(GIT_HOOKS, repo)] if repo else []),
+    ]

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable, Iterable
 
-from rdd import linediff, risk
-from rdd.change import Content, Edit, FileChange, Version
-from rdd.policy import Policy
-from rdd.risk.model import Assessment, Level
+from rdd import risk
+from rdd.config.policy import Policy
+from rdd.model.change import Content, Edit, FileChange, Version
+from rdd.model.risk import Assessment, Level
+from rdd.support import linediff
 
 
-class Library:
+class ContentCache:
     def __init__(
         self,
         fetch: Callable[[list[str]], dict[str, Content]],

@@ -1,0 +1,1 @@
+"""What users type into files: their settings and a team's policy."""

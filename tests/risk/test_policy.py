@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from harness import files_under
 
+from rdd.config import policy
+
 POLICY = ".rdd/policy.toml"
 EXAMPLE = re.findall(
     r"```toml\n(.*?)```", (Path(__file__).parents[2] / "docs/policy.md").read_text("utf-8"), re.DOTALL
@@ -69,6 +71,15 @@ def test_a_policy_as_an_editor_saves_it(repo):
     repo.commit({POLICY: '\ufeff[[Path]]\r\n\r\nMatch = ["docs/"]\r\nat_least = "HIGH"\r\n'})
     repo.write("docs/a.md", "Words.\n")
     assert repo.rdd("review", "assess").risk_level == "high"
+
+
+def test_a_list_of_one_needs_no_brackets():
+    text = '[[path]]\nmatch = X\ngenerated = true\n[[rule]]\nname = "n"\ncontains = X\npaths = X\n'
+    text += '[strict]\nreviewers = X\nchecks = "Required"\n'
+    bare, listed = (policy.parse(text.replace("X", one).encode(), POLICY) for one in ('"*"', '["*"]'))
+    assert bare == listed and bare.strict.checks == "required"
+    assert policy.is_generated(bare, "api/client.go") and not policy.is_generated(bare, POLICY)
+    assert not policy.is_generated(policy.parse(LOWER_ALL.encode(), POLICY), "api/client.go")
 
 
 def test_a_backtest_counts_what_review_would_have_cost_and_writes_nothing(repo, model):

@@ -1,7 +1,8 @@
 """A team's settings for review, kept in the repository."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
@@ -15,7 +16,9 @@ FORMAT = 1
 
 Text = Annotated[str, Meta(min_length=1)]
 Pattern = Annotated[str, Meta(min_length=1, max_length=1000)]
-Patterns = Annotated[list[Pattern], Meta(min_length=1)]
+_OR_ONE = Meta(extra={"or_one": True})  # `typed_toml` then takes "a" for ["a"]
+Patterns = Annotated[list[Pattern], Meta(min_length=1), _OR_ONE]
+Texts = Annotated[list[str], _OR_ONE]
 Dismissal = Literal["terminal", "relayed", "signed"]
 _KEY_LINE = r"(?:sk-)?(?:ssh|ecdsa)-[\w@.-]++ AAAA[A-Za-z0-9+/]{40,}+={0,2}(?: [^\r\n]*+)?"
 _NOT_THE_POLICYS = ("reviewer", "model", "mode", "enabled", "disabled", "enable", "disable", "review")
@@ -26,10 +29,11 @@ class PathSetting(Struct, frozen=True):
     at_least: Level | None = None
     at_most: Level | None = None
     guidance: str = ""
+    generated: bool = False
 
     def __post_init__(self) -> None:
-        if not (self.at_least or self.at_most or self.guidance):
-            raise ValueError("a path needs `at_least`, `at_most` or `guidance`")
+        if not (self.at_least or self.at_most or self.guidance or self.generated):
+            raise ValueError("a path needs `at_least`, `at_most`, `guidance` or `generated = true`")
         if LEVELS.index(self.at_least or "low") > LEVELS.index(self.at_most or "high"):
             raise ValueError("`at_least` is above `at_most`")
 
@@ -39,7 +43,7 @@ class Rule(Struct, frozen=True):
     contains: Patterns  # text in a changed line; `*` stands for any text
     level: Literal["medium", "high"] = "high"
     lines: Literal["added", "removed", "changed"] = "changed"
-    paths: list[Pattern] = []
+    paths: Annotated[list[Pattern], _OR_ONE] = []
     reason: str = ""
     lens: Lens = "risk"
 
@@ -51,18 +55,21 @@ class Check(Struct, frozen=True):
 
 
 class Strict(Struct, frozen=True):
-    reviewers: list[str] | None = None  # None accepts any
-    dismissals: list[Dismissal] = field(default_factory=lambda: ["terminal", "relayed", "signed"])
+    reviewers: Texts | None = None  # None accepts any
+    dismissals: Annotated[list[Dismissal], _OR_ONE] = field(
+        default_factory=lambda: ["terminal", "relayed", "signed"]
+    )
+    checks: Literal["optional", "required"] = "optional"
 
 
-class Policy(Struct, frozen=True):
+class Policy(Struct, frozen=True, dict=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
     path: list[PathSetting] = []
     rule: list[Rule] = []
     check: list[Check] = []
     strict: Strict = field(default_factory=Strict)
-    signers: list[str] = []  # SSH public keys, for shared receipts
-    maintainers: list[str] = []  # SSH public keys, for authorizations
+    signers: Texts = []  # SSH public keys, for shared receipts
+    maintainers: Texts = []  # SSH public keys, for authorizations
 
     def __post_init__(self) -> None:
         for key, lines in (("signers", self.signers), ("maintainers", self.maintainers)):
@@ -72,6 +79,10 @@ class Policy(Struct, frozen=True):
                     raise ValueError(f"`{key}[{index}]` is not an SSH public key; paste a .pub file's line")
         if len({check.name for check in self.check}) < len(self.check):
             raise ValueError("two checks have the same `name`")
+
+    @cached_property
+    def generated_matchers(self) -> list[Callable[[str], bool]]:
+        return [globs.matcher(setting.match) for setting in self.path if setting.generated]
 
 
 def parse(data: bytes, origin: str) -> Policy:
@@ -86,6 +97,11 @@ def parse(data: bytes, origin: str) -> Policy:
             message += " A policy cannot switch review on or off, or choose the reviewer: each user does."
         raise Refusal("policy_invalid", message, needs="edit") from None
     return written
+
+
+def is_generated(policy: Policy, path: str) -> bool:
+    """Whether the team says that a tool writes this file, so that a summary of its change is enough."""
+    return path.lower() != PATH and any(matches(path) for matches in policy.generated_matchers)
 
 
 def guidance_for(policy: Policy, paths: Iterable[str]) -> list[str]:

@@ -41,6 +41,8 @@ def load(data: bytes, shape: type[Shape]) -> Shape:
 
 def _tidy(value: Any, kind: inspect.Type, where: str) -> Any:
     match kind, value:
+        case inspect.Metadata(extra={"or_one": True}), str():
+            return _tidy([value], kind.type, where)
         case inspect.Metadata(), _:
             return _tidy(value, kind.type, where)
         case inspect.UnionType(), _:

@@ -101,6 +101,14 @@ class Memory:
         """Pinned notes come first."""
         return self._select("ORDER BY pinned DESC, number DESC LIMIT ?", most, personal=personal)
 
+    def about(self, paths: list[str], most: int) -> list[Note]:
+        """The project's own notes that are tied to one of these files. Pinned ones, then the newest."""
+        tied = """AND EXISTS (
+            SELECT 1 FROM json_each(note, '$.files') WHERE key IN (SELECT value FROM json_each(?))
+        ) ORDER BY pinned DESC, number DESC LIMIT ?"""
+        listed = msgspec.json.encode([storable(path) for path in paths]).decode()
+        return self._select(tied, listed, most, personal=False)
+
     def search(self, text: str, most: int, personal: bool | None = None) -> list[Note]:
         """Notes with all the words; failing that, with any; failing that, with the text inside a word."""
         text = storable(text).strip()

@@ -4,12 +4,16 @@ Only the secret itself is hidden, never the code around it: a reviewer cannot ju
 A pattern is compiled only when its cue is in the text, and every repeat is bounded or possessive.
 """
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MARK = "[REDACTED]"
 PRIVATE_KEY = "a private key"
+_ANY_MARK = r"\[REDACTED(?:-\w{1,16})?\]"
+_TAGGED_MARK = r"\[REDACTED-[0-9a-f]{12}\]"
+_TAG_KEY = os.urandom(32)  # never leaves the process, so nobody can test a guessed password against a tag
 
 # What it is, the cues that it starts with, and the rest of its shape.
 _TOKENS = (
@@ -60,13 +64,60 @@ class Secret(NamedTuple):
 
 
 def redact(text: str) -> str:
-    """`text` with each secret replaced by a mark. The number of lines stays."""
-    kept, done = [], 0
+    """`text` with each secret replaced by `MARK`. The number of lines stays."""
+    return _replace_secrets(text, lambda secret: MARK)
+
+
+def redact_apart(text: str) -> str:
+    """As `redact`, but two marks are equal only if their secrets are, so a reviewer sees one change.
+
+    The tags hold within one process. Store nothing that is made from them.
+    """
+    return _replace_secrets(text, _tagged_mark)
+
+
+def number_marks(prompt: str) -> str:
+    """Count the marks of `redact_apart` from 1, so that every process builds the same prompt."""
+    numbers: dict[str, int] = {}
+
+    def numbered(mark: re.Match[str]) -> str:
+        return f"[REDACTED-{numbers.setdefault(mark[0], len(numbers) + 1)}]"
+
+    return re.sub(_TAGGED_MARK, numbered, prompt)
+
+
+def without_marks(text: str) -> str:
+    """`text` with every mark made equal, to compare what two processes or two prompts redacted."""
+    return re.sub(_ANY_MARK, MARK, text)
+
+
+def has_mark(text: str) -> bool:
+    return MARK in without_marks(text)
+
+
+def _tagged_mark(secret: str) -> str:
+    import hashlib
+
+    tag = hashlib.blake2b(secret.encode(errors="backslashreplace"), key=_TAG_KEY, digest_size=6)
+    return f"[REDACTED-{tag.hexdigest()}]"
+
+
+def _replace_secrets(text: str, mark_for: Callable[[str], str]) -> str:
+    pieces, done = [], 0
+    for start, end in _merged_spans(text):
+        pieces += [text[done:start], mark_for(text[start:end])]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _merged_spans(text: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
     for secret in sorted(_find(text)):
-        if secret.start >= done:
-            kept += [text[done : secret.start], MARK]
-        done = max(done, secret.end)
-    return "".join([*kept, text[done:]])
+        if spans and secret.start < spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(spans[-1][1], secret.end))
+        else:
+            spans.append((secret.start, secret.end))
+    return spans
 
 
 def added(old: str, new: str) -> Iterator[tuple[int, Secret]]:

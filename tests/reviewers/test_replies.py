@@ -8,7 +8,17 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from rdd.reviewers.replies import MOST_CHARACTERS, Claim, LensReply, Unreadable, parse, schema
+from rdd.model.look import Look
+from rdd.reviewers.replies import (
+    MOST_CHARACTERS,
+    Claim,
+    LensReply,
+    LookReply,
+    SecurityNote,
+    Unreadable,
+    parse,
+    schema,
+)
 
 FINDING = {
     "path": "app/login.py",
@@ -119,6 +129,35 @@ def test_an_unknown_verdict_leaves_the_finding_open(role, read):
 def test_a_refuter_must_give_one_verdict_for_a_finding(reply):
     with pytest.raises(Unreadable):
         parse("refuter", json.dumps(reply))
+
+
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [("    return x\n", "    return x\n"), ("", ""), ([" a", " b"], " a\n b"), (None, None), (False, None)],
+)
+def test_a_replacement_is_kept_exactly(given, read):
+    assert with_findings(FINDING | {"replacement": given})[0].replacement == read
+
+
+def test_a_security_note_needs_a_quote():
+    note = {"path": "a.py", "quote": "verify=False", "reason": "TLS is off."}
+    assert parse("lens", json.dumps(CLEAN | {"security": note})).security == SecurityNote(**note)
+    for nothing in (None, False, "none", {}, note | {"quote": ""}):
+        assert parse("lens", json.dumps(CLEAN | {"security": nothing})).security is None
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_a_look_is_no_verdict_until_it_is_too_late_to_look(role):
+    look = {"look": [{"symbol": "bind"}, {"text": "a b"}, {"path": "url.c", "from": 11, "to": "14"}, {}]}
+    asked = LookReply([Look(symbol="bind"), Look(text="a b"), Look(path="url.c", first=11, last=14)])
+    answer = CLEAN | {"verdicts": [{"id": "a", "verdict": "open"}]}
+    plain = parse(role, json.dumps(answer))
+    assert parse(role, json.dumps(look), may_look=True) == asked
+    assert parse(role, json.dumps(answer | look), may_look=True) == asked
+    assert parse(role, json.dumps(answer | {"look": []}), may_look=True) == plain
+    assert parse(role, json.dumps(answer | look)) == plain
+    with pytest.raises(Unreadable, match="had to answer"):
+        parse(role, json.dumps(look))
 
 
 @pytest.mark.parametrize("unit", ['{"a":', "[", '{"', '{"a":1}', '"\\', ", ", "{ ", "9", '{"\n', "{'"])

@@ -5,27 +5,24 @@ Lenient about form, strict about fact.
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal, overload
 
 from msgspec import Meta, Struct, inspect
 
 from rdd.model.change import Side
 from rdd.model.finding import Severity
+from rdd.model.look import Look
 from rdd.reviewers.interface import Role
+from rdd.reviewers.reply_json import MOST_CHARACTERS as MOST_CHARACTERS
+from rdd.reviewers.reply_json import Table, objects_with
+from rdd.reviewers.reply_json import Unreadable as Unreadable
 
-MOST_CHARACTERS = 2_000_000
-_MOST_DEPTH = 50
-_SUMMARY = "what you checked, in one sentence"
+_SUMMARY = "what the change does, in one or two sentences"
 _CLAIM = "what goes wrong, and when"
 _ID = "the finding's id"
 
 
-class Unreadable(ValueError):
-    """Its text completes the sentence "The reply cannot be used: …"."""
-
-
-class Claim(Struct, frozen=True):
+class Claim(Struct, frozen=True, omit_defaults=True):
     path: Annotated[str, Meta(description="the file, as the diff names it")]
     line: int  # 0 if none was given
     side: Side
@@ -33,6 +30,15 @@ class Claim(Struct, frozen=True):
     severity: Severity
     claim: Annotated[str, Meta(description=_CLAIM)]
     fix: Annotated[str, Meta(description="the smallest change that cures it")]
+    replacement: str | None = None  # for the quote. Its whitespace is kept, and the quote's is trimmed.
+
+
+class SecurityNote(Struct, frozen=True):
+    """A lens's word that the change touches security. It counts only if the quote is in the change."""
+
+    path: str
+    quote: str
+    reason: str
 
 
 class Verdict(Struct, frozen=True):
@@ -41,10 +47,11 @@ class Verdict(Struct, frozen=True):
     reason: Annotated[str, Meta(description="the code that shows it")]
 
 
-class LensReply(Struct, frozen=True):
+class LensReply(Struct, frozen=True, omit_defaults=True):
     inspected: bool
     summary: Annotated[str, Meta(description=_SUMMARY)]
     findings: list[Claim]
+    security: SecurityNote | None = None
 
 
 class RefuterReply(Struct, frozen=True):
@@ -56,8 +63,15 @@ class ValidatorReply(Struct, frozen=True):
     findings: list[Claim]
 
 
+class LookReply(Struct, frozen=True):
+    """No verdict: the reviewer asks to see more first."""
+
+    look: list[Look]
+
+
 AnyReply = LensReply | RefuterReply | ValidatorReply
 _SHAPES = {"lens": LensReply, "refuter": RefuterReply, "validator": ValidatorReply}
+_ANSWER_KEYS = {"lens": ("inspected", "findings"), "refuter": ("verdicts",), "validator": ("verdicts",)}
 # The last of each stands for any other word, and leaves a finding open.
 _VERDICTS = {"refuter": ("stands", "refuted", "unsure"), "validator": ("fixed", "open")}
 _SEVERITIES: dict[Severity, str] = {
@@ -65,24 +79,27 @@ _SEVERITIES: dict[Severity, str] = {
     "warning": "warning warn medium moderate p2",
     "suggestion": "suggestion low minor nit nitpick info informational note style trivial p3",
 }
+_OLD_SIDE = ("old", "left", "before", "removed", "deleted", "-")
 _OTHER_NAMES = {
     "path": ("file", "filename", "file_path"),
     "line": ("line_number", "start_line"),
     "quote": ("code", "snippet"),
     "claim": ("message", "description", "issue", "problem", "title"),
     "fix": ("suggestion", "recommendation"),
+    "from": ("first", "start", "start_line"),
+    "to": ("last", "end", "end_line"),
 }
 
 
 def schema(role: Role) -> str:
-    """The reply's form, as one line of JSON with a <placeholder> for each value."""
+    """The reply's plain form, as one line of JSON with a <placeholder> for each value that it must have."""
     return json.dumps(_sketch(inspect.type_info(_SHAPES[role]), role))
 
 
 def _sketch(kind: inspect.Type, role: Role) -> Any:
     match kind:
         case inspect.StructType():
-            return {field.name: _sketch(field.type, role) for field in kind.fields}
+            return {field.name: _sketch(field.type, role) for field in kind.fields if field.required}
         case inspect.ListType():
             return [_sketch(kind.item_type, role)]
         case inspect.Metadata():
@@ -91,7 +108,9 @@ def _sketch(kind: inspect.Type, role: Role) -> Any:
             return "|".join(map(str, kind.values))
         case inspect.StrType():
             return "|".join(_VERDICTS[role])
-    return True if isinstance(kind, inspect.BoolType) else 1
+        case inspect.BoolType():
+            return True
+    return 1  # a line number
 
 
 @overload
@@ -102,138 +121,160 @@ def parse(role: Literal["refuter"], text: str) -> RefuterReply: ...
 def parse(role: Literal["validator"], text: str) -> ValidatorReply: ...
 @overload
 def parse(role: Role, text: str) -> AnyReply: ...
-def parse(role: Role, text: str) -> AnyReply:
-    if len(text) > MOST_CHARACTERS:
-        raise Unreadable(f"it is longer than {MOST_CHARACTERS:,} characters")
-    text = text.lstrip("\ufeff").strip()
-    if text.startswith("<think>"):  # local models think aloud, drafts included
-        text = text.partition("</think>")[2]
-    if not text.strip():
-        raise Unreadable("it is empty")
-    keys = ("inspected", "findings") if role == "lens" else ("verdicts",)
-    replies = [_read(role, found) for found in _answers(text, keys)]
-    if not replies:
+@overload
+def parse(role: Role, text: str, may_look: bool) -> AnyReply | LookReply: ...
+def parse(role: Role, text: str, may_look: bool = False) -> AnyReply | LookReply:
+    """With `may_look`, a reply that asks to see more is no verdict, whatever else it holds."""
+    keys = _ANSWER_KEYS[role]
+    tables = objects_with((*keys, "look"), text)
+    looks = [look for table in tables for look in _looks(table.get("look"))]
+    if looks and may_look:
+        return LookReply(list(dict.fromkeys(looks)))
+    answers = [_answer(role, table) for table in tables if not _only_looks(table, keys)]
+    if looks and not answers:
+        raise Unreadable("it asks to see more, where it had to answer")
+    if not answers:
         raise Unreadable(f'it holds no JSON object with "{keys[0]}"')
-    if any(reply != replies[0] for reply in replies):
+    if any(answer != answers[0] for answer in answers):
         raise Unreadable("it holds two different answers")
-    return replies[0]
+    return answers[0]
 
 
-# An object starts with a key, so most braces in quoted code start none.
-_OPENING = re.compile(r"""\{\s*+["'][^"'\n]{1,60}+["']\s*+:""")
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|[][{}]|,\s*+(?=[]}])', re.DOTALL)
+def _only_looks(table: Table, answer_keys: tuple[str, ...]) -> bool:
+    return "look" in table and not table.keys() & {*answer_keys, "findings"}
 
 
-def _answers(text: str, keys: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    """Each outermost JSON object with one of `keys`, in one pass. A broken one may have held a blocker."""
-    position, has_key = 0, re.compile(f"(?:{'|'.join(keys)})[\"']?\\s*+:", re.IGNORECASE)
-    while opening := _OPENING.search(text, position):
-        source, position = _balanced(text, opening.start())
-        if not has_key.search(source):
-            if '"severity"' in source and '"claim"' in source:
-                raise Unreadable('a finding stands outside its "findings" list')
-            continue
-        try:
-            found = json.loads(source, strict=False, object_pairs_hook=_table)
-        except Unreadable:
-            raise
-        except ValueError:
-            raise Unreadable("its JSON is broken or cut short") from None
-        while len(found) == 1 and isinstance(inner := next(iter(found.values())), dict):
-            if found.keys() & keys:
-                break
-            found = inner  # such as {"review": {…}}
-        yield found
-
-
-def _balanced(text: str, start: int) -> tuple[str, int]:
-    """The object that opens at `start`, less any trailing commas, and where it ends."""
-    depth, parts, end = 0, [], len(text)
-    for token in _TOKEN.finditer(text, start):
-        first = text[token.start()]
-        depth += (first in "[{") - (first in "]}")
-        if depth > _MOST_DEPTH:
-            raise Unreadable("it is nested too deeply")
-        if first == ",":
-            parts.append(text[start : token.start()])
-            start = token.end()
-        elif not depth:
-            end = token.end()
-            break
-    return "".join([*parts, text[start:end]]), end
-
-
-def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    table: dict[str, Any] = {}
-    for key, value in pairs:
-        if table.setdefault(key.strip().lower(), value) != value:
-            raise Unreadable("it gives one key two different values")
-    return table
-
-
-def _read(role: Role, found: dict[str, Any]) -> AnyReply:
-    inspected = _text(found.get("inspected", role != "lens")).lower()
+def _answer(role: Role, table: Table) -> AnyReply:
+    inspected = _text(table.get("inspected", role != "lens")).lower()
     if inspected not in ("true", "yes"):
         raise Unreadable('it does not say "inspected": true, so the change may not have been read')
-    _refuse_echo(found.get("summary"), _SUMMARY)
-    findings = [_claim(item) for item in _items(found.get("findings"))]
+    _refuse_echo(table.get("summary"), _SUMMARY)
+    findings = [_claim(item) for item in _items(table.get("findings"))]
     if role == "lens":
-        if "findings" not in found:  # they may stand under a name that we do not know
+        if "findings" not in table:  # they may stand under a name that we do not know
             raise Unreadable('it has no "findings" list')
-        return LensReply(True, _text(found.get("summary")), findings)
-    verdicts = _verdicts(found.get("verdicts"), _VERDICTS[role])
-    return RefuterReply(verdicts) if role == "refuter" else ValidatorReply(verdicts, findings)
+        return LensReply(True, _text(table.get("summary")), findings, _security(table.get("security")))
+    verdicts = _verdicts(table.get("verdicts"), _VERDICTS[role])
+    if role == "refuter":
+        return RefuterReply(verdicts)
+    return ValidatorReply(verdicts, findings)
 
 
 def _claim(item: Any) -> Claim:
     """A malformed finding keeps its words. With no path or quote, it cannot be placed."""
     given = item if isinstance(item, dict) else {"claim": item}
-    said = {
-        name: next(filter(None, (_text(given.get(key)) for key in (name, *others))), "")
-        for name, others in _OTHER_NAMES.items()
-    }
-    _refuse_echo(said["claim"], _CLAIM)
-    word = _text(given.get("severity")).lower()
-    severity = next((name for name, words in _SEVERITIES.items() if word in words.split()), None)
-    claim = said["claim"] or f"The reviewer gave no reason: {_text(item)[:500]}"
-    if not severity:  # the refuter still gets to judge it
-        claim += (
-            f" (Counted as a blocker, because its severity was {repr(word[:40]) if word else 'missing'}.)"
+    claim = _field(given, "claim") or f"The reviewer gave no reason: {_text(item)[:500]}"
+    _refuse_echo(claim, _CLAIM)
+    severity_word = _text(given.get("severity")).lower()
+    severity = _severity(severity_word)
+    if severity is None:  # the refuter still gets to judge it
+        severity = "blocker"
+        was = repr(severity_word[:40]) if severity_word else "missing"
+        claim += f" (Counted as a blocker, because its severity was {was}.)"
+    return Claim(
+        path=_field(given, "path"),
+        line=_number(_field(given, "line")) or 0,
+        side="old" if _text(given.get("side")).lower() in _OLD_SIDE else "new",
+        quote=_field(given, "quote"),
+        severity=severity,
+        claim=claim,
+        fix=_field(given, "fix"),
+        replacement=_replacement(given.get("replacement")),
+    )
+
+
+def _severity(word: str) -> Severity | None:
+    for severity, synonyms in _SEVERITIES.items():
+        if word in synonyms.split():
+            return severity
+    return None
+
+
+def _replacement(value: Any) -> str | None:
+    if isinstance(value, list) and value and all(isinstance(line, str) for line in value):
+        value = "\n".join(value)
+    return _storable(value) if isinstance(value, str) else None
+
+
+def _security(value: Any) -> SecurityNote | None:
+    """Models fill an optional part with false, "none" or blanks when they have nothing to say."""
+    for given in value if isinstance(value, list) else [value]:
+        if isinstance(given, dict) and _field(given, "quote"):
+            reason = _field(given, "reason") or _field(given, "claim")
+            return SecurityNote(_field(given, "path"), _field(given, "quote"), reason)
+    return None
+
+
+def _looks(value: Any) -> list[Look]:
+    looks = []
+    for given in value if isinstance(value, list) else [value]:
+        if not isinstance(given, dict):
+            continue
+        look = Look(
+            symbol=_field(given, "symbol") or None,
+            text=_field(given, "text") or None,
+            path=_field(given, "path") or None,
+            first=_number(_field(given, "from")),
+            last=_number(_field(given, "to")),
         )
-    line = re.search(r"\d{1,9}", said["line"])
-    old = _text(given.get("side")).lower() in ("old", "left", "before", "removed", "deleted", "-")
-    side: Side = "old" if old else "new"
-    number = int(line[0]) if line else 0
-    return Claim(said["path"], number, side, said["quote"], severity or "blocker", claim, said["fix"])
+        if look.symbol or look.text or look.path:
+            looks.append(look)
+    return looks
 
 
-def _verdicts(given: Any, valid: tuple[str, ...]) -> list[Verdict]:
+def _verdicts(value: Any, valid: tuple[str, ...]) -> list[Verdict]:
     verdicts: dict[str, Verdict] = {}
-    for item in _items(given):
-        if isinstance(item, dict) and (id := _text(item.get("id")).lower()):
-            _refuse_echo(id, _ID)
-            word = _text(item.get("verdict")).lower()
-            verdict = Verdict(id, word if word in valid else valid[-1], _text(item.get("reason")))
-            if verdicts.setdefault(id, verdict).verdict != verdict.verdict:
-                raise Unreadable("it gives one finding two different verdicts")
+    for given in _items(value):
+        if not isinstance(given, dict) or not _field(given, "id"):
+            continue
+        finding_id = _field(given, "id").lower()
+        _refuse_echo(finding_id, _ID)
+        word = _field(given, "verdict").lower()
+        verdict = Verdict(finding_id, word if word in valid else valid[-1], _field(given, "reason"))
+        if verdicts.setdefault(finding_id, verdict).verdict != verdict.verdict:
+            raise Unreadable("it gives one finding two different verdicts")
     if not verdicts:
         raise Unreadable("it gives no verdict with an id")
     return list(verdicts.values())
 
 
 def _items(value: Any) -> list[Any]:
-    if isinstance(value, list):
-        return [item for item in value if item not in (None, "", {})]
-    if value and not isinstance(value, dict):
+    if not value:
+        return []
+    if isinstance(value, dict):
+        return [value]
+    if not isinstance(value, list):
         raise Unreadable("it has something else where a list belongs")
-    return [value] if value else []
+    return [item for item in value if item not in (None, "", {})]
+
+
+def _field(given: Table, name: str) -> str:
+    """The text under `name`, or under another name that models give to the same thing."""
+    for key in (name, *_OTHER_NAMES.get(name, ())):
+        text = _text(given.get(key))
+        if text:
+            return text
+    return ""
+
+
+def _number(text: str) -> int | None:
+    digits = re.search(r"\d{1,9}", text)
+    return int(digits[0]) if digits else None
 
 
 def _text(value: Any) -> str:
+    if value is None:
+        return ""
     if isinstance(value, list):
         return "\n".join(map(_text, value))
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-    return text.encode(errors="replace").decode().strip()  # JSON can spell a lone surrogate
+    if not isinstance(value, str):
+        value = json.dumps(value, ensure_ascii=False)
+    return _storable(value).strip()
+
+
+def _storable(text: str) -> str:
+    """JSON can spell a lone surrogate, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
 
 
 def _refuse_echo(value: Any, description: str) -> None:

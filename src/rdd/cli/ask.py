@@ -7,14 +7,19 @@ from typing import Literal
 
 from rdd.cli.tree import Call, flag
 from rdd.model.advice import Again, Choice, Refusal
+from rdd.report.invocation import Invocation
 from rdd.report.output import notice
+from rdd.support.caller import calling_agent
 from rdd.support.text import printable
 
 RELAYED = flag("--relayed", "you are an agent, passing on what the user decided")
 
 
 def at_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty() and not os.environ.get("CI")
+    """Whether a person is there to be asked. Some agents run their commands in a terminal of their own."""
+    if Invocation(sys.argv[1:]).wants_json or os.environ.get("CI") or calling_agent():
+        return False
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def ask(question: str) -> str:
@@ -48,6 +53,15 @@ def persons_decision(call: Call, question: str) -> Literal["terminal", "relayed"
         return "relayed"
     if at_terminal():
         return "terminal" if confirm(question) else None
-    message = f"Only a person can decide this, and there is no terminal to ask at: {question}"
+    message = f"Only a person can decide this, and {_why_nobody_is_asked()}: {question}"
     relay = Choice("If the user says yes, record it as relayed by an agent", Again("--relayed"))
     raise Refusal("person_required", message, choices=[relay])
+
+
+def _why_nobody_is_asked() -> str:
+    agent = calling_agent()
+    if agent:
+        return f"this command was run by {agent}"
+    if sys.stdin.isatty() and Invocation(sys.argv[1:]).wants_json:
+        return "--json never asks"
+    return "there is no terminal to ask at"

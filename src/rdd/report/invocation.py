@@ -11,41 +11,55 @@ from rdd.model.advice import Again, Command
 class Invocation:
     def __init__(self, words: list[str]) -> None:
         self.words = words
-        self.flags = _before_dashes(words)
+        self.flags, self._literal = _split_at_dashes(words)
+
+    @property
+    def wants_json(self) -> bool:
+        return "--json" in self.flags
 
     @cached_property
     def program(self) -> list[str]:
+        """The shortest words that start this same copy of rdd."""
         launcher = sys.argv[0]
         if os.path.basename(launcher) == "__main__.py":
-            return [sys.executable, *["-P"] * sys.flags.safe_path, "-m", "rdd"]
+            safe_path = ["-P"] if sys.flags.safe_path else []
+            return [sys.executable, *safe_path, "-m", "rdd"]
         name = os.path.basename(launcher).removesuffix(".exe")
         on_path = shutil.which(name)
-        same = on_path and os.path.realpath(on_path).lower().removesuffix(".exe") == os.path.realpath(
-            launcher
-        ).lower().removesuffix(".exe")
-        return [name if same else launcher]
+        if on_path and _identity(on_path) == _identity(launcher):
+            return [name]
+        return [launcher]
 
     def argv(self, command: Command) -> list[str]:
         _, cwd = _take(self.flags, "--cwd")
+        if command.program == "git" and cwd:
+            return ["git", "-C", cwd, *command.words]
         if command.program:
-            elsewhere = ["-C", cwd] if cwd and command.program == "git" else []
-            return [command.program, *elsewhere, *command.words]
-        words, literal = _before_dashes(list(command.words)), list(command.words)
+            return [command.program, *command.words]
+        words, literal = _split_at_dashes(list(command.words))
         if isinstance(command, Again):
-            kept = [word for word in self.flags if word != "--json"]
-            for name in ("--cwd", *command.without):
-                kept, _ = _take(kept, name)
-            cwd = None if "--cwd" in command.without else cwd
-            words, literal = kept + words, self.words[len(self.flags) :]
-        else:
-            literal = literal[len(words) :]
-        if cwd and not {"--cwd", "--help"} & {*words}:
+            words, literal = self._flags_without("--cwd", *command.without) + words, self._literal
+            if "--cwd" in command.without:
+                cwd = None
+        if cwd and "--cwd" not in words and "--help" not in words:
             words += [f"--cwd={cwd}"] if cwd.startswith("-") else ["--cwd", cwd]
         return [*self.program, *words, *literal]
 
+    def _flags_without(self, *names: str) -> list[str]:
+        kept = [word for word in self.flags if word != "--json"]
+        for name in names:
+            kept, _ = _take(kept, name)
+        return kept
 
-def _before_dashes(words: list[str]) -> list[str]:
-    return words[: words.index("--")] if "--" in words else words[:]
+
+def _identity(program: str) -> str:
+    return os.path.realpath(program).lower().removesuffix(".exe")
+
+
+def _split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
+    """What may hold flags, and the rest from `--` on, in which no word is a flag."""
+    at = words.index("--") if "--" in words else len(words)
+    return words[:at], words[at:]
 
 
 def _take(words: list[str], name: str) -> tuple[list[str], str | None]:

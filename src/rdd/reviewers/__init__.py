@@ -1,5 +1,6 @@
 """Who reads the change: one interface, and a small module for each provider, loaded on use."""
 
+import os
 import shutil
 from collections.abc import Callable
 from importlib import import_module
@@ -32,8 +33,9 @@ def canonical(name: str, instead: Callable[[str], Command] = _with_reviewer) -> 
     if kind.lower() in NAMES and not words:
         return kind.lower()
     close = nearest(kind, NAMES, cutoff=0.6)
+    suggestion = f"; the nearest is {close!r}" if close else ""
     message = (
-        f"{name!r} is not a reviewer{f'; the nearest is {close!r}' if close else ''}.\n"
+        f"{name!r} is not a reviewer{suggestion}.\n"
         f"There are {', '.join(NAMES)}, and command: followed by a program."
     )
     # A choice, because no agent should send code to a reviewer that was only guessed.
@@ -48,6 +50,33 @@ def make(
     provider = import_module(f"rdd.reviewers.{name.partition(':')[0]}")
     reviewer: Reviewer = provider.Provider(Setup(name, model, timeout, settings, cwd))
     return reviewer
+
+
+def require_available(name: str, settings: Settings | None = None, cwd: str | None = None) -> None:
+    """Refuse a reviewer whose program is not there, so that nobody is asked to agree to it first."""
+    if name in AGENTS:
+        program = AGENTS[name]
+    elif name.startswith("command:"):
+        from rdd.reviewers.command import argv_of
+
+        program = argv_of(name, settings or Settings(), cwd)[0]
+    else:
+        return
+    if not shutil.which(program):
+        raise missing(name, program)
+
+
+def missing(name: str, program: str, error: OSError | None = None) -> Refusal:
+    """The refusal for a reviewer that cannot be started. It offers the agents that are installed."""
+    from rdd.reviewers import failures
+
+    if not os.path.dirname(program) and not shutil.which(program):
+        why = "it is not on the PATH"
+    elif error:
+        why = (error.strerror or str(error)).lower()
+    else:
+        why = "permission denied" if os.path.exists(program) else "no such file or directory"
+    return failures.missing(program, why, [other for other in found() if other != name])
 
 
 def found() -> list[str]:

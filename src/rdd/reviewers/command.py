@@ -4,6 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
+from rdd.config.settings import Settings
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request
 from rdd.reviewers.program import Launch, Program
@@ -14,20 +15,25 @@ from rdd.support.process import Finished
 class Provider(Program):
     def launch(self, request: Request, folder: Path) -> Launch:
         setup = self.setup
-        # A default holds in every repository, and must not run whatever one of them keeps at that path.
-        is_default = _words(setup.name) == _words(setup.settings.reviewer or "")
-        places = [config_folder()] if is_default else [setup.cwd or ".", "."]
         env = {
             "RDD_ROLE": request.role,
             "RDD_LENS": request.lens,
             "RDD_FINDINGS": ",".join(request.finding_ids),
         }
-        return Launch(_argv(setup.name, places), env | ({"RDD_MODEL": setup.model} if setup.model else {}))
+        if setup.model:
+            env["RDD_MODEL"] = setup.model
+        return Launch(argv_of(setup.name, setup.settings, setup.cwd), env)
 
     def read(self, done: Finished) -> Answer:
         if done.exit_code:
             raise self.failure(done)
         return Answer(done.stdout)
+
+
+def argv_of(name: str, settings: Settings, cwd: str | None) -> list[str]:
+    # A default holds in every repository, and must not run whatever one of them keeps at that path.
+    is_default = _words(name) == _words(settings.reviewer or "")
+    return _argv(name, [config_folder()] if is_default else [cwd or ".", "."])
 
 
 def anchored(name: str, place: str) -> str:
@@ -55,8 +61,13 @@ def _argv(name: str, places: list[str]) -> list[str]:
 def _argument(word: str, places: list[str]) -> str:
     """A path is made absolute. A plain word such as `run` stays, even if a file has that name."""
     flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
-    path = _found(value, places) if "." in value or os.path.dirname(value) else None
-    return flag + equals + path if path and (os.path.isfile(path) or os.path.dirname(value)) else word
+    has_folder = bool(os.path.dirname(value))
+    if not has_folder and "." not in value:
+        return word
+    path = _found(value, places)
+    if path and (has_folder or os.path.isfile(path)):
+        return flag + equals + path
+    return word
 
 
 def _found(path: str, places: list[str]) -> str | None:

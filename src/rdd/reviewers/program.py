@@ -43,10 +43,7 @@ class Program(ABC):
             try:
                 done = process.run(argv, cwd=str(folder), env=env, stdin=prompt, timeout=self.setup.timeout)
             except OSError as error:
-                absent = isinstance(error, FileNotFoundError) and Path(argv[0]).name == argv[0]
-                why = "it is not on the PATH" if absent else (error.strerror or str(error)).lower()
-                others = [name for name in reviewers.found() if name != self.setup.name]
-                raise failures.missing(argv[0], why, others) from None
+                raise reviewers.missing(self.setup.name, argv[0], error) from None
         if done.flooded:
             raise failures.flooded(self.setup.name)
         if done.timed_out:

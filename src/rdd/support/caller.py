@@ -1,0 +1,26 @@
+"""Whether a coding agent, and not a person, started this process."""
+
+import os
+
+# Each agent marks the commands that it runs with a variable of its own.
+_MARKERS = {
+    "CODEX_THREAD_ID": "Codex",
+    "CODEX_SANDBOX": "Codex",
+    "CLAUDECODE": "Claude Code",
+    "GEMINI_CLI": "Gemini CLI",
+    "QWEN_CODE": "Qwen Code",
+    "KILO": "Kilo Code",
+    "OPENCODE": "opencode",
+    "PI_CODING_AGENT": "Pi",
+    "CURSOR_AGENT": "Cursor",
+    "COPILOT_CLI": "Copilot CLI",
+    "AI_AGENT": "an agent",
+}
+
+
+def calling_agent() -> str | None:
+    """Its name, as people write it."""
+    for variable, agent in _MARKERS.items():
+        if os.environ.get(variable):
+            return agent
+    return None

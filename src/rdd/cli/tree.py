@@ -82,6 +82,19 @@ def flag(name: str, help: str) -> Argument:
     return arg(name, action="store_true", help=help)
 
 
+class TypedPath(str):
+    """The argument type of a file or folder. `parse` makes it absolute; `-` stays, for stdin or stdout.
+
+    A relative path starts at --cwd if that is given, as with `git -C`, and at the shell's folder if not.
+    """
+
+    def resolved(self, cwd: str | None) -> str:
+        if self in ("", "-"):
+            return str(self)
+        # Joined, not tidied: `link/..` must lead where it does in the shell.
+        return os.path.join(os.getcwd(), cwd or "", os.path.expanduser(self))
+
+
 def command(name: str, *arguments: Argument) -> Callable[[Handler], Handler]:
     """Define `rdd NAME`. The handler's docstring is its help."""
 
@@ -157,4 +170,12 @@ def parse(definition: Definition, words: list[str]) -> Call:
     call = parser_for(definition).parse_args(words[len(definition.name.split()) :], Call())
     if call.cwd is not None and not os.path.isdir(call.cwd):
         raise wrong_usage(f"--cwd {call.cwd} is not a folder.", Again(without=("--cwd",)))
+    for name, value in vars(call).items():
+        setattr(call, name, _with_paths_resolved(value, call.cwd))
     return call
+
+
+def _with_paths_resolved(value: object, cwd: str | None) -> object:
+    if isinstance(value, list):
+        return [_with_paths_resolved(item, cwd) for item in value]
+    return value.resolved(cwd) if isinstance(value, TypedPath) else value

@@ -40,6 +40,16 @@ class Frozen(Struct):
     def compared(self) -> str:
         return f"{self.side} against {self.base.name}"
 
+    @property
+    def is_own_work(self) -> bool:
+        """False for a commit that is not checked out here: someone else's branch, or an old commit."""
+        return self.head == self.status.head
+
+    @property
+    def line_of_work(self) -> str:
+        """What a review of this change is filed under."""
+        return self.status.branch if self.is_own_work else self.side
+
 
 def freeze(snapshot: Snapshot, scope: Scope, choose_base: BaseRule | None = None) -> Frozen:
     """`choose_base` replaces the usual rule, wherever it finds a base."""
@@ -56,6 +66,7 @@ def freeze(snapshot: Snapshot, scope: Scope, choose_base: BaseRule | None = None
     own_base = scope.projection == "staged" and not refs.on_default
     policy_from = refs.default.oid if refs.default and (refs.default.remote or own_base) else base.commit
     files = snapshot.load(snapshot.edits(base.commit, tip))
+    files = [file for file in files if scope.holds(file.path)]
     return Frozen(files, side, base, head, tip, status, refs, policy_from)
 
 

@@ -2,12 +2,13 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import IO, NamedTuple, Self, cast
 
 from rdd.git.repo import Repo, failure
-from rdd.model.change import MOST_FILE_BYTES, Content
+from rdd.model.change import Content
+from rdd.model.readable import MOST_FILE_BYTES, MOST_NOTEBOOK_BYTES, is_binary, readable
 
 
 class Info(NamedTuple):
@@ -43,20 +44,28 @@ class Objects:
         self._send("info", asked)
         return {name: info for name in asked if (info := self._header())}
 
-    def contents(self, infos: Iterable[Info]) -> Iterable[tuple[str, Content]]:
-        """Each object's hash with its text, or with why it is not read."""
-        sizes = dict(infos)
-        yield from ((oid, "too_large") for oid, size in sizes.items() if size > MOST_FILE_BYTES)
-        small = [oid for oid, size in sizes.items() if size <= MOST_FILE_BYTES]
-        self._send("contents", small)
-        for oid in small:
+    def contents(
+        self, infos: Iterable[Info], notebooks: Container[str] = ()
+    ) -> Iterable[tuple[str, Content]]:
+        """Each object's hash with its bytes, or with why it is not read. `notebooks` may be larger."""
+        sizes = {}
+        for oid, size in dict(infos).items():
+            if size > (MOST_NOTEBOOK_BYTES if oid in notebooks else MOST_FILE_BYTES):
+                yield oid, "too_large"
+            else:
+                sizes[oid] = size
+        self._send("contents", list(sizes))
+        for oid, size in sizes.items():
             if not self._header():
                 raise failure(f"object {oid} vanished while it was read".encode())
-            data = self._answers.read(sizes[oid] + 1)[:-1]
+            data = self._answers.read(size + 1)[:-1]  # git ends each object with a line feed
             yield oid, "binary" if is_binary(data) else data
 
     def read(self, name: str) -> Content | None:
-        return next(iter(dict(self.contents(self.info([name]).values())).values()), None)
+        """One file, with UTF-16 and UTF-32 turned into UTF-8. None if `name` names nothing."""
+        for _, content in list(self.contents(self.info([name]).values())):
+            return readable(content).data if isinstance(content, bytes) else content
+        return None
 
     def _send(self, verb: str, names: list[str]) -> None:
         # git holds its answers until the flush, so neither pipe can fill up while the other waits.
@@ -68,8 +77,3 @@ class Objects:
         if not words:
             raise failure(b"an object could not be read; `git fsck` shows which")
         return Info(words[0].decode(), int(words[2])) if words[-1].isdigit() else None
-
-
-def is_binary(data: bytes) -> bool:
-    """git's own test, whatever .gitattributes says."""
-    return b"\0" in data[:8000]

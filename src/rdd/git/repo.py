@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 
+from rdd.git.names import as_text
 from rdd.model.advice import Again, Choice, Command, Refusal
 
 # What git sets for its hooks. A child that inherits them works on the wrong repository.
@@ -33,6 +34,7 @@ class Repo:
     def __init__(self, root: str, git_dir: str, common_dir: str, index: str, object_format: str) -> None:
         self.root = root
         self.git_dir = git_dir  # this worktree's
+        self.worktree_key = as_text(git_dir)  # to store; never a path to open
         self.common_dir = common_dir  # shared by all worktrees of the clone
         self.index = index
         self.object_format = object_format
@@ -40,6 +42,10 @@ class Repo:
         self.store_dir = os.path.join(common_dir, "rdd")
         location = {"GIT_DIR": git_dir, "GIT_WORK_TREE": root, "GIT_INDEX_FILE": index}
         self.environment = outside_git() | _QUIET | location
+
+    @property
+    def is_shallow(self) -> bool:
+        return os.path.exists(os.path.join(self.common_dir, "shallow"))
 
     def attempt(
         self, *words: str, stdin: bytes = b"", env: dict[str, str] | None = None, timeout: float | None = None

@@ -11,10 +11,11 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
-from rdd.git.objects import Objects, is_binary
+from rdd.git.objects import Info, Objects
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
-from rdd.model.change import MOST_FILE_BYTES, SUBMODULE, Content, Edit, FileChange, Version
+from rdd.model.change import SUBMODULE, Content, Edit, FileChange, Version
+from rdd.model.readable import MOST_FILE_BYTES, SAMPLE_BYTES, is_binary, is_notebook
 from rdd.support.scratch import scratch_folder
 
 MOST_FILES = 50_000
@@ -92,19 +93,31 @@ class Snapshot:
         versions = [version for edit in edits for version in (edit.before, edit.after) if version]
         self.contents |= {version.oid: "submodule" for version in versions if version.mode == SUBMODULE}
         wanted = {version.oid for version in versions if version.oid not in self.contents}
-        paths = {version.oid: edit.path for edit in edits if (version := edit.after or edit.before)}
-        weights: Counter[str] = Counter()
-        total = 0
-        for oid, content in self.objects.contents(self.objects.info(wanted).values()) if wanted else ():
-            self.contents[oid] = content
-            if isinstance(content, bytes) and oid in paths:
-                weights[paths[oid]] = len(content)
-                if (total := total + len(content)) > MOST_TEXT_BYTES:
-                    raise _too_large("256 MiB of text", weights)
-        if missing := [oid for oid in wanted if oid not in self.contents]:
+        if wanted:
+            notebooks = {version.oid for version in versions if is_notebook(version.path)}
+            self._keep(self.objects.contents(self._find(wanted), notebooks), edits)
+        return [FileChange(edit, self.contents) for edit in edits]
+
+    def _find(self, oids: set[str]) -> Iterable[Info]:
+        found = self.objects.info(oids)
+        missing = oids - found.keys()
+        if missing:
             message = f"git lacks object {min(missing)}, which this change needs. Fetch or restore it."
             raise Refusal("git_failed", message, needs="world")
-        return [FileChange(edit, self.contents) for edit in edits]
+        return found.values()
+
+    def _keep(self, contents: Iterable[tuple[str, Content]], edits: list[Edit]) -> None:
+        """Stop at the limit, before all of an oversized change is in memory."""
+        paths = {edit.version.oid: edit.path for edit in edits}
+        sizes: Counter[str] = Counter()
+        total = 0
+        for oid, content in contents:
+            self.contents[oid] = content
+            if isinstance(content, bytes) and oid in paths:
+                sizes[paths[oid]] = len(content)
+                total += len(content)
+                if total > MOST_TEXT_BYTES:
+                    raise _too_large("256 MiB of text", sizes)
 
     def merged(self, commits: list[str]) -> str:
         """One commit that holds all of `commits`. Conflicts stay in, so resolving them is a change."""
@@ -135,7 +148,7 @@ class Snapshot:
 
     def _is_text(self, path: bytes) -> bool:
         with open(self._on_disk(path), "rb") as file:
-            return not is_binary(file.read(8000))
+            return not is_binary(file.read(SAMPLE_BYTES))
 
 
 def parse_raw_diff(output: bytes) -> list[Edit]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from rdd.git.names import as_text
 from rdd.git.repo import Repo
 
 
@@ -17,7 +16,7 @@ class Status:
         for entry in porcelain.split(b"\0"):
             kind = entry[:2]
             if kind == b"# ":
-                name, _, value = os.fsdecode(entry[2:]).partition(" ")
+                name, _, value = as_text(entry[2:]).partition(" ")
                 headers[name] = value
             elif kind == b"1 ":
                 path = entry.split(b" ", 8)[-1]

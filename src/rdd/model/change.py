@@ -6,33 +6,56 @@ from typing import Literal
 
 from msgspec import Struct
 
+from rdd.model.readable import MOST_FILE_BYTES as MOST_FILE_BYTES
+from rdd.model.readable import Form, Readable, has_control_bytes, readable
 from rdd.support import linediff
 
-MOST_FILE_BYTES = 2 * 1024 * 1024
 SYMLINK, SUBMODULE = "120000", "160000"
+FROM_THE_TOP = ":/"  # git's own way to spell a path from the top of the repository
+_NOTHING = Readable(b"")
 
 Side = Literal["new", "old"]
 Unread = Literal["binary", "too_large", "submodule", "dropped"]
-Content = bytes | Unread  # the bytes of a text file, or why they were not read
+Content = bytes | Unread  # a text file's bytes as git has them, or why they were not read
 
 
 class Scope(Struct, frozen=True):
+    """What the user asked to have compared."""
+
     projection: Literal["workspace", "staged"] = "workspace"
     base_ref: str | None = None
     committed_only: bool = False
     tip: str | None = None  # a commit to take in place of HEAD
+    paths: tuple[str, ...] = ()  # files and folders, from the top of the repository; with none, all
+    typed_as: Literal["commit", "range"] | None = None  # the one flag that gave `base_ref` and `tip`
 
     @property
     def of_commits(self) -> bool:
         return self.committed_only or bool(self.tip)
 
+    def holds(self, path: str) -> bool:
+        return not self.paths or any(f"{path}/".startswith(f"{chosen}/") for chosen in self.paths)
+
     @property
     def flags(self) -> list[str]:
-        return [
-            *(["--projection", "staged"] if self.projection == "staged" else []),
-            *(["--base-ref", self.base_ref] if self.base_ref else []),
-            *(["--tip", self.tip] if self.tip else ["--committed-only"] if self.committed_only else []),
-        ]
+        """The words that ask for this scope, from any folder of the repository."""
+        path_flags = [word for path in self.paths for word in ("--path", FROM_THE_TOP + path)]
+        return [*self._revision_flags, *path_flags]
+
+    @property
+    def _revision_flags(self) -> list[str]:
+        if self.tip and self.typed_as == "commit":
+            return ["--commit", self.tip]
+        if self.typed_as == "range":
+            return ["--range", f"{self.base_ref}..{self.tip}"]
+        flags = ["--projection", "staged"] if self.projection == "staged" else []
+        if self.base_ref:
+            flags += ["--base-ref", self.base_ref]
+        if self.tip:
+            flags += ["--tip", self.tip]
+        elif self.committed_only:
+            flags.append("--committed-only")
+        return flags
 
 
 class Version(Struct, frozen=True, array_like=True):
@@ -46,10 +69,15 @@ class Edit(Struct, frozen=True, array_like=True):
     after: Version | None
 
     @property
-    def path(self) -> str:
+    def version(self) -> Version:
+        """The file as it is now, or as it was if it is deleted."""
         version = self.after or self.before
         assert version, "an edit has at least one side"
-        return version.path
+        return version
+
+    @property
+    def path(self) -> str:
+        return self.version.path
 
     @property
     def status(self) -> str:
@@ -59,27 +87,56 @@ class Edit(Struct, frozen=True, array_like=True):
 
 
 class FileChange:
-    """An edit with its content. Both sides of an unread file are empty; a symlink's text is its target."""
+    """An edit with its content, in its readable form.
+
+    Both sides of an unread file are empty. A symlink's text is its target.
+    """
 
     def __init__(self, edit: Edit, contents: Mapping[str, Content]) -> None:
         self.edit = edit
         self.path = edit.path
         self.status = edit.status
-        old, new = (contents[version.oid] if version else b"" for version in (edit.before, edit.after))
-        self.unread: Unread | None = new if isinstance(new, str) else None
-        if isinstance(old, str) and not edit.after:
-            self.unread = old
+        new = _read(edit.after, contents)
+        # A notebook that no longer parses is compared as the JSON that it is.
+        is_raw = edit.after and isinstance(new, Readable) and new.converted_from != Form.NOTEBOOK
+        old = _read(edit.before, contents, by_cells=not is_raw)
+        present = new if edit.after else old
+        self.unread: Unread | None = present if isinstance(present, str) else None
         # Text that replaces a binary file is read whole, as an addition.
-        self.old_bytes = old if isinstance(old, bytes) and not self.unread else b""
-        self.new_bytes = new if isinstance(new, bytes) else b""
+        self._old = old if isinstance(old, Readable) and not self.unread else _NOTHING
+        self._new = new if isinstance(new, Readable) else _NOTHING
+        self.old_bytes = self._old.data
+        self.new_bytes = self._new.data
+
+    @cached_property
+    def form(self) -> Form:
+        """How the text came from the file's bytes. Only plain text can be quoted back into the file."""
+        return self._new.form if self.edit.after else self._old.form
+
+    @cached_property
+    def old_form(self) -> Form:
+        return self._old.form if self.old_bytes else self.form
+
+    @cached_property
+    def hides_a_change(self) -> bool:
+        """Whether more may have changed than its lines seem to say. Then they cannot prove low risk."""
+        before, after = self.edit.before, self.edit.after
+        if before and after and before.oid == after.oid:
+            return False
+        if self.form == Form.NOTEBOOK or self.form != self.old_form:
+            return True
+        if self.form == Form.PLAIN:
+            return False
+        # To many languages a lone carriage return ends a comment, and a NUL ends the file.
+        return not self.hunks or has_control_bytes(self.old_bytes) or has_control_bytes(self.new_bytes)
 
     @cached_property
     def old_text(self) -> str:
-        return _decode(self.old_bytes)
+        return self._old.text
 
     @cached_property
     def new_text(self) -> str:
-        return _decode(self.new_bytes)
+        return self._new.text
 
     @cached_property
     def old_lines(self) -> list[str]:
@@ -106,10 +163,17 @@ class FileChange:
         return [(index + 1, lines[index]) for hunk in self.hunks for index in getattr(hunk, side)]
 
 
-def _decode(data: bytes) -> str:
-    # Escapes keep two different Latin-1 bytes different. The byte order mark becomes nothing, or a
-    # space where it is the whole file, which git counts as one line.
-    return data.decode("utf-8-sig", "backslashreplace") or " " * bool(data)
+def _read(
+    version: Version | None, contents: Mapping[str, Content], by_cells: bool = True
+) -> Readable | Unread:
+    if not version:
+        return _NOTHING
+    content = contents[version.oid]
+    if isinstance(content, str):
+        return content
+    found = readable(content, version.path if by_cells else "")
+    size = len(found.data if found.converted_from == Form.NOTEBOOK else content)
+    return "too_large" if size > MOST_FILE_BYTES else found
 
 
 def lines_of(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rdd.model.change import SYMLINK, FileChange, lines_of
+from rdd.model.readable import Form
 from rdd.risk import is_lock_file
 from rdd.support.secrets import redact
 
@@ -18,6 +19,12 @@ _UNREAD = {
     "too_large": "over 2 MiB, not shown",
     "submodule": "a submodule pointer",
     "dropped": "its content is no longer kept",
+}
+_FORMS = {
+    Form.UTF_16: "UTF-16, shown decoded",
+    Form.UTF_32: "UTF-32, shown decoded",
+    Form.NOTEBOOK: "a notebook, shown as its cells, without their outputs and metadata",
+    Form.ESCAPED: "bytes that are not UTF-8 are escaped, like \\xe9; control bytes are symbols, like \u2400",
 }
 
 
@@ -56,7 +63,17 @@ def heading(file: FileChange) -> str:
         notes.append(_UNREAD[file.unread])
     if file.unread == "submodule":
         notes.append(" to ".join(version.oid[:12] for version in (before, after) if version))
+    notes += _form_notes(file)
     return f"FILE {_quoted(file.path)} ({'; '.join(notes)})\n"
+
+
+def _form_notes(file: FileChange) -> Iterator[str]:
+    if file.form in _FORMS:
+        yield _FORMS[file.form]
+    if file.old_form != file.form:
+        yield f"its form changed from {file.old_form} to {file.form}"
+    if file.hides_a_change and not file.hunks:
+        yield "its bytes changed, but no line that is shown did"
 
 
 def _quoted(path: str) -> str:

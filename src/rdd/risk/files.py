@@ -41,6 +41,8 @@ def signals(file: FileChange) -> tuple[bool, list[Signal]]:
         return True, [*found, *in_code, *(_secrets(file) if kind is not kinds.TEST else ()), *own]
     if found := [*found, *_secrets(file)]:
         return True, found
+    if file.hides_a_change:
+        return True, [Signal("unseen-bytes", 0, "more changed than its lines show", "reliability")]
     return False, [Signal("comments-or-layout", 0, "only comments and layout changed", "readability")]
 
 

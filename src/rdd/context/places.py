@@ -1,0 +1,88 @@
+"""Cut the lines that show a definition or a use out of a file."""
+
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from rdd.context.mentions import lines_with
+from rdd.context.outline import Outline
+from rdd.context.relevance import is_prose, is_test
+from rdd.support.secrets import MARK, without_marks
+
+_MOST_FUNCTION_LINES = 80
+_MOST_TYPE_LINES = 40
+_MOST_USER_LINES = 36
+_BEFORE_A_USE, _AFTER_A_USE = 8, 10
+_AROUND_A_VALUE = 2
+_MOST_PLACES_IN_A_FILE = 60
+
+
+class Role(StrEnum):
+    DEFINES = "defines"
+    USES = "uses"
+    TESTS = "tests"
+    NEIGHBOUR = "near the change"
+
+
+class Place(NamedTuple):
+    role: Role
+    named_at: int  # the line with the name
+    lines: frozenset[int]  # what to show of it
+
+
+class SourceFile:
+    """A file of the tree, already redacted."""
+
+    def __init__(self, path: str, lines: list[str], outline: Outline | None = None) -> None:
+        self.path, self.lines = path, lines
+        self.outline = outline or Outline(lines)
+
+    @cached_property
+    def text(self) -> str:
+        """What is searched. A match inside a mark would tell that the secret holds the same letters."""
+        return without_marks("\n".join(self.lines)).replace(MARK, "\0")
+
+    def places(self, name: str) -> list[Place]:
+        """Where code defines and uses `name`. Comments and imports say nothing of how it is used."""
+        definitions, uses = [], []
+        for index in lines_with(name, self.text):
+            if is_prose(self.path):
+                uses.append(index)
+            elif not self.outline.is_comment(index) and index not in self.outline.imports:
+                defined = self.outline.definition(name, index)
+                if defined:
+                    definitions.append((index, defined))
+                else:
+                    uses.append(index)
+        role = Role.TESTS if is_test(self.path) else Role.USES
+        return [
+            *(
+                Place(Role.DEFINES, index, self.show_definition(defined))
+                for index, defined in definitions[:_MOST_PLACES_IN_A_FILE]
+            ),
+            *(Place(role, index, self._show_use(index)) for index in uses[:_MOST_PLACES_IN_A_FILE]),
+        ]
+
+    def show_definition(self, defined: range) -> frozenset[int]:
+        around = self.outline.around(defined.start)
+        is_function = any(block.is_function and block.lines == defined for block in around)
+        kept = defined[: _MOST_FUNCTION_LINES if is_function else _MOST_TYPE_LINES]
+        shown = {*self.outline.with_leading_comment(kept), *self.headers(defined.start)}
+        if len(defined) == 1:
+            shown.update(self.near(defined.start, _AROUND_A_VALUE, _AROUND_A_VALUE))
+        return frozenset(shown)
+
+    def _show_use(self, index: int) -> frozenset[int]:
+        function = self.outline.function_at(index, _MOST_USER_LINES)
+        if not function:
+            return frozenset({*self.headers(index), *self.near(index, 3, 4)})
+        if len(function.lines) <= _MOST_USER_LINES:
+            return frozenset({*self.headers(index), *function.lines})
+        near = [line for line in self.near(index, _BEFORE_A_USE, _AFTER_A_USE) if line in function.lines]
+        return frozenset({*self.headers(index), *near})
+
+    def headers(self, index: int) -> list[int]:
+        return [block.lines.start for block in self.outline.around(index)]
+
+    def near(self, index: int, before: int, after: int) -> range:
+        return range(max(index - before, 0), min(index + after + 1, len(self.lines)))

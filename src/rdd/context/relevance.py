@@ -1,0 +1,82 @@
+"""How likely a file is to bear on a change, going by where it is."""
+
+import re
+from collections.abc import Sequence
+
+from rdd.model.change import FileChange
+from rdd.risk import kinds
+
+_NOT_WRITTEN_BY_HAND = re.compile(r"[.-]min\.(?:js|css)$|\.(?:map|snap|po|pot|csv|tsv|ipynb|golden)$")
+_BORROWED = re.compile(r"(?:^|/)(?:vendor|node_modules|third[_-]party|dist|typeshed|examples?)/")
+_FAMILIES = (
+    "c h cc cpp cxx hh hpp hxx m mm",
+    "js mjs cjs jsx ts mts cts tsx vue svelte astro",
+    "py pyi pyx",
+    "java kt scala groovy",
+    "rb erb rake",
+    "ex exs",
+)
+_FAMILY_OF = {ending: family for family in _FAMILIES for ending in family.split()}
+_NAMES_ITS_FOLDER = ("index", "__init__", "mod", "main", "lib")
+_TEST_AFFIX = re.compile(r"^test[_-]|[._-](?:tests?|spec)$|Tests?$")
+
+
+def is_test(path: str) -> bool:
+    return kinds.kind_of(path) is kinds.TEST
+
+
+def is_prose(path: str) -> bool:
+    return kinds.kind_of(path) in (kinds.PROSE, kinds.INSTRUCTIONS)
+
+
+def is_worth_searching(path: str) -> bool:
+    return kinds.kind_of(path) not in (kinds.LOCK, kinds.MEDIA) and not _NOT_WRITTEN_BY_HAND.search(path)
+
+
+def stem(path: str) -> str:
+    """What an import calls the file. A test has the stem of what it tests."""
+    *folders, name = path.split("/")
+    name = _TEST_AFFIX.sub("", name.rpartition(".")[0] or name)
+    return folders[-1] if folders and name in _NAMES_ITS_FOLDER else name
+
+
+def family(path: str) -> str:
+    ending = path.rpartition("/")[2].rpartition(".")[2].lower()
+    return _FAMILY_OF.get(ending, ending)
+
+
+class Nearness:
+    """From 1, for a changed file, down towards 0."""
+
+    def __init__(self, files: Sequence[FileChange], imported_words: set[str]) -> None:
+        self._imported = imported_words
+        self._paths = {file.path for file in files}
+        self._stems = {stem(path) for path in self._paths}
+        self._families = {family(path) for path in self._paths}
+        self._folders = {path.rpartition("/")[0] for path in self._paths}
+        self._ancestors = {path[: slash.start()] for path in self._paths for slash in re.finditer("/", path)}
+
+    def of(self, path: str) -> float:
+        if path in self._paths:
+            return 1.0
+        nearness = self._by_place(path)
+        if is_prose(path):
+            return nearness * 0.1
+        if family(path) not in self._families:
+            nearness *= 0.35
+        if _BORROWED.search(path):
+            nearness *= 0.3
+        return nearness
+
+    def is_namesake(self, path: str) -> bool:
+        return stem(path) in self._stems
+
+    def _by_place(self, path: str) -> float:
+        folder = path.rpartition("/")[0]
+        is_imported = stem(path) in self._imported
+        if folder in self._folders:
+            return 0.8 if is_imported or self.is_namesake(path) else 0.55
+        if is_imported or self.is_namesake(path):
+            return 0.65
+        is_close = folder in self._ancestors or folder.rpartition("/")[0] in self._ancestors
+        return 0.45 if is_close or folder.rpartition("/")[2] in self._imported else 0.35

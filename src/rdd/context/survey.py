@@ -1,0 +1,75 @@
+"""Search the tree for a change's names, and open the files that promise most."""
+
+from collections import defaultdict
+
+from rdd.context.cues import Cue
+from rdd.context.mentions import NameFinder, likely_defined
+from rdd.context.places import SourceFile
+from rdd.context.relevance import Nearness, is_test, is_worth_searching
+from rdd.context.tree import Tree, readable_paths, redacted_lines
+
+_MOST_BYTES_SEARCHED = 96 * 1024 * 1024
+_MOST_BYTES_OPENED = 2 * 1024 * 1024
+_MOST_FILE_BYTES = 600_000  # a larger one is generated
+_MOST_FILES_OPENED = 50
+_TESTS_ALWAYS_OPENED = 2
+
+
+class Survey:
+    def __init__(self, tree: Tree, cues: dict[str, Cue], nearness: Nearness) -> None:
+        self._tree, self._cues, self._nearness = tree, cues, nearness
+        self.mentioned_in: dict[str, list[str]] = defaultdict(list)  # by name, nearest first
+        self.unsearched = 0
+        self._defined_in: dict[str, list[str]] = defaultdict(list)
+        self._sizes: dict[str, int] = {}
+        shared = [name for name, cue in cues.items() if not cue.home]
+        if shared:
+            self._search(NameFinder(shared))
+
+    def open_best(self, already_open: set[str]) -> list[SourceFile]:
+        promise = self._promise()
+        ranked = sorted(promise.keys() - already_open, key=lambda path: (-promise[path], path))
+        tests = [path for path in ranked if is_test(path)][:_TESTS_ALWAYS_OPENED]
+        chosen: list[str] = []
+        room = _MOST_BYTES_OPENED
+        for path in dict.fromkeys([*tests, *ranked]):
+            if self._sizes[path] <= room and len(chosen) < _MOST_FILES_OPENED:
+                chosen.append(path)
+                room -= self._sizes[path]
+        return [SourceFile(path, redacted_lines(content)) for path, content in self._tree.read_each(chosen)]
+
+    def _search(self, finder: NameFinder) -> None:
+        paths = list(filter(is_worth_searching, readable_paths(self._tree)))
+        paths.sort(key=self._nearness.of, reverse=True)
+        searched = 0
+        for path, content in self._tree.read_each(paths):
+            if searched > _MOST_BYTES_SEARCHED:
+                self.unsearched = len(paths) - paths.index(path)
+                return
+            if len(content) <= _MOST_FILE_BYTES:
+                searched += len(content)
+                self._note(path, content, finder.names_in(content))
+
+    def _note(self, path: str, content: bytes, names: list[str]) -> None:
+        self._sizes[path] = len(content)
+        defined = likely_defined(content) if names else set()
+        for name in names:
+            self.mentioned_in[name].append(path)
+            if name in defined:
+                self._defined_in[name].append(path)
+
+    def _promise(self) -> dict[str, float]:
+        """A name's weight is shared among the files that have it, so a rare name counts for more."""
+        promise: dict[str, float] = defaultdict(float)
+        for name, paths in self.mentioned_in.items():
+            cue = self._cues[name]
+            definers = self._defined_in.get(name, paths)
+            for path in paths:
+                promise[path] += cue.uses / len(paths)
+            for path in definers:
+                promise[path] += cue.definition / len(definers)
+        return {path: worth * self._weight_of(path) for path, worth in promise.items()}
+
+    def _weight_of(self, path: str) -> float:
+        is_other_test = is_test(path) and not self._nearness.is_namesake(path)
+        return self._nearness.of(path) * (0.4 if is_other_test else 1.0)

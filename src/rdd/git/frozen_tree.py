@@ -1,0 +1,124 @@
+"""Read the frozen tree: a base commit with the frozen change applied.
+
+Everything comes from git's objects and from the change's own content. The disk is never read, so
+an ignored file, a path outside the repository or the target of a link cannot be reached.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+
+from rdd.git.objects import Objects
+from rdd.git.repo import Repo
+from rdd.git.snapshot import Snapshot
+from rdd.model.change import FileChange
+
+_REGULAR_FILE = "100"  # how its mode starts; a link's and a submodule's do not
+_FILES_PER_REQUEST = 200  # a caller that stops early has not paid for the rest
+
+
+def unlike_head(snapshot: Snapshot, base: str, head: str) -> list[str]:
+    """The paths that differ between `base` and `head`. Keep them, for a base that may not last."""
+    if not head or base == head:
+        return []
+    listed = snapshot.git("diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head, "--")
+    return [path.decode(errors="backslashreplace") for path in listed.split(b"\0")[:-1]]
+
+
+class FrozenTree:
+    """Several threads may use it, and it holds no process between calls.
+
+    `files` is the whole change. A base that merged several commits existed only in a scratch folder.
+    The head commit then stands in for it, less the paths of `unlike_head`. Where those are not
+    known either, the tree has only the change's own files.
+    """
+
+    def __init__(
+        self,
+        repo: Repo,
+        base: str,
+        head: str,
+        files: Iterable[FileChange],
+        unlike_head: Sequence[str] | None = None,
+    ) -> None:
+        self._repo, self._base, self._head, self._unlike_head = repo, base, head, unlike_head
+        self._changed: dict[str, bytes] = {}
+        self._replaced: set[str] = set()
+        for file in files:
+            before, after = file.edit.before, file.edit.after
+            self._replaced.update(version.path for version in (before, after) if version)
+            if after and after.mode.startswith(_REGULAR_FILE) and not file.unread:
+                self._changed[after.path] = file.new_bytes
+        self._lock = threading.Lock()
+        self._blobs: dict[str, str] | None = None
+        self._lacks_files = False
+
+    def paths(self) -> list[str]:
+        return sorted({*self._unchanged(), *self._changed})
+
+    def is_whole(self) -> bool:
+        """False if this clone lacks some of the tree's files."""
+        self._unchanged()
+        return not self._lacks_files
+
+    def read(self, path: str) -> bytes | None:
+        """None unless it is a text file of the tree."""
+        return dict(self.read_each([path])).get(path)
+
+    def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """The text files among `paths`, in that order, through one process."""
+        blobs = self._unchanged()
+        known = [path for path in paths if path in blobs or path in self._changed]
+        if not any(path in blobs for path in known):
+            yield from ((path, self._changed[path]) for path in known)
+            return
+        with Objects(self._repo) as objects:
+            for start in range(0, len(known), _FILES_PER_REQUEST):
+                batch = known[start : start + _FILES_PER_REQUEST]
+                infos = objects.info(blobs[path] for path in batch if path in blobs)
+                contents = dict(objects.contents(infos.values()))
+                for path in batch:
+                    content = contents.get(blobs[path]) if path in blobs else self._changed[path]
+                    if isinstance(content, bytes):
+                        yield path, content
+
+    def _unchanged(self) -> dict[str, str]:
+        """The hash of each file that the change leaves alone."""
+        with self._lock:
+            if self._blobs is None:
+                listed = self._list_base()
+                self._blobs = {path: oid for path, oid in listed.items() if path not in self._replaced}
+            return self._blobs
+
+    def _list_base(self) -> dict[str, str]:
+        if self._base == self._repo.empty_tree:
+            return {}
+        in_base = self._list(self._base)
+        if in_base is not None:
+            return in_base
+        in_head = self._list(self._head) if self._head and self._unlike_head is not None else None
+        unsure = set(self._unlike_head or ())
+        if in_head is None or not unsure <= self._replaced:
+            self._lacks_files = True
+        return {path: oid for path, oid in (in_head or {}).items() if path not in unsure}
+
+    def _list(self, commit: str) -> dict[str, str] | None:
+        """None if the commit is gone."""
+        # A partial clone fetches each absent blob that is asked for. This names them and fetches none.
+        absent = self._repo.attempt(
+            "rev-list", "--objects", "--no-walk", "--missing=print", "--quiet", commit, "--"
+        )
+        if absent.returncode:
+            return None
+        listed = self._repo.attempt("ls-tree", "-r", "-z", "--full-tree", commit)
+        if listed.returncode:
+            return None
+        absent_oids = {word.removeprefix("?") for word in absent.stdout.decode().split()}
+        blobs = {}
+        for row in listed.stdout.decode(errors="backslashreplace").split("\0")[:-1]:
+            about, _, path = row.partition("\t")
+            mode, _, oid = about.split()
+            if oid in absent_oids:
+                self._lacks_files |= path not in self._replaced
+            elif mode.startswith(_REGULAR_FILE):
+                blobs[path] = oid
+        return blobs

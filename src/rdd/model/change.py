@@ -1,8 +1,8 @@
 """A change as plain values: which version of each file became which, and their content."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 from msgspec import Struct
 
@@ -17,6 +17,7 @@ _NOTHING = Readable(b"")
 Side = Literal["new", "old"]
 Unread = Literal["binary", "too_large", "submodule", "dropped"]
 Content = bytes | Unread  # a text file's bytes as git has them, or why they were not read
+Derived = TypeVar("Derived")
 
 
 class Scope(Struct, frozen=True):
@@ -153,6 +154,19 @@ class FileChange:
     @property
     def changed_lines(self) -> int:
         return sum(len(hunk.old) + len(hunk.new) for hunk in self.hunks)
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
+
+    def derived(self, compute: Callable[["FileChange"], Derived]) -> Derived:
+        """What `compute` makes of this file. It runs once, and its result lives as long as the file."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        return cast(Derived, self._derived[compute])
+
+    def forget(self, compute: Callable[["FileChange"], object]) -> None:
+        self._derived.pop(compute, None)
 
     def lines(self, side: Side) -> list[str]:
         return self.new_lines if side == "new" else self.old_lines

@@ -1,5 +1,6 @@
 """What an assessment says. It imports no rule and no parser."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ class Evidence(Struct, frozen=True):
     reason: str  # redacted
     level: Level  # the level that it argues for, alone or with the file's other evidence
     side: Side = "new"
+    minor: bool = False  # a faint hint that did not decide the level
 
 
 class Assessment(Struct, frozen=True):
@@ -26,3 +28,8 @@ class Assessment(Struct, frozen=True):
     lenses: list[str]
     evidence: list[Evidence]  # strongest first
     levels: dict[str, Level]  # of each file
+
+
+def worth_showing(evidence: Iterable[Evidence]) -> list[Evidence]:
+    """What people and lenses are told. Only JSON has the minor evidence too."""
+    return [one for one in evidence if not one.minor]

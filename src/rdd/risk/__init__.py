@@ -1,6 +1,6 @@
 """Judge a change's risk from what its code does. Pure, deterministic and offline.
 
-Other modules import `model` through this package, so the rules load only when a change is judged.
+The rules and the parser take long to load, so each function here imports them only when it is called.
 """
 
 from __future__ import annotations
@@ -22,6 +22,16 @@ def assess(files: Sequence[FileChange], policy: Policy) -> Assessment:
 
 
 def is_lock_file(path: str) -> bool:
-    from rdd.risk.kinds import LOCK
+    """By its name alone. To leave a file unread, ask `is_real_lock_file`."""
+    from rdd.risk import kinds
 
-    return LOCK.fits(path)
+    return kinds.is_named_as_lock_file(path)
+
+
+def is_real_lock_file(file: FileChange) -> bool:
+    """Whether both its name and its content are those of a known package manager's lock file."""
+    if not is_lock_file(file.path):
+        return False
+    from rdd.risk import lock_files
+
+    return file.derived(lock_files.is_real)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rdd.model.change import SYMLINK, FileChange
-from rdd.risk import kinds
+from rdd.risk import kinds, lock_files
 from rdd.risk.kinds import Kind, kind_of
 from rdd.risk.signal import HIGH, Signal
 from rdd.support import secrets
@@ -33,7 +33,9 @@ def signals(file: FileChange) -> tuple[bool, list[Signal]]:
         found.append(Signal("renamed", 0, f"it was `{before.path}`", "readability"))
     if kind in (kinds.INSTRUCTIONS, *_INERT):
         return True, [*found, *_secrets(file), *own]
-    if kind is kinds.LOCK or (file.old_bytes == file.new_bytes and kind is was and not file.unread):
+    if (kind is kinds.LOCK and file.derived(lock_files.is_real)) or (
+        file.old_bytes == file.new_bytes and kind is was and not file.unread
+    ):
         return True, [*found, *own]
     from rdd.risk import code
 

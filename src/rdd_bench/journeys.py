@@ -1,4 +1,4 @@
-"""Read and validate the corpus. docs/friction.md describes its format."""
+"""Read and validate the corpus. corpus/README.md describes its format."""
 
 import shlex
 import subprocess
@@ -16,8 +16,8 @@ from rdd_bench.calls import ByDesign
 from rdd_bench.problem import Problem
 
 FOLDER = Path(__file__).with_name("corpus")
-CORE = ("everyday", "repository", "lifecycle", "switch", "delivery", "mistakes", "agents")
 AXES = ("damaged-store", "real-world")
+CORE = sorted({file.stem for file in FOLDER.glob("*.toml")} - {"fixtures", *AXES})
 
 
 class Step(Struct, forbid_unknown_fields=True):

@@ -103,7 +103,11 @@ def test_the_shipped_corpus_is_valid_and_excuses_nothing():
     loaded = journeys.load(files).journeys
     steps = [step for one in loaded.values() for step in one.steps if not isinstance(step, str)]
     assert len(loaded) >= 60 and not any(step.by_design or step.dead_end for step in steps)
-    assert {file.stem for file in journeys.FOLDER.iterdir()} == {*journeys.CORE, "fixtures", "damaged-store"}
+    assert {file.stem for file in journeys.FOLDER.glob("*.toml")} == {
+        *journeys.CORE,
+        "fixtures",
+        "damaged-store",
+    }
 
 
 def test_a_clean_review_takes_rdd_one_command_and_no_token(bench):

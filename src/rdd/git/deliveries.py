@@ -2,7 +2,8 @@
 
 import re
 
-from rdd.git.freeze import Base, BaseRule, common_base
+from rdd.git import bases
+from rdd.git.freeze import Base, BaseRule
 from rdd.git.refs import Refs
 from rdd.git.snapshot import Snapshot
 
@@ -23,20 +24,7 @@ def is_delivery(ref: str) -> bool:
 
 def since_published(snapshot: Snapshot, theirs: str) -> BaseRule:
     def rule(head: str, refs: Refs) -> Base:
-        repo = snapshot.repo
-        known = [theirs] if theirs.strip("0") else []
-        walk = repo.ask(
-            "rev-list", "--boundary", "--ignore-missing", head, "--not", "--remotes", *known
-        ).split()
-        edge = [commit[1:] for commit in walk if commit.startswith("-")] if walk else [head]
-        if len(edge) > 1:
-            edge = repo.ask("merge-base", "--independent", *edge).split()
-        if not edge:
-            return Base(repo.empty_tree, "an empty repository", True)
-        if len(edge) > 1:
-            return Base(snapshot.merged(edge), "what is published", True)
-        named = (ref.name for ref in (refs.upstream, refs.default) if ref and ref.oid == edge[0])
-        return Base(edge[0], next(named, edge[0][:12]), True)
+        return bases.what_no_remote_has(snapshot, head, refs, [theirs] if theirs.strip("0") else [])
 
     return rule
 
@@ -44,7 +32,7 @@ def since_published(snapshot: Snapshot, theirs: str) -> BaseRule:
 def since_default_branch(snapshot: Snapshot) -> BaseRule:
     def rule(head: str, refs: Refs) -> Base | None:
         default = refs.default
-        return default and Base(common_base(snapshot, [head], [default.oid]), default.name, default.remote)
+        return default and bases.where_it_left(snapshot, [head], [default])
 
     return rule
 

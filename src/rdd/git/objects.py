@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import IO, NamedTuple, Self, cast
 
+from rdd.git.names import as_text
 from rdd.git.repo import Repo, failure
 from rdd.model.change import Content
 from rdd.model.readable import MOST_FILE_BYTES, MOST_NOTEBOOK_BYTES, is_binary, readable
@@ -14,6 +15,11 @@ from rdd.model.readable import MOST_FILE_BYTES, MOST_NOTEBOOK_BYTES, is_binary, 
 class Info(NamedTuple):
     oid: str
     size: int
+
+
+class CommitObject(NamedTuple):
+    parents: list[str]  # as it was written, also where a shallow clone lacks them
+    message: str
 
 
 class Objects:
@@ -48,17 +54,15 @@ class Objects:
         self, infos: Iterable[Info], notebooks: Container[str] = ()
     ) -> Iterable[tuple[str, Content]]:
         """Each object's hash with its bytes, or with why it is not read. `notebooks` may be larger."""
-        sizes = {}
+        small = []
         for oid, size in dict(infos).items():
             if size > (MOST_NOTEBOOK_BYTES if oid in notebooks else MOST_FILE_BYTES):
                 yield oid, "too_large"
             else:
-                sizes[oid] = size
-        self._send("contents", list(sizes))
-        for oid, size in sizes.items():
-            if not self._header():
-                raise failure(f"object {oid} vanished while it was read".encode())
-            data = self._answers.read(size + 1)[:-1]  # git ends each object with a line feed
+                small.append(oid)
+        self._send("contents", small)
+        for oid in small:
+            data = self._body(oid)
             yield oid, "binary" if is_binary(data) else data
 
     def read(self, name: str) -> Content | None:
@@ -66,6 +70,18 @@ class Objects:
         for _, content in list(self.contents(self.info([name]).values())):
             return readable(content).data if isinstance(content, bytes) else content
         return None
+
+    def commit(self, oid: str) -> CommitObject:
+        self._send("contents", [oid])
+        headers, _, message = as_text(self._body(oid)).partition("\n\n")
+        parents = [line.split()[1] for line in headers.split("\n") if line.startswith("parent ")]
+        return CommitObject(parents, message)
+
+    def _body(self, oid: str) -> bytes:
+        info = self._header()
+        if not info:
+            raise failure(f"object {oid} vanished while it was read".encode())
+        return self._answers.read(info.size + 1)[:-1]  # git ends each object with a line feed
 
     def _send(self, verb: str, names: list[str]) -> None:
         # git holds its answers until the flush, so neither pipe can fill up while the other waits.

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable
 
+from rdd.git.names import for_git
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
 
@@ -40,11 +41,13 @@ def usual_remote(repo: Repo) -> str | None:
 
 def push_remote(repo: Repo, branch: str) -> str | None:
     """Where `git push` sends `branch`: a fork, for someone who works in one."""
-    settings = (f"branch.{branch}.pushRemote", "remote.pushDefault", f"branch.{branch}.remote")
+    section = f"branch.{for_git(branch)}"
     names = remotes(repo)
-    return next(
-        (name for key in settings if (name := repo.ask("config", key)) in names), None
-    ) or usual_remote(repo)
+    for key in (f"{section}.pushRemote", "remote.pushDefault", f"{section}.remote"):
+        name = repo.ask("config", key)
+        if name in names:
+            return name
+    return usual_remote(repo)
 
 
 def fetch(repo: Repo, remote: str, refspec: str) -> bool:

@@ -1,47 +1,75 @@
 """The branches that decide what counts as published."""
 
-import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from rdd.git.names import as_text
 from rdd.git.repo import Repo
 
-_USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
+_LAYOUT = "--format=%(refname) %(refname:short) %(objectname) %(symref) %(upstream)"
 
 
 class Ref(NamedTuple):
-    name: str  # as a person writes it: origin/main
+    name: str  # the shortest that git reads as this ref: origin/main, unless a branch or a tag has that name
     oid: str
-    remote: bool
+    remote: str  # its remote's name; empty for a local branch
+    branch: str  # its name there: main
 
 
 class Refs(NamedTuple):
     upstream: Ref | None
     default: Ref | None  # as the remote has it; with no remote, the local one
     on_default: bool
+    by_full_name: dict[str, Ref] = {}  # noqa: RUF012 - never changed
+
+    @property
+    def local_branches(self) -> list[Ref]:
+        return [ref for name, ref in self.by_full_name.items() if name.startswith(_LOCAL)]
+
+    @property
+    def remote_branches(self) -> list[Ref]:
+        return list(dict.fromkeys(ref for ref in self.by_full_name.values() if ref.remote))
+
+    @property
+    def forked_from(self) -> Ref | None:
+        """By custom, a fork calls the project that takes its pull requests `upstream`."""
+        return self.default_of("upstream")
+
+    def on_remote(self, remote: str, branch: str) -> Ref | None:
+        return self.by_full_name.get(f"{_REMOTE}{remote}/{branch}")
+
+    def default_of(self, remote: str) -> Ref | None:
+        return _first(self.on_remote(remote, name) for name in ("HEAD", *USUAL_DEFAULTS))
 
 
 def read_refs(repo: Repo, branch: str) -> Refs:
-    patterns = [f"refs/heads/{name}" for name in (branch, *_USUAL_DEFAULTS) if name] + ["refs/remotes"]
-    layout = "--format=%(refname) %(objectname) %(symref) %(upstream)"
-    rows = [line.split(" ") for line in os.fsdecode(repo.git("for-each-ref", layout, *patterns)).split("\n")]
-    known = {row[0]: row[1:] for row in rows if len(row) == 4}
+    known: dict[str, Ref] = {}
+    aliases = {}
+    tracked = ""
+    for row in as_text(repo.git("for-each-ref", _LAYOUT, _LOCAL, _REMOTE)).split("\n")[:-1]:
+        full_name, name, oid, target, upstream = row.split(" ")
+        known[full_name] = _ref(full_name, name, oid)
+        if target:
+            aliases[full_name] = target
+        if full_name == _LOCAL + branch:
+            tracked = upstream
+    known |= {alias: known[target] for alias, target in aliases.items() if target in known}
 
-    def ref(name: str) -> Ref | None:
-        if name not in known:
-            return None
-        oid, target, _ = known[name]
-        return Ref((target or name).split("/", 2)[2], oid, name.startswith("refs/remotes/"))
+    refs = Refs(known.get(tracked), None, False, known)
+    remotes = ["origin", *sorted({ref.remote for ref in refs.remote_branches})]
+    default = _first(map(refs.default_of, remotes))
+    default = default or _first(known.get(_LOCAL + name) for name in USUAL_DEFAULTS)
+    return refs._replace(default=default, on_default=bool(default and default.branch == branch))
 
-    tracked = known.get(f"refs/heads/{branch}", [""])[-1]
-    upstream = ref(tracked)
-    if tracked.startswith("refs/heads/") and not upstream and (oid := repo.ask("rev-parse", tracked)):
-        upstream = Ref(tracked.split("/", 2)[2], oid, False)
-    others = sorted({name.split("/")[2] for name in known if name.startswith("refs/remotes/")})
-    remotes = ["origin", *others]
-    candidates = [
-        f"refs/remotes/{remote}/{name}" for remote in remotes for name in ("HEAD", *_USUAL_DEFAULTS)
-    ]
-    candidates += [f"refs/heads/{name}" for name in _USUAL_DEFAULTS]
-    default = next(filter(None, map(ref, candidates)), None)
-    default_name = default and (default.name.partition("/")[2] if default.remote else default.name)
-    return Refs(upstream, default, default_name == branch)
+
+def _ref(full_name: str, name: str, oid: str) -> Ref:
+    if full_name.startswith(_LOCAL):
+        return Ref(name, oid, "", full_name.removeprefix(_LOCAL))
+    remote, _, branch = full_name.removeprefix(_REMOTE).partition("/")
+    return Ref(name, oid, remote, branch)
+
+
+def _first(refs: Iterable[Ref | None]) -> Ref | None:
+    return next(filter(None, refs), None)

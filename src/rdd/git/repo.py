@@ -47,6 +47,12 @@ class Repo:
     def is_shallow(self) -> bool:
         return os.path.exists(os.path.join(self.common_dir, "shallow"))
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether git fetches objects as it needs them. It marks each pack that came from such a remote."""
+        packs = os.path.join(self.common_dir, "objects", "pack")
+        return os.path.isdir(packs) and any(name.endswith(".promisor") for name in os.listdir(packs))
+
     def attempt(
         self, *words: str, stdin: bytes = b"", env: dict[str, str] | None = None, timeout: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
@@ -120,8 +126,10 @@ def _why_not(where: str, stderr: bytes) -> Refusal:
     if "bare repository" in said or "must be run in a work tree" in said:
         bare = os.path.abspath(said.partition("repository '")[2].partition("' (")[0] or where)
         message = f"{bare} is a bare repository or git's own folder, so it has no working tree."
-        if os.path.basename(bare) == ".git":
-            return Refusal("no_working_tree", message, next=Again("--cwd", os.path.dirname(bare)))
+        # An older git names its own folder. A newer one does not, and we may stand deep inside it.
+        top, in_git_folder, _ = f"{bare}{os.sep}".rpartition(f"{os.sep}.git{os.sep}")
+        if in_git_folder:
+            return Refusal("no_working_tree", message, next=Again("--cwd", top))
         checkout = bare.removesuffix(".git") + "-checkout"
         if os.path.exists(os.path.join(checkout, ".git")):
             return Refusal("no_working_tree", message, next=Again("--cwd", checkout))

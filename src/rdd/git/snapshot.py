@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
+from rdd.git.names import as_text
 from rdd.git.objects import Info, Objects
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
@@ -54,7 +55,15 @@ class Snapshot:
 
     @cached_property
     def objects(self) -> Objects:
-        return self._cleanup.enter_context(Objects(self.repo, self.env))
+        return self._cleanup.enter_context(Objects(self.repo, self._reading_env()))
+
+    def _reading_env(self) -> dict[str, str]:
+        """A partial clone must keep what git fetches for us, or each run would fetch it again."""
+        if not self.repo.is_partial:
+            return self.env
+        env = dict(self.env)
+        scratch = [env.pop("GIT_OBJECT_DIRECTORY"), env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES", "")]
+        return env | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(filter(None, scratch))}
 
     def borrow(self, other: "Snapshot") -> None:
         """See the objects that exist only in `other`."""
@@ -82,10 +91,13 @@ class Snapshot:
     def edits(self, base: str, tip: str | None = None) -> list[Edit]:
         """From the tree `base` to the tree `tip`; with no tip, to the index and what `stage` added."""
         if tip:
-            return parse_raw_diff(self.git("diff-tree", "-r", *_RAW_DIFF, base, tip, "--"))
-        return parse_raw_diff(
-            self.git("diff-index", "--cached", "--ita-invisible-in-index", *_RAW_DIFF, base, "--")
-        )
+            compare = ("diff-tree", "-r", base, tip)
+        else:
+            compare = ("diff-index", "--cached", "--ita-invisible-in-index", base)
+        if self.repo.is_partial:
+            # To count lines git needs every file, and it asks the remote for all of them at once.
+            self.repo.attempt(*compare, "--shortstat", "--", env=self._reading_env())
+        return parse_raw_diff(self.git(*compare, *_RAW_DIFF, "--"))
 
     def load(self, edits: list[Edit]) -> list[FileChange]:
         if len(edits) > MOST_FILES:
@@ -135,14 +147,15 @@ class Snapshot:
     def _refuse_if_oversized(self, paths: list[bytes]) -> None:
         """Before git hashes anything, which is the slow part."""
         if len(paths) > MOST_FILES:
-            raise _too_many(map(_path_text, paths))
+            raise _too_many(map(as_text, paths))
         sizes = {}
         for path in paths:
-            if os.path.isfile(place := self._on_disk(path)) and not os.path.islink(place):
+            place = self._on_disk(path)
+            if os.path.isfile(place) and not os.path.islink(place):
                 sizes[path] = os.path.getsize(place)
         sizes = {path: size for path, size in sizes.items() if size <= MOST_FILE_BYTES}
         if sum(sizes.values()) > MOST_TEXT_BYTES:
-            text = Counter({_path_text(path): size for path, size in sizes.items() if self._is_text(path)})
+            text = Counter({as_text(path): size for path, size in sizes.items() if self._is_text(path)})
             if text.total() > MOST_TEXT_BYTES:
                 raise _too_large("256 MiB of text", text)
 
@@ -156,17 +169,13 @@ def parse_raw_diff(output: bytes) -> list[Edit]:
     fields = iter(output.split(b"\0")[:-1])
     for header in fields:
         old_mode, new_mode, old_oid, new_oid, letter = header[1:].decode().split()
-        old_path = _path_text(next(fields))
-        new_path = _path_text(next(fields)) if letter[0] == "R" else old_path
+        old_path = as_text(next(fields))
+        new_path = as_text(next(fields)) if letter[0] == "R" else old_path
         before = Version(old_path, old_mode, old_oid) if int(old_mode) else None
         after = Version(new_path, new_mode, new_oid) if int(new_mode) else None
         if before != after:
             edits.append(Edit(before, after))
     return sorted(edits, key=lambda edit: edit.path)
-
-
-def _path_text(path: bytes) -> str:
-    return path.decode(errors="backslashreplace")
 
 
 def _too_many(paths: Iterable[str]) -> Refusal:

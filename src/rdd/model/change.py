@@ -37,6 +37,14 @@ class Scope(Struct, frozen=True):
     def holds(self, path: str) -> bool:
         return not self.paths or any(f"{path}/".startswith(f"{chosen}/") for chosen in self.paths)
 
+    def among(self, edits: list["Edit"]) -> list["Edit"]:
+        """Those of `edits` that are in the chosen paths. A rename is, if either of its names is."""
+        if not self.paths:
+            return edits
+        return [
+            edit for edit in edits if self.holds(edit.path) or (edit.before and self.holds(edit.before.path))
+        ]
+
     @property
     def flags(self) -> list[str]:
         """The words that ask for this scope, from any folder of the repository."""

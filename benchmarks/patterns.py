@@ -32,7 +32,8 @@ def strings_in(value: object) -> Iterator[str]:
 def patterns() -> set[str]:
     """Every constant of the rules that has a repeat in it."""
     root = Path(rdd.__file__).parent
-    files = [root / "support/secrets.py", *root.glob("risk/[a-z]*.py"), *root.glob("checks/[a-z]*.py")]
+    folders = ("support/secrets", "risk", "checks")
+    files = [file for folder in folders for file in root.glob(f"{folder}/[a-z]*.py")]
     modules = [
         import_module(".".join(["rdd", *file.relative_to(root).with_suffix("").parts])) for file in files
     ]

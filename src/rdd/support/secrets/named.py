@@ -1,0 +1,141 @@
+"""Secrets that only their place gives away: after a telling name, in a URL, or in a header.
+
+The more a place promises a secret, the less the value has to look like one.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+
+from rdd.support.secrets import values
+from rdd.support.secrets.secret import Secret
+
+
+class _Promise(IntEnum):
+    WEAK = 1  # `cache_key`, `token_url`: hidden only if a generator made it
+    FAIR = 2  # `token`, or an argument after a name: hidden unless it is made of words
+    STRONG = 3  # `password`, `api_key`: hidden unless it is vocabulary
+
+
+_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "salt", "sig", "identified")
+_STRONG_NAME = (
+    r"(?:passw(?:or)?d|passphrase|pwd|(?:\w |require)pass|secret|identified"
+    r"|(?:api|access|secret|private|signing|encryption|account|master|auth|license) ?key(?: base)?"
+    r"|(?:api|access|auth|bearer|refresh|bot|session|admin) ?token)$"
+)
+_FAIR_NAME = r"(?:token|credentials?|secrets|passwords|\bpass)$"
+_WEAK_NAME = r"passw|pwd|secret|token|credential|key\b|\b(?:keys|pass|auth|authorization|salt|sig)\b"
+_STAGE = r"(?: (?:prod|production|live|dev|test|stage|staging|local|old|new|default|value|\d++)){1,3}$"
+
+_CLOSERS = r"\\?[\"'`]?[\])]{0,2}"
+_TYPE = r"(?:[?!]?: ?[\w&'.|\[\]<> ]{1,40}+(?==)| string|\[\d{0,4}\])?"
+_OPERATOR = r"(?::=|=>|:-|[?|]{2}=?|[?+]=|[=!]==?|=|:(?!:)|or )"
+_SPACE = r"[ \t]{0,40}+"
+_LINE_BREAK = r"(?:\(?\r?\n[ \t]{0,80}+(?=[\"']))?"
+# How a value follows its name. The group's name says which way it was.
+_LINKS = (
+    r"(?P<paired>[\"']?,?\s{1,80}+[\"']?value[\"']?[ ]?[:=] ?|</key>\s{0,80}+<string>)",
+    rf"(?P<assigned>{_CLOSERS}{_TYPE}{_SPACE}{_OPERATOR}{_SPACE}{_LINE_BREAK})",
+    r"(?P<element>[\"']?>(?=[^<>\s]{4,400}+</))",
+    r"(?P<argument>[\"'],\s{0,80}+(?:default ?[=:] ?)?(?=b?[\"'])|\((?=b?[\"']))",
+    r"(?P<spaced>(?: is| by| BY)?[ \t]{1,40}+)",
+)
+_BARE = r"[^\s\"'`(){}\[\]<>,;&\\=:|?]"
+_VALUE = (
+    r"(?:[bru@]?(?P<quote>\\?[\"'`])(?P<quoted>(?:(?!(?P=quote)).){4,4000}+)(?P=quote)"
+    rf"|(?P<bare>{_BARE}{{1,4000}}+(?:[=:|?]{{1,2}}+{_BARE}{{0,4000}}+){{0,3}}+)(?![(\[{{]|<(?!/)))"
+)
+# The value is only looked at, not consumed, because it may hold the next name.
+_NAMED_VALUE = rf"(?i:{'|'.join(_CUES)})[\w-]{{0,40}}+(?=(?:{'|'.join(_LINKS)}){_VALUE})"
+
+# What it is, a cue that spares the search where it is absent, and its shape.
+_OTHER_PLACES = (
+    ("a password in a URL", "://", r"://[^\s:/@\"']{0,100}+:([^\s/@\"']{1,200}+)@"),
+    ("a token in a URL", "://", r"://(?=[a-zA-Z]{0,40}\d)([A-Za-z0-9]{20,200}+)(?::x-oauth-basic)?@"),
+    ("a signed token", "eyJ", r"eyJ(?<![A-Za-z0-9-]...)[\w-]{8,4000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+"),
+    ("a bearer token", "earer ", r"[Bb]earer (?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{16,}+)"),
+    ("a password", "Basic ", r"uthorization\W{1,6}Basic ([A-Za-z0-9+/=]{12,}+)"),
+    (
+        "a token",
+        "uthorization",
+        r"uthorization\W{1,6}[A-Za-z-]{3,12} (?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{16,}+)",
+    ),
+    ("a password", "curl ", r" (?:-u|--user) [\"']?[\w.@-]{1,100}+:(?!\d++\s)([^\s\"'`;&|<>]{4,200}+)"),
+    ("a password", "mysql", r"mysql[^\n]{0,200}? -p[\"']?([^\s\"'`;&|<>]{4,200}+)"),
+)
+
+
+def passwords(text: str) -> Iterator[Secret]:
+    for kind, cue, shape in _OTHER_PLACES:
+        if cue not in text:
+            continue
+        for match in re.finditer(shape, text):
+            group = match.lastindex or 0
+            if values.is_random(match[group]) or not values.is_template_or_code(match[group]):
+                yield Secret(*match.span(group), kind, False)
+    if any(map(text.lower().__contains__, _CUES)):
+        for match in re.finditer(_NAMED_VALUE, text):
+            if _is_secret(match):
+                yield Secret(*match.span("quoted" if match["quote"] else "bare"), "a password or key", False)
+
+
+def _is_secret(match: re.Match[str]) -> bool:
+    value = match["quoted"] or match["bare"]
+    if len(value) < 4:
+        return False
+    name = _whole_name(match)
+    promise = _promise_of(name)
+    if promise is None:
+        return False
+    if values.is_random(value):
+        return promise > _Promise.WEAK or bool(re.fullmatch(r"[\w+/=.:~-]++", value))
+    if promise is _Promise.WEAK or values.is_template_or_code(value):
+        return False
+    if match["spaced"] or (match["argument"] and not name.isupper()):
+        promise = _Promise.FAIR  # as likely the next word of a sentence, or the next item of a list
+    if match["bare"] and not match["element"]:
+        return _is_bare_secret(match, name, promise)
+    if " " in value:
+        return promise is _Promise.STRONG and values.is_passphrase(value)
+    if promise is _Promise.STRONG:
+        return not values.is_vocabulary(value)
+    return len(value) >= 6 and not values.is_made_of_words(value)
+
+
+def _is_bare_secret(match: re.Match[str], name: str, promise: _Promise) -> bool:
+    """Without quotes, `password = other` is far more often code than a setting."""
+    value, link = match["bare"], match["assigned"] or match["paired"] or ""
+    following = match.string[match.end("bare") : match.end("bare") + 1]
+    if len(value) < 6 or values.is_vocabulary(value) or following in (",", ")"):
+        return False
+    is_expression = re.fullmatch(r"[!*@-]?[A-Za-z_]\w*+(?:(?:\??\.|::|_)\w++)++!?|[A-Za-z]*+_\w*+", value)
+    is_variable_setting = name.isupper() and link == "="  # as in a shell, or a .env file
+    if is_variable_setting:
+        return promise is _Promise.STRONG or not values.is_made_of_words(value)
+    if is_expression:
+        return False
+    if not values.is_made_of_words(value):
+        return True
+    ends_a_line_of_yaml = link.rstrip().endswith(":") and following in ("", "\r", "\n")
+    is_weak_password = re.fullmatch(r"[a-z]++\d", value) or (
+        name.isupper() and value.isalpha() and value.islower()
+    )
+    return promise is _Promise.STRONG and ends_a_line_of_yaml and bool(is_weak_password)
+
+
+def _whole_name(match: re.Match[str]) -> str:
+    """The match starts at its cue, which may be in the middle of the name."""
+    before = match.string[max(0, match.start() - 40) : match.start()]
+    return re.split(r"[^\w-]", before)[-1] + match[0]
+
+
+def _promise_of(name: str) -> _Promise | None:
+    words = " ".join(re.findall(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z])|\d++", name)).lower()
+    words = re.sub(_STAGE, "", words)
+    if re.search(r"\b(?:public|publishable|pub) ?key", words):
+        return None
+    if re.search(_STRONG_NAME, words):
+        return _Promise.STRONG
+    if re.search(_FAIR_NAME, words):
+        return _Promise.FAIR
+    return _Promise.WEAK if re.search(_WEAK_NAME, words) else None

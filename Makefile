@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: demo test lint test-slow test-agents bench risk friction faults limits fuzz reference
+.PHONY: demo test lint test-slow test-agents bench risk quality friction faults limits fuzz reference
 
 demo: .venv/has-rdd
 	@$(BIN)/python scripts/demo.py $(if $(REPO),"$(REPO)")
@@ -33,6 +33,9 @@ bench: .venv/has-rdd
 
 risk: .venv/has-rdd
 	$(BIN)/python benchmarks/risk/run.py $(ARGS)
+
+quality: .venv/has-rdd
+	$(BIN)/python benchmarks/quality/run.py $(or $(ARGS),--help)
 
 friction: .venv/has-rdd
 	$(BIN)/rdd-bench run --binary $(BIN)/rdd

@@ -2,7 +2,7 @@
 
 from rdd.context.outline import Block, Outline
 from rdd.model.change import FileChange, Side
-from rdd.risk import is_lock_file
+from rdd.risk import is_real_lock_file
 from rdd.risk.languages import language_of
 from rdd.risk.syntax import Source
 
@@ -23,8 +23,16 @@ class ParsedSide:
         self.outline = Outline(lines, blocks)
 
 
+def new_side(file: FileChange) -> ParsedSide:
+    return file.derived(_parse_new_side)
+
+
+def _parse_new_side(file: FileChange) -> ParsedSide:
+    return ParsedSide(file, "new")
+
+
 def has_rows(file: FileChange) -> bool:
-    return bool(file.hunks) and not is_lock_file(file.path)
+    return bool(file.hunks) and not is_real_lock_file(file)
 
 
 def touched_lines(file: FileChange) -> list[int]:

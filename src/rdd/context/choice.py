@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rdd.context import rows
 from rdd.context.candidates import Candidate, Candidates, Reason
-from rdd.context.changed import ParsedSide, has_rows, touched_lines
+from rdd.context.changed import ParsedSide, has_rows, new_side, touched_lines
 from rdd.context.cues import Cue, Cues
 from rdd.context.places import Role, SourceFile
 from rdd.context.relevance import Nearness
@@ -48,9 +48,9 @@ def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
     """Code to show beside the diff of `files`, in at most `budget` characters, with none of its lines."""
     cues, changed, shown, imported_words = Cues(), {}, {}, set()
     for file in filter(has_rows, files[:_MOST_FILES_STUDIED]):
-        new = ParsedSide(file, "new")
+        new = new_side(file)
         cues.add_file(file, ParsedSide(file, "old"), new)
-        shown[file.path] = shown_indexes(file, new.outline)
+        shown[file.path] = shown_indexes(file)
         for index in new.outline.imports:
             imported_words.update(re.findall(r"[\w-]+", file.new_lines[index]))
         if file.new_lines and not holds_secrets(file.path):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from rdd.context import rows
-from rdd.context.changed import ParsedSide, has_rows, touched_lines
+from rdd.context.changed import has_rows, new_side, touched_lines
 from rdd.context.outline import Outline
 from rdd.context.relevance import is_prose, is_test
 from rdd.model.change import FileChange
@@ -28,13 +28,14 @@ def shown_lines(file: FileChange) -> list[range]:
     """Sorted ranges of the new version's line indexes: the hunks, their functions, and the imports."""
     if not has_rows(file):
         return []
-    return ranges_of(shown_indexes(file, ParsedSide(file, "new").outline))
+    return ranges_of(shown_indexes(file))
 
 
-def shown_indexes(file: FileChange, outline: Outline) -> set[int]:
+def shown_indexes(file: FileChange) -> set[int]:
     count = len(file.new_lines)
     if count <= _WHOLE_FILE_LINES and not is_prose(file.path):
         return set(range(count))
+    outline = new_side(file).outline
     shown = set(sorted(outline.imports)[:_MOST_IMPORT_LINES])
     wanted = set()
     for index in touched_lines(file):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from rdd.model.change import lines_of
+from rdd.model.readable import Readable
 from rdd.support.secrets import redact_apart
 
 # Any value in these may be a secret, whatever its name, so redaction cannot be relied on.
@@ -40,13 +41,9 @@ def readable_text(tree: Tree, path: str) -> str | None:
     if holds_secrets(path):
         return None
     content = dict(tree.read_each([path])).get(path)
-    return None if content is None else _decode(content)
+    return None if content is None else Readable(content).text
 
 
 def redacted_lines(content: bytes) -> list[str]:
     """The whole file is redacted before anything is cut from it, because a key spans lines."""
-    return lines_of(redact_apart(_decode(content)))
-
-
-def _decode(content: bytes) -> str:
-    return content.decode("utf-8-sig", "backslashreplace")
+    return lines_of(redact_apart(Readable(content).text))

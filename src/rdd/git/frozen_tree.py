@@ -11,9 +11,10 @@ from rdd.git.objects import Objects
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import FileChange
+from rdd.model.readable import readable
 
 _REGULAR_FILE = "100"  # how its mode starts; a link's and a submodule's do not
-_FILES_PER_REQUEST = 200  # a caller that stops early has not paid for the rest
+_FILES_PER_REQUEST = 64  # a caller that stops early has not paid for the rest
 
 
 def unlike_head(snapshot: Snapshot, base: str, head: str) -> list[str]:
@@ -60,12 +61,8 @@ class FrozenTree:
         self._unchanged()
         return not self._lacks_files
 
-    def read(self, path: str) -> bytes | None:
-        """None unless it is a text file of the tree."""
-        return dict(self.read_each([path])).get(path)
-
     def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """The text files among `paths`, in that order, through one process."""
+        """The text files among `paths`, in that order and in their readable form, through one process."""
         blobs = self._unchanged()
         known = [path for path in paths if path in blobs or path in self._changed]
         if not any(path in blobs for path in known):
@@ -79,7 +76,7 @@ class FrozenTree:
                 for path in batch:
                     content = contents.get(blobs[path]) if path in blobs else self._changed[path]
                     if isinstance(content, bytes):
-                        yield path, content
+                        yield path, readable(content, path).data if path in blobs else content
 
     def _unchanged(self) -> dict[str, str]:
         """The hash of each file that the change leaves alone."""

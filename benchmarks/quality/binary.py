@@ -1,0 +1,68 @@
+"""Drive any build of rdd on a staged case, through its JSON."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from study import Study
+
+
+class Failed(Exception):
+    """A case cannot go on. The others do."""
+
+
+class Rdd:
+    def __init__(self, binary: str, study: Study, home: Path | None) -> None:
+        """With no `home`, it runs with the user's own, where a reviewer's login is."""
+        self.binary, self.study = os.path.abspath(shutil.which(binary) or binary), study
+        self.environment = dict(os.environ)
+        if home:
+            home.mkdir(parents=True, exist_ok=True)
+            self.environment = {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
+
+    @cached_property
+    def takes_intent(self) -> bool:
+        helped = subprocess.run([self.binary, "review", "--help"], env=self.environment, capture_output=True)
+        return b"--intent-file" in helped.stdout
+
+    def review(self, name: str, *words: str) -> dict:
+        intent = ["--intent-file", str(self.study.message(name))] if self.takes_intent else []
+        return self.run(name, [self.binary, "review", *words, "--projection", "staged", *intent])
+
+    def run(self, name: str, argv: list[str], stdin: str = "") -> dict:
+        done = subprocess.run(
+            [*argv, "--json"],
+            cwd=self.study.repository(name),
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        if not done.stdout:
+            raise Failed(done.stderr.strip())
+        reply = json.loads(done.stdout)
+        if reply["error"]:
+            raise Failed(reply["error"]["message"])
+        return reply
+
+    def prompt(self, name: str, request: dict) -> str:
+        return self.run(name, request["context"]["argv"])["prompt"]
+
+    @contextmanager
+    def store_kept_in(self, name: str, kept: Path) -> Iterator[None]:
+        """Between steps the store is out of the repository, so that no arm sees another's findings."""
+        store = self.study.repository(name) / ".git" / "rdd"
+        shutil.rmtree(store, ignore_errors=True)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        if kept.exists():
+            shutil.move(kept, store)
+        try:
+            yield
+        finally:
+            if store.exists():
+                shutil.move(store, kept)

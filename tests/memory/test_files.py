@@ -75,3 +75,45 @@ def test_data_from_a_newer_version_is_left_untouched(repo):
     before = store(repo).read_bytes()
     assert [repo.rdd("memory", *words).code for words in (["save", "b"], ["repair"])] == ["newer_format"] * 2
     assert store(repo).read_bytes() == before
+
+
+def test_an_export_never_costs_a_file_the_notes_that_only_it_holds(repo, tmp_path):
+    backup, other = tmp_path / "backup.json", repo.at(tmp_path / "other")
+    for text in ("Amounts are cents.", "Deploy on Fridays."):
+        repo.rdd("memory", "save", text, "--topic", text.split()[0])
+    repo.rdd("memory", "export", backup)
+    held = backup.read_bytes()
+    refused = other.refusal("file_in_the_way", "memory", "export", backup)
+    assert other.follow(refused).file == str(tmp_path / "backup-2.json")
+    assert repo.rdd("memory", "export", backup, "--personal").code == "file_in_the_way"
+    assert backup.read_bytes() == held
+
+    # What the user changed or deleted here is no loss. A later version from another machine is.
+    repo.rdd("memory", "update", "amounts", "Amounts are minor units.")
+    repo.rdd("memory", "forget", "deploy")
+    assert repo.rdd("memory", "export", backup).count == 1
+    [note] = json.loads(backup.read_text())["notes"]
+    backup.write_text(json.dumps({"notes": [note | {"text": "Later.", "updated": "2999-01-01T00:00:00Z"}]}))
+    assert repo.choose(repo.rdd("memory", "export", backup), "--force").count == 1
+    assert "minor units" in backup.read_text()
+
+
+def test_notes_at_the_ends_of_the_calendar_can_be_found_and_changed(repo):
+    dates = ["9999-12-31T23:59:59Z", "9999-12-31T23:59:59.999999-23:59", "0001-01-01T00:00:00+23:59"]
+    notes = [{"text": f"era {n}", "topic": f"t{n}", "updated": date} for n, date in enumerate(dates)]
+    repo.rdd("memory", "import", "-", stdin=json.dumps({"notes": notes}))
+    assert len(repo.rdd("memory", "search", "era").notes) == 3
+    today = repo.rdd("memory", "save", "new", "--topic", "t1").updated[:4]
+    assert repo.rdd("memory", "update", "t0", "new too").updated[:4] == today != "9999"
+
+
+def test_notes_show_their_dates_and_the_newer_of_equal_matches_comes_first(repo):
+    texts = {"2025-06-01": "The staging port is now 9090", "2023-02-03": "The staging port is 8080"}
+    notes = [{"text": text, "updated": f"{day}T12:00:00Z"} for day, text in texts.items()]
+    repo.rdd("memory", "import", "-", stdin=json.dumps({"notes": notes}))  # the older is written last
+    for words in (["search", "staging port"], ["search", "tagin"]):
+        lines = repo.rdd_text("memory", *words).stdout.splitlines()
+        assert [line.partition(", ")[2] for line in lines] == [
+            f"{day}] {text}" for day, text in texts.items()
+        ]
+    assert "2023-02-03" in repo.rdd("memory", "context").context

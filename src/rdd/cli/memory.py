@@ -4,16 +4,16 @@ import argparse
 import sys
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
-from rdd.memory import briefing
-from rdd.memory.note import MOST_CHARACTERS, Note, clean_text, clean_topic, now, storable
+from rdd.app import memory
+from rdd.app.memory import NoteEdit, SeenNote, Written
+from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags, flag
+from rdd.memory.briefing import BUDGET
+from rdd.memory.note import MOST_CHARACTERS
 from rdd.memory.project import Project
-from rdd.memory.store import Memory
-from rdd.model.advice import Again, Command, Refusal
-from rdd.model.reply import Line, Reply
-from rdd.support.folders import write_atomically
+from rdd.model.advice import Action, Again, Refusal
+from rdd.model.reply import Line, Reply, Span
 from rdd.support.text import count, some
 
 
@@ -47,15 +47,9 @@ _ONLY_PERSONAL = flag("--personal", "only personal notes")
 )
 def save(call: Call) -> Reply:
     """Save a note for later sessions, and for other agents."""
-    project, typed = _project(call), _typed(call.text)
-    note = Note(clean_text(typed), topic=clean_topic(call.topic), personal=call.personal, pinned=call.pin)
-    note.files = _stamp(call, project, note)
-    with Memory.open(project, write=True) as memory:
-        if old := memory.twin(note):
-            note.topic, note.pinned = note.topic or old.topic, note.pinned or old.pinned
-            note.files = note.files or _restamp(project, old)
-        memory.put(note, replacing=old)
-    return _written("updated" if old else "saved", note, project, typed)
+    project = _project(call)
+    edit = NoteEdit(_typed(call.text), call.topic, call.files or [], pinned=call.pin or None)
+    return _written(memory.save(project, edit, personal=call.personal), project)
 
 
 @command(
@@ -71,23 +65,11 @@ def update(call: Call) -> Reply:
     """Change a note. With only an id, say that a stale note still holds."""
     if call.pin and call.unpin:
         raise conflicting_flags("--pin", "--unpin", "one undoes the other")
-    project, typed = _project(call), call.text and _typed(call.text)
-    _find(project, call.id)  # a wrong id must not create the store
-    with Memory.open(project, write=True) as memory:
-        old = memory.find(call.id)
-        note = replace(old, updated=now(), pinned=call.pin or (old.pinned and not call.unpin))
-        if typed is not None:
-            note.text = clean_text(typed)
-        if call.topic is not None:
-            note.topic = clean_topic(call.topic)
-            holder = memory.twin(Note("", topic=note.topic, personal=note.personal))
-            if holder and holder.id != note.id:
-                message = f"Note {holder.id} already has the topic {note.topic}."
-                raise Refusal("topic_taken", message, next=Again(without=("--topic",)))
-        is_only_filing = typed is None and (call.pin or call.unpin or call.topic is not None)
-        note.files = _stamp(call, project, note) or (old.files if is_only_filing else _restamp(project, old))
-        memory.put(note, replacing=old)
-    return _written("updated", note, project, typed)
+    project = _project(call)
+    edit = NoteEdit(call.text and _typed(call.text), call.topic, call.files or [])
+    if call.pin or call.unpin:
+        edit.pinned = call.pin
+    return _written(memory.update(project, call.id, edit), project)
 
 
 @command(
@@ -98,18 +80,15 @@ def update(call: Call) -> Reply:
 )
 def search(call: Call) -> Reply:
     """Find notes of this project, and personal ones. The best match comes first."""
-    project, text = _project(call), " ".join(call.text)[:MOST_CHARACTERS]
-    with Memory.open(project) as memory:
-        return _listed(memory.search(text, call.limit, call.personal or None), project, "No note matches.")
+    found = memory.search(_project(call), " ".join(call.text), call.limit, only_personal=call.personal)
+    return _listed(found, "No note matches.")
 
 
 @command("memory list", _LIMIT, _ONLY_PERSONAL)
 def list_notes(call: Call) -> Reply:
     """List the pinned notes, then the newest."""
-    project = _project(call)
-    with Memory.open(project) as memory:
-        notes = memory.newest(call.limit + 1, call.personal or None)
-    reply = _listed(notes[: call.limit], project, "There are no notes here yet.")
+    notes = memory.newest(_project(call), call.limit + 1, only_personal=call.personal)
+    reply = _listed(notes[: call.limit], "There are no notes here yet.")
     if len(notes) > call.limit:
         reply.lines.append("There are more.")
         reply.next = Again("--limit", str(call.limit * 10), without=("--limit",))
@@ -119,22 +98,18 @@ def list_notes(call: Call) -> Reply:
 @command("memory show", _KEY)
 def show(call: Call) -> Reply:
     """Show a note in full."""
-    project = _project(call)
-    note = _find(project, call.id)
-    lines: list[Line] = [[_label(note, project), f" {note.updated.date()}"], *note.text.split("\n")]
-    if changed := note.changed_files(project):
-        lines += ["", f"{some(changed)} changed since. Check the note, then update or forget it."]
-    return Reply("found", lines, _fields(note, project))
+    seen = memory.show(_project(call), call.id)
+    lines: list[Line] = [[_label(seen)], *seen.note.text.split("\n")]
+    if seen.changed_files:
+        lines += ["", f"{some(seen.changed_files)} changed since. Check the note, then update or forget it."]
+    return Reply("found", lines, _fields(seen))
 
 
 @command("memory forget", _KEY)
 def forget(call: Call) -> Reply:
     """Delete a note for good."""
-    project = _project(call)
-    note = _find(project, call.id)
-    with Memory.open(project, write=True) as memory:
-        memory.forget(note)
-    return Reply("forgotten", [f"Forgot {note.id}: {note.gist(80)}"], _fields(note, project))
+    seen = memory.forget(_project(call), call.id)
+    return Reply("forgotten", [f"Forgot {seen.note.id}: {seen.note.gist(80)}"], _fields(seen))
 
 
 @command(
@@ -142,15 +117,14 @@ def forget(call: Call) -> Reply:
     arg(
         "--budget",
         type=_positive,
-        default=briefing.BUDGET,
+        default=BUDGET,
         metavar="N",
-        help=f"at most N characters (default: {briefing.BUDGET})",
+        help=f"at most N characters (default: {BUDGET})",
     ),
 )
 def context(call: Call) -> Reply:
     """Print the few notes that a session starts with."""
-    project = _project(call)
-    notes, text = briefing.briefing(project, call.budget)
+    notes, text = memory.context(_project(call), call.budget)
     fields = {"context": text, "ids": [note.id for note in notes]}
     return Reply("found" if notes else "none_found", fields=fields, document=text)
 
@@ -158,61 +132,54 @@ def context(call: Call) -> Reply:
 @command(
     "memory export",
     arg(
-        "file", metavar="FILE", nargs="?", default="-", help="a new file or an older export (default: stdout)"
+        "file",
+        type=TypedPath,
+        metavar="FILE",
+        nargs="?",
+        default="-",
+        help="a new file or an older export (default: stdout)",
     ),
     flag("--personal", "the personal notes, in place of this project's"),
+    flag("--force", "replace an export even if notes that only it holds are lost"),
 )
 def export(call: Call) -> Reply:
     """Write this project's notes as JSON."""
     from rdd.memory import transfer
 
-    project = _project(call)
-    with Memory.open(project) as memory:
-        notes = memory.newest(personal=call.personal)[::-1]
     if call.file == "-":
+        notes = memory.exported(_project(call), personal=call.personal)
         fields = {"format": transfer.FORMAT, "notes": notes}
         return Reply("exported", fields=fields, document=transfer.dump(notes))
-    target = transfer.locate(project, call.file)
-    transfer.require_replaceable(target, Command("memory", "export", *["--personal"] * call.personal))
-    write_atomically(target, transfer.dump(notes).encode())
-    said = f"Exported {count(len(notes), 'note')} to {call.file}."
-    return Reply("exported", [said], {"file": target, "count": len(notes)})
+    written = memory.export_to(_project(call), call.file, personal=call.personal, force=call.force)
+    said = f"Exported {count(written, 'note')} to {call.file}."
+    return Reply("exported", [said], {"file": call.file, "count": written})
 
 
-@command("memory import", arg("file", metavar="FILE", help="what `rdd memory export` wrote; - reads stdin"))
+@command(
+    "memory import",
+    arg("file", type=TypedPath, metavar="FILE", help="what `rdd memory export` wrote; - reads stdin"),
+)
 def import_notes(call: Call) -> Reply:
     """Add exported notes to this project. Of two versions of a note, the later one is kept."""
-    from rdd.memory import transfer
-
-    project = _project(call)
-    notes = transfer.read(None if call.file == "-" else transfer.locate(project, call.file))
-    with Memory.open(project, write=True) as memory:
-        tally = transfer.merge(memory, notes)
+    tally = memory.import_from(_project(call), None if call.file == "-" else call.file)
     said = f"Added {count(tally['added'], 'note')}, updated {tally['updated']:,}, kept {tally['kept']:,}."
     return Reply("imported", [said], dict(tally))
 
 
 @command("memory repair")
-def repair_memory(call: Call) -> Reply:
+def repair(call: Call) -> Reply:
     """Rebuild a damaged memory from the notes that can still be read."""
-    from rdd.memory.repair import repair
-
-    if not (repaired := repair()):
+    repaired = memory.repair()
+    if not repaired:
         return Reply("healthy", ["The memory is sound. Nothing was changed."])
-    saved, kept = repaired
-    said = f"Rebuilt the memory with {count(saved, 'note')}. The damaged file is kept as {kept}."
-    return Reply(
-        "repaired", [said], {"recovered": saved, "damaged_file": kept}, next=Command("memory", "list")
-    )
+    recovered, kept_as = repaired
+    said = f"Rebuilt the memory with {count(recovered, 'note')}. The damaged file is kept as {kept_as}."
+    fields = {"recovered": recovered, "damaged_file": kept_as}
+    return Reply("repaired", [said], fields, next=Action("memory list"))
 
 
 def _project(call: Call) -> Project:
     return Project(call.repo_if_any, call.cwd)
-
-
-def _find(project: Project, key: str) -> Note:
-    with Memory.open(project) as memory:
-        return memory.find(key)
 
 
 def _typed(text: str) -> str:
@@ -225,34 +192,28 @@ def _typed(text: str) -> str:
         raise Refusal("note_invalid", message, needs="edit") from None
 
 
-def _stamp(call: Call, project: Project, note: Note) -> dict[str, str]:
-    if call.files and note.personal:
-        raise conflicting_flags("A personal note", "--file", "a file belongs to one project")
-    return project.stamp(call.files or [])
+def _fields(seen: SeenNote) -> dict[str, Any]:
+    staleness = {"stale": bool(seen.changed_files), "changed_files": seen.changed_files}
+    return asdict(seen.note) | {"files": list(seen.note.files)} | staleness
 
 
-def _restamp(project: Project, note: Note) -> dict[str, str]:
-    return {path: digest for path in note.files if (digest := project.digest(path))}
+def _label(seen: SeenNote) -> Span:
+    return seen.note.label(seen.changed_files), "yellow" if seen.changed_files else "cyan"
 
 
-def _fields(note: Note, project: Project) -> dict[str, Any]:
-    changed = note.changed_files(project)
-    return asdict(note) | {"files": list(note.files), "stale": bool(changed), "changed_files": changed}
+def _listed(notes: list[SeenNote], if_none: str) -> Reply:
+    if not notes:
+        return Reply("none_found", [if_none], {"notes": []})
+    lines: list[Line] = [[_label(seen), f" {seen.note.gist()}"] for seen in notes]
+    return Reply("found", lines, {"notes": [_fields(seen) for seen in notes]})
 
 
-def _label(note: Note, project: Project) -> tuple[str, str]:
-    return briefing.label(note, project), "yellow" if note.changed_files(project) else "cyan"
-
-
-def _listed(notes: list[Note], project: Project, if_none: str) -> Reply:
-    lines: list[Line] = [[_label(note, project), f" {note.gist()}"] for note in notes]
-    fields = {"notes": [_fields(note, project) for note in notes]}
-    return Reply("found" if notes else "none_found", lines or [if_none], fields)
-
-
-def _written(outcome: str, note: Note, project: Project, typed: str | None) -> Reply:
-    where = "all your projects" if note.personal else "this project" if project.repo else "this folder"
-    lines: list[Line] = [[f"{outcome.capitalize()} ", _label(note, project), f" for {where}."]]
-    if redacted := bool(typed and storable(typed).split() != note.text.split()):
-        lines.append(f"A secret was taken out: {note.gist()}")
-    return Reply(outcome, lines, _fields(note, project) | {"redacted": redacted})
+def _written(written: Written, project: Project) -> Reply:
+    seen, outcome = written.seen, "updated" if written.replaced else "saved"
+    where = "this project" if project.repo else "this folder"
+    if seen.note.personal:
+        where = "all your projects"
+    lines: list[Line] = [[f"{outcome.capitalize()} ", _label(seen), f" for {where}."]]
+    if written.redacted:
+        lines.append(f"A secret was taken out: {seen.note.gist()}")
+    return Reply(outcome, lines, _fields(seen) | {"redacted": written.redacted})

@@ -12,17 +12,29 @@ def origin(repo: Repo) -> tuple[str | None, list[str]]:
     """Where the project is hosted, and the git folders on this disk on the way there, our own first."""
     folders = [repo.common_dir]
     for _ in range(_MOST_LOCAL_HOPS):
-        config = os.path.join(folders[-1], "config")
-        said = repo.ask("config", "--file", config, "--get-regexp", r"^remote\..*\.url$")
-        urls = dict(line.partition(" ")[::2] for line in said.splitlines())
-        if not (url := urls.get("remote.origin.url") or next(iter(urls.values()), None)):
+        url = _remote_url(repo, folders[-1])
+        if not url:
             break
-        if address := _address(url):
+        address = _address(url)
+        if address:
             return address, folders
-        path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
-        path = os.path.realpath(os.path.join(folders[-1].removesuffix(".git"), path))
-        folders.append(inner if os.path.isdir(inner := os.path.join(path, ".git")) else path)
+        folders.append(_git_folder_at(url, folders[-1]))
     return None, folders
+
+
+def _remote_url(repo: Repo, git_folder: str) -> str | None:
+    """That of `origin`, or else of the first remote."""
+    config = os.path.join(git_folder, "config")
+    said = repo.ask("config", "--file", config, "--get-regexp", r"^remote\..*\.url$")
+    urls = {key: url for key, _, url in (line.partition(" ") for line in said.splitlines())}
+    return urls.get("remote.origin.url") or next(iter(urls.values()), None)
+
+
+def _git_folder_at(url: str, named_in: str) -> str:
+    path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+    path = os.path.realpath(os.path.join(named_in.removesuffix(".git"), path))
+    inner = os.path.join(path, ".git")
+    return inner if os.path.isdir(inner) else path
 
 
 def first_commit(repo: Repo, git_folders: list[str]) -> str | None:

@@ -6,7 +6,7 @@ from rdd.git.status import read_status
 from rdd.memory.note import Note
 from rdd.memory.project import Project
 from rdd.memory.store import Memory
-from rdd.support.text import printable, some
+from rdd.support.text import printable
 
 BUDGET = 2_000  # characters
 _MOST_NOTES = 12
@@ -20,34 +20,29 @@ _HEADING = (
 
 def briefing(project: Project, budget: int) -> tuple[list[Note], str]:
     """The notes, and their text, which has at most `budget` characters."""
-    with Memory.open(project) as memory:
-        personal, own = memory.newest(_CANDIDATES, personal=True), memory.newest(_CANDIDATES, personal=False)
-    at_hand = _files_being_changed(project) if any(note.files for note in own) else set()
-    favoured = [note for note in own if at_hand & note.files.keys()] + personal[:_PERSONAL_PLACES]
-    ranked = sorted(
-        [*own, *personal],
-        key=lambda note: (not note.pinned, note not in favoured),
-    )
-    # Only so many are checked against their files; of those, the stale ones go to the back.
-    ranked = sorted(
-        ranked[: 3 * _MOST_NOTES],
-        key=lambda note: not note.pinned and note not in favoured and bool(note.changed_files(project)),
-    )
     chosen: list[Note] = []
     text = _HEADING
-    for note in ranked:
-        line = f"- {printable(label(note, project))} {printable(note.gist())}\n"
+    for note in _by_importance(project):
+        line = f"- {printable(note.label(note.changed_files(project)))} {printable(note.gist())}\n"
         if len(text) + len(line) <= budget and len(chosen) < _MOST_NOTES:
             chosen.append(note)
             text += line
     return chosen, text if chosen else ""
 
 
-def label(note: Note, project: Project) -> str:
-    changed = note.changed_files(project)
-    marks = [note.id, note.topic, note.personal and "personal", note.pinned and "pinned"]
-    marks.append(f"stale: {some(changed, 3)} changed" if changed else some(note.files, 3))
-    return f"[{', '.join(mark for mark in marks if mark)}]"
+def _by_importance(project: Project) -> list[Note]:
+    with Memory.open(project) as memory:
+        personal = memory.newest(_CANDIDATES, personal=True)
+        own = memory.newest(_CANDIDATES, personal=False)
+    at_hand = _files_being_changed(project) if any(note.files for note in own) else set()
+    favoured = [note for note in own if at_hand & note.files.keys()] + personal[:_PERSONAL_PLACES]
+    ranked = sorted([*own, *personal], key=lambda note: (not note.pinned, note not in favoured))
+
+    def goes_last(note: Note) -> bool:
+        return not note.pinned and note not in favoured and bool(note.changed_files(project))
+
+    # Telling whether a note is stale reads its files, so only those near the top are looked at.
+    return sorted(ranked[: 3 * _MOST_NOTES], key=goes_last)
 
 
 def _files_being_changed(project: Project) -> set[str]:

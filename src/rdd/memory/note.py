@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 
 from rdd.memory.project import Project
 from rdd.model.advice import Refusal
+from rdd.support.text import some
 
 MOST_CHARACTERS = 10_000
 _MOST_TOPIC_CHARACTERS = 100
@@ -33,6 +34,15 @@ class Note(Struct, forbid_unknown_fields=True):
 
     def changed_files(self, project: Project) -> list[str]:
         return [path for path, digest in self.files.items() if project.digest(path) != digest]
+
+    def label(self, changed_files: list[str]) -> str:
+        marks = [self.id, self.topic, str(self.updated.date())]
+        if self.personal:
+            marks.append("personal")
+        if self.pinned:
+            marks.append("pinned")
+        marks.append(f"stale: {some(changed_files, 3)} changed" if changed_files else some(self.files, 3))
+        return f"[{', '.join(filter(None, marks))}]"
 
     def gist(self, most: int = 300) -> str:
         line = " ".join(self.text.split())

@@ -1,6 +1,7 @@
 """The project that notes belong to, and the files that they are about."""
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -27,10 +28,12 @@ class Project:
         if not self.repo:
             return [f"folder:{self.root!a}"]
         address, git_folders = identity.origin(self.repo)
-        names = [*([f"remote:{address!a}"] if address else []), *self._earlier_names]
-        is_known = any(name.startswith("commit:") for name in names)  # spares a walk through all history
-        if not is_known and (commit := identity.first_commit(self.repo, git_folders)):
-            names.append(f"commit:{commit}")
+        names = [f"remote:{address!a}"] if address else []
+        names += self._earlier_names
+        if not any(name.startswith("commit:") for name in names):  # finding it walks through all history
+            commit = identity.first_commit(self.repo, git_folders)
+            if commit:
+                names.append(f"commit:{commit}")
         tops = (os.path.realpath(folder.removesuffix(f"{os.sep}.git")) for folder in git_folders)
         return list(dict.fromkeys([*names, *(f"folder:{top!a}" for top in tops)]))
 
@@ -51,17 +54,21 @@ class Project:
 
     def stamp(self, typed_paths: list[str]) -> dict[str, str]:
         """Each file's path from the project's top, with a digest of what it holds now."""
-        stamps = {}
-        for typed in typed_paths:
-            for start in (self.cwd, self.root):  # notes show their paths from the top
-                place = os.path.realpath(os.path.join(start, typed))
-                path = place.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
-                if path.isprintable() and (digest := self.digest(path)):
-                    stamps[path] = digest
-                    break
-            else:
-                raise Refusal("unknown_file", f"{typed} is not a file in {self.root}.", needs="edit")
-        return stamps
+        return dict(map(self._stamp, typed_paths))
+
+    def restamp(self, paths: Iterable[str]) -> dict[str, str]:
+        """As `stamp`, for paths from the top. Files that are gone drop out."""
+        digests = {path: self.digest(path) for path in paths}
+        return {path: digest for path, digest in digests.items() if digest}
+
+    def _stamp(self, typed: str) -> tuple[str, str]:
+        for start in (self.cwd, self.root):  # notes show their paths from the top, so people type those too
+            place = os.path.realpath(os.path.join(start, typed))
+            path = place.removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+            digest = self.digest(path)
+            if digest and path.isprintable():
+                return path, digest
+        raise Refusal("unknown_file", f"{typed} is not a file in {self.root}.", needs="edit")
 
     def digest(self, path: str) -> str | None:
         """None for what is gone, is no plain file, or lies outside the project."""

@@ -1,57 +1,47 @@
 """The way out of a damaged memory."""
 
-import os
-import shutil
 import sqlite3
-from contextlib import closing, suppress
+from collections.abc import Iterator
 
 import msgspec
 
-from rdd.memory.note import Note, new_id
+from rdd.memory.note import Note
 from rdd.memory.store import MIGRATIONS, damaged, insert, path
 from rdd.model.advice import Refusal
+from rdd.support import salvage
 from rdd.support.database import connect, transaction
 
-_MOST_MISSES = 1_000  # unreadable rows on end, after which the rest is taken as lost
+
+def rebuild_if_damaged() -> tuple[int, str] | None:
+    """How many notes could be read, and where the old file is kept."""
+    if _is_sound():
+        return None
+    with salvage.rebuild(path(), MIGRATIONS, damaged) as rebuilding:
+        notes = list(_readable_notes(rebuilding.old))
+        for project, note in notes:
+            insert(rebuilding.new, project, note)
+    return len(notes), rebuilding.kept_as
 
 
-def repair() -> tuple[int, str] | None:
-    """Rebuild a damaged file from what can be read of it: how many notes, and where the old file is kept."""
+def _is_sound() -> bool:
     try:
         with connect(path(), MIGRATIONS, write=False, damaged=damaged) as database:
             total = database.execute("SELECT count(*) FROM notes").fetchone()[0]
             with transaction(database):
                 database.execute("INSERT INTO terms (terms) VALUES ('integrity-check')")
-            is_sound = database.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
-            if is_sound and total == len(_readable_notes()):
-                return None
+            if database.execute("PRAGMA integrity_check").fetchone()[0] != "ok":
+                return False
+            return bool(total == len(list(_readable_notes(database))))
     except Refusal as refusal:
         if refusal.code != "memory_damaged":
             raise
-    notes, rebuilt, kept = _readable_notes(), f"{path()}.new-{new_id()}", f"{path()}.damaged-{new_id()}"
-    with connect(rebuilt, MIGRATIONS, write=True, damaged=damaged) as database, transaction(database):
-        for project, note in notes:
-            insert(database, project, note)
-    shutil.copy2(path(), kept)  # not a move: killed now, we would leave no memory at all
-    os.replace(rebuilt, path())
-    return len(notes), kept
+        return False
 
 
-def _readable_notes() -> list[tuple[str, Note]]:
-    notes: list[tuple[str, Note]] = []
-    if not os.path.exists(path()):
-        return notes
-    with closing(sqlite3.connect(path())) as database, suppress(sqlite3.DatabaseError):
-        database.execute("PRAGMA writable_schema = ON")  # SQLite then opens a file that was cut short
-        # Row by row, from the end of the last one, so that a bad page costs only the notes on it.
-        number, misses = 0, 0
-        while misses < _MOST_MISSES:
-            try:
-                following = "SELECT number, project, note FROM notes WHERE number > ? LIMIT 1"
-                if not (row := database.execute(following, [number]).fetchone()):
-                    break
-                notes.append((str(row[1]), msgspec.json.decode(row[2], type=Note)))
-                number, misses = max(row[0], number + 1), 0
-            except (sqlite3.DatabaseError, ValueError, TypeError):
-                number, misses = number + 1, misses + 1
-    return notes
+def _readable_notes(database: sqlite3.Connection) -> Iterator[tuple[str, Note]]:
+    for row in salvage.readable_rows(database, "notes"):
+        try:
+            _number, _id, project, *_, stored = row
+            yield str(project), msgspec.json.decode(stored, type=Note)
+        except (ValueError, TypeError):
+            continue

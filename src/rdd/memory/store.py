@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import accumulate
 from typing import Self
@@ -14,12 +14,15 @@ import msgspec
 from rdd.memory import words
 from rdd.memory.note import Note, new_id, storable, topic_key
 from rdd.memory.project import Project
-from rdd.model.advice import Command, Refusal
+from rdd.model.advice import Action, Refusal
 from rdd.support.database import connect, transaction
 from rdd.support.folders import data_folder
 
 _PERSONAL = "personal"  # in place of a project's name
 _MOST_RANKED = 2_000  # the newest matches; ranking is nearly all of a search's cost
+_AS_GOOD = 0.85  # a match with this share of another's score differs from it only by a few words of length
+_MOST_CLOCK_ERROR = timedelta(days=50 * 365)  # a date that is further ahead is wrong, not early
+_DATE = "ifnull(julianday(json_extract(note, '$.updated')), 0)"
 MIGRATIONS = [
     [
         # `number` grows with every write, so the order of notes does not depend on the clock.
@@ -39,6 +42,22 @@ def path() -> str:
     return os.path.join(data_folder(), "memory.sqlite")
 
 
+def forgotten_ids() -> set[str]:
+    """Of the notes that the user deleted, so that a new export may replace one that still has them."""
+    with suppress(FileNotFoundError), open(_forgotten_file(), encoding="ascii", errors="replace") as file:
+        return set(file.read().split())
+    return set()
+
+
+def record_forgotten(note: Note) -> None:
+    with open(_forgotten_file(), "a", encoding="ascii") as file:
+        file.write(f"{note.id}\n")
+
+
+def _forgotten_file() -> str:
+    return os.path.join(data_folder(), "forgotten-notes")
+
+
 class Memory:
     """The notes that can be seen from one project: its own, and the personal ones."""
 
@@ -50,26 +69,26 @@ class Memory:
     @contextmanager
     def open(cls, project: Project, write: bool = False) -> Iterator[Self]:
         names = project.names  # git is asked before the lock is taken
-        if write:
-            os.makedirs(data_folder(), mode=0o700, exist_ok=True)
-        with (
-            connect(path(), MIGRATIONS, write=write, damaged=damaged) as database,
-            transaction(database) if write else nullcontext(),
-        ):
-            if write:
-                database.execute("PRAGMA secure_delete = ON")
-                # A folder's name served until there was one that clones share.
-                early = [(names[0], name) for name in names[1:] if name.startswith("folder:")]
-                database.executemany("UPDATE notes SET project = ? WHERE project = ?", early)
+        if not write:
+            with connect(path(), MIGRATIONS, write=False, damaged=damaged) as database:
+                yield cls(database, project)
+            return
+        os.makedirs(data_folder(), mode=0o700, exist_ok=True)
+        with connect(path(), MIGRATIONS, write=True, damaged=damaged) as database, transaction(database):
+            database.execute("PRAGMA secure_delete = ON")
+            # Notes are filed under a folder only until the project has a name that its clones share.
+            moves = [(names[0], name) for name in names[1:] if name.startswith("folder:")]
+            database.executemany("UPDATE notes SET project = ? WHERE project = ?", moves)
             yield cls(database, project)
 
     def find(self, key: str) -> Note:
         """By id, or by topic."""
         key = topic_key(key)
-        if found := self._select("AND id = ?", key) or self._select("AND topic = ?", key):
-            return min(found, key=lambda note: note.personal)
+        found = self._select("AND id = ?", key) or self._select("AND topic = ?", key)
+        if found:
+            return min(found, key=lambda note: note.personal)  # the project's own comes first
         message = f"No note here has the id or topic {key!r}."
-        raise Refusal("unknown_note", message, next=Command("memory", "list"))
+        raise Refusal("unknown_note", message, next=Action("memory list"))
 
     def twin(self, note: Note) -> Note | None:
         """The note that `note` is a new version of: the one with its topic, its id or its very text."""
@@ -86,7 +105,8 @@ class Memory:
     def put(self, note: Note, replacing: Note | None = None) -> None:
         if replacing:
             note.id = replacing.id
-            if note.updated < replacing.updated:  # the clock was set back, and an import would undo this
+            # If the clock was set back, an import of the old version would win over this one.
+            if timedelta(0) < replacing.updated - note.updated < _MOST_CLOCK_ERROR:
                 note.updated = replacing.updated + timedelta(seconds=1)
             self._database.execute("DELETE FROM notes WHERE id = ?", [note.id])
         insert(self._database, _PERSONAL if note.personal else self._project.names[0], note)
@@ -113,44 +133,55 @@ class Memory:
         """Notes with all the words; failing that, with any; failing that, with the text inside a word."""
         text = storable(text).strip()
         for query in self._queries(words.asked(text)):
-            if found := self._matching(query, most, personal):
+            found = self._matching(query, most, personal)
+            if found:
                 return found
-        # LIKE on the stored JSON rules out most notes at a fraction of the exact test's cost.
-        rough = msgspec.json.encode(text[:100]).decode()[1:-1].replace("%", "_")
-        inside = "AND note LIKE ? AND instr(lower(json_extract(note, '$.text')), lower(?))"
-        exact = "" if "\0" in text else text  # SQLite's text ends at a NUL
-        return self._select(
-            f"{inside} ORDER BY number DESC LIMIT ?", f"%{rough}%", exact, most, personal=personal
-        )
+        return self._containing(text, most, personal)
 
     def _queries(self, terms: list[str]) -> Iterator[str]:
+        """From the strictest to the loosest."""
         if terms:
             yield " AND ".join(terms)
-        if len(terms) > 1:
-            # Where there are too many matches to rank them all, the rarest words decide.
-            counting = "SELECT count(*) FROM terms WHERE terms MATCH ?"
-            counts = {term: self._database.execute(counting, [term]).fetchone()[0] for term in terms}
-            present = sorted(filter(counts.get, terms), key=counts.__getitem__)
-            totals = accumulate(counts[term] for term in present)
-            telling = [term for term, total in zip(present, totals, strict=True) if total <= _MOST_RANKED]
-            yield from dict.fromkeys(" OR ".join(some) for some in (telling, present[:3], present) if some)
+        if len(terms) < 2:
+            return
+        counting = "SELECT count(*) FROM terms WHERE terms MATCH ?"
+        counts = {term: self._database.execute(counting, [term]).fetchone()[0] for term in terms}
+        rarest_first = sorted(filter(counts.get, terms), key=counts.__getitem__)
+        totals = accumulate(counts[term] for term in rarest_first)
+        # Only so many matches are ranked, so a common word would crowd out the notes with a rare one.
+        rankable = [term for term, total in zip(rarest_first, totals, strict=True) if total <= _MOST_RANKED]
+        choices = (rankable, rarest_first[:3], rarest_first)
+        yield from dict.fromkeys(" OR ".join(chosen) for chosen in choices if chosen)
 
     def _matching(self, query: str, most: int, personal: bool | None) -> list[Note]:
         visible, names = self._visible(personal)
-        statement = f"""SELECT CAST(note AS BLOB) FROM notes JOIN (
-            SELECT * FROM (
-                SELECT number, bm25(terms, 3, 1) AS score FROM terms CROSS JOIN notes ON number = terms.rowid
-                WHERE {visible} AND terms MATCH ? ORDER BY terms.rowid DESC LIMIT ?
-            ) ORDER BY score, number DESC LIMIT ?
-        ) USING (number) ORDER BY score, number DESC"""
-        return self._notes(statement, [*names, query, max(most, _MOST_RANKED), most])
+        statement = f"""SELECT -bm25(terms, 3, 1), {_DATE}, number
+            FROM terms CROSS JOIN notes ON number = terms.rowid
+            WHERE {visible} AND terms MATCH ? ORDER BY terms.rowid DESC LIMIT ?"""
+        matches = self._database.execute(statement, [*names, query, max(most, _MOST_RANKED)]).fetchall()
+        best = msgspec.json.encode(_ranked(matches)[:most]).decode()
+        in_order = "SELECT CAST(note AS BLOB) FROM json_each(?) JOIN notes ON number = value ORDER BY key"
+        return self._notes(in_order, [best])
+
+    def _containing(self, text: str, most: int, personal: bool | None) -> list[Note]:
+        exact = "" if "\0" in text else text  # SQLite's text ends at a NUL
+        # LIKE on the stored JSON rules out most notes at a fraction of the exact test's cost.
+        rough = msgspec.json.encode(text[:100]).decode()[1:-1].replace("%", "_")
+        inside = f"""AND note LIKE ? AND instr(lower(json_extract(note, '$.text')), lower(?))
+            ORDER BY {_DATE} DESC, number DESC LIMIT ?"""
+        return self._select(inside, f"%{rough}%", exact, most, personal=personal)
 
     def _select(self, rest: str, *values: object, personal: bool | None = None) -> list[Note]:
         visible, names = self._visible(personal)
         return self._notes(f"SELECT CAST(note AS BLOB) FROM notes WHERE {visible} {rest}", [*names, *values])
 
     def _visible(self, personal: bool | None) -> tuple[str, list[str]]:
-        names = [*([] if personal else self._project.names), *([] if personal is False else [_PERSONAL])]
+        """The condition and its values. `personal` is None for both kinds of note."""
+        names = []
+        if not personal:
+            names += self._project.names
+        if personal is not False:
+            names.append(_PERSONAL)
         return f"project IN ({','.join('?' * len(names))})", names
 
     def _notes(self, statement: str, values: list[object]) -> list[Note]:
@@ -159,6 +190,17 @@ class Memory:
             return [msgspec.json.decode(note, type=Note) for (note,) in rows]
         except (ValueError, TypeError) as error:
             raise damaged() from error
+
+
+def _ranked(matches: list[tuple[float, float, int]]) -> list[int]:
+    """The numbers of (score, date, number): the best first, and of those that are as good, the newest."""
+    places = []
+    leading_score = float("inf")
+    for score, date, number in sorted(matches, reverse=True):
+        if score < leading_score * _AS_GOOD:
+            leading_score = score
+        places.append((leading_score, date, number))
+    return [number for _, _, number in sorted(places, reverse=True)]
 
 
 def insert(database: sqlite3.Connection, project: str, note: Note) -> None:
@@ -172,4 +214,4 @@ def insert(database: sqlite3.Connection, project: str, note: Note) -> None:
 
 
 def damaged() -> Refusal:
-    return Refusal("memory_damaged", f"The memory in {path()} is damaged.", next=Command("memory", "repair"))
+    return Refusal("memory_damaged", f"The memory in {path()} is damaged.", next=Action("memory repair"))

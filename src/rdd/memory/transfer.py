@@ -3,15 +3,14 @@
 import os
 import sys
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from rdd.memory.note import Note, clean_text, clean_topic
 from rdd.memory.project import Project
-from rdd.memory.store import Memory
-from rdd.model.advice import Command, Refusal
+from rdd.memory.store import Memory, forgotten_ids
+from rdd.model.advice import Refusal
 from rdd.support.database import newer_format
 
 FORMAT = 1
@@ -31,27 +30,44 @@ def dump(notes: list[Note]) -> str:
     return msgspec.json.format(msgspec.json.encode(Export(notes))).decode() + "\n"
 
 
-def locate(project: Project, typed: str) -> str:
-    """A link in a repository is anyone's word, so it may not choose where notes go or come from."""
-    path = Path(project.cwd, typed)
-    for step in (path, *path.parents) if project.repo else ():
+def require_no_link(project: Project, path: str) -> None:
+    """Anyone may commit a link, so one in the repository must not choose where notes go or come from."""
+    if not project.repo:
+        return
+    for step in (Path(path), *Path(path).parents):
         if step.is_symlink() and Path(os.path.realpath(step.parent)).is_relative_to(project.root):
-            real = os.path.realpath(path)
-            message = f"{typed} leads through a link to {real}. If you mean that file, name it."
+            message = (
+                f"{path} leads through a link to {os.path.realpath(path)}. If you mean that file, name it."
+            )
             raise Refusal("file_in_the_way", message, needs="edit")
-    return str(path)
 
 
-def require_replaceable(path: str, way_out: Command) -> None:
-    with suppress(Refusal):
-        if not os.path.exists(path):
-            return
-        if os.path.isfile(path):
-            if os.path.getsize(path):
-                read(path)
-            return
-    message = f"{path} holds something other than an export, so it is left alone."
-    raise Refusal("file_in_the_way", message, next=way_out)
+def notes_in(path: str) -> list[Note] | None:
+    """What a file holds that an export would replace. None if that is something other than notes."""
+    if not os.path.exists(path):
+        return []
+    if not os.path.isfile(path):
+        return None
+    try:
+        return read(path) if os.path.getsize(path) else []
+    except Refusal:
+        return None
+
+
+def lost_by_replacing(old: list[Note], new: list[Note]) -> list[Note]:
+    """The notes of `old` that `new` has neither as they are nor in a later version, and nobody deleted."""
+    texts = {(note.personal, note.text) for note in new}
+    dates = {note.id: note.updated for note in new}
+    forgotten = forgotten_ids()
+
+    def is_lost(note: Note) -> bool:
+        if (note.personal, note.text) in texts:
+            return False
+        if note.id in dates:
+            return note.updated > dates[note.id]
+        return note.id not in forgotten
+
+    return list(filter(is_lost, old))
 
 
 def read(path: str | None) -> list[Note]:

@@ -8,10 +8,8 @@ import glob
 import json
 import os
 import shutil
-import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
@@ -20,21 +18,14 @@ from rdd.agents.git_hooks import aside
 from rdd.agents.install_target import GIT_HOOKS, Held, InstallTarget, Record
 from rdd.agents.plan import Edit, Left, Plan, merged
 from rdd.support.folders import data_folder, write_atomically
+from rdd.support.lock import locked
 
 KEPT_BACKUPS = 20  # runs
 
 
-@contextmanager
-def alone() -> Iterator[None]:
-    """One run at a time. SQLite's lock works on every platform, and dies with its process."""
-    os.makedirs(data_folder(), exist_ok=True)
-    lock = os.path.join(data_folder(), "install.lock")
-    with ExitStack() as held:
-        try:
-            held.enter_context(closing(sqlite3.connect(lock, timeout=60))).execute("BEGIN IMMEDIATE")
-        except sqlite3.DatabaseError as error:
-            raise OSError(0, str(error), lock) from error
-        yield
+def alone() -> AbstractContextManager[None]:
+    """One run at a time."""
+    return locked(os.path.join(data_folder(), "install.lock"))
 
 
 def new_backup_folder() -> Path:

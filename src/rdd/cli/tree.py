@@ -92,7 +92,7 @@ class TypedPath(str):
         if self in ("", "-"):
             return str(self)
         # Joined, not tidied: `link/..` must lead where it does in the shell.
-        return os.path.join(os.getcwd(), cwd or "", os.path.expanduser(self))
+        return os.path.join(os.getcwd(), cwd or "", os.path.expanduser(str(self)))
 
 
 def command(name: str, *arguments: Argument) -> Callable[[Handler], Handler]:

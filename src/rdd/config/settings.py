@@ -1,15 +1,15 @@
 """The user's own defaults. A repository cannot set them."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from rdd.model.advice import Again, Choice, Command, Refusal
-from rdd.support.database import connect, newer_format
+from rdd.support.database import newer_format
 from rdd.support.folders import config_folder, write_atomically
+from rdd.support.lock import locked
 
 FORMAT = 1
 LONGEST_WAIT = 86_400
@@ -114,11 +114,5 @@ def _invalid(mistake: ValueError) -> Refusal:
     return Refusal("config_invalid", message, needs="edit", next=Again(), choices=[reset])
 
 
-@contextmanager
-def _locked() -> Iterator[None]:
-    """SQLite's lock on an empty file works on every platform, and ends with its process."""
-    lock = os.path.join(config_folder(), "config.lock")
-    damaged = Refusal("io_failed", f"{lock} should be an empty file. Delete it.", needs="world")
-    with connect(lock, [], write=True, damaged=lambda: damaged) as database:
-        database.execute("BEGIN IMMEDIATE")
-        yield
+def _locked() -> AbstractContextManager[None]:
+    return locked(os.path.join(config_folder(), "config.lock"))

@@ -1,1 +1,4 @@
-"""The configurator: a table of agents, the parts that they get, a plan of edits, and one writer."""
+"""Setting up coding agents.
+
+table (each agent) → desired_entries (what should be in which file) → plan (what differs) → writer
+"""

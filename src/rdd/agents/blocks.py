@@ -17,7 +17,9 @@ class Marks(NamedTuple):
         marks = list(re.finditer(pattern, text, re.MULTILINE))
         if marks and [mark[2] for mark in marks] != ["begin", "end"]:
             raise ValueError("its rdd:begin and rdd:end marks are not one pair")
-        return (marks[0].start(1), marks[1].end()) if marks else None
+        if not marks:
+            return None
+        return marks[0].start(1), marks[1].end()
 
     def read(self, text: str) -> str | None:
         span = self.find(text)
@@ -30,16 +32,21 @@ class Marks(NamedTuple):
         block = f"{begin}{self.closing}\n{content}\n{end}{self.closing}".replace("\n", newline)
         if span:
             return text[: span[0]] + block + text[span[1] :]
-        if self.at_top and (place := text.find(newline)) >= 0:
-            return text[:place] + newline + block + text[place:]
-        return text + newline * bool(text) + block + newline
+        if self.at_top and newline in text:
+            first_line, rest = text.split(newline, 1)
+            return newline.join([first_line, block, rest])
+        if not text:
+            return block + newline
+        return text + newline + block + newline
 
     def drop(self, text: str) -> str:
-        if not (span := self.find(text)):
+        span = self.find(text)
+        if not span:
             return text
         before, after = text[: span[0]], _after_newline(text[span[1] :])
         if self.at_top and before:
             return before + after
+        # Take back the line break that `put` added, unless two of the user's lines would then be joined.
         if not after or before.endswith(("\n\n", "\n\r\n")):
             before = before.removesuffix(_newline(text[span[0] :]))
         return before + after

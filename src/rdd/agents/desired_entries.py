@@ -1,4 +1,4 @@
-"""What the choices ask for: a list of parts, each one slot in one file."""
+"""What the user's choices ask for: a list of entries, each the content of one region of one file."""
 
 import json
 import os
@@ -11,27 +11,52 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rdd.agents import blocks, git_hooks, servers, sources
-from rdd.agents.install_target import GIT_HOOKS, Choices, InstallTarget
-from rdd.agents.table import AGENTS, Agent
+from rdd.agents.file_regions import RegionKind
+from rdd.agents.install_target import InstallTarget
+from rdd.agents.interface import Agent, InstallScope, Moment
+from rdd.agents.record import Component, InstallChoices
+from rdd.agents.table import AGENTS
 
-MOMENTS = ("session-start", "stop", "pre-tool")
 
-
-class Part(Struct):
+class DesiredEntry(Struct):
     file: str
-    slot: str
+    region: str
     value: Any
-    ours: bool = True  # nobody else would write this, so it is rdd's even if the record does not say so
+    # False for the user's own skills and servers. The agent may have had one of that name before rdd came.
+    only_rdd_writes_it: bool = True
     executable: bool = False
-    seed: dict[str, Any] = {}
+    seed: dict[str, Any] = {}  # keys that the file needs if rdd creates it
 
 
-def launcher(scope: str) -> list[str]:
+def desired_entries(target: InstallTarget, choices: InstallChoices) -> Iterator[DesiredEntry]:
+    if target.is_git_hooks:
+        if choices.git_hooks:
+            yield from _gates(target)
+        return
+    for agent in agents_with(choices, Component.INSTRUCTIONS):
+        yield from _instructions(target, choices, agent)
+    yield from _skills(target, agents_with(choices, Component.SKILLS))
+    for agent in agents_with(choices, Component.MCP):
+        yield from _servers(target, choices, agent)
+    for agent in agents_with(choices, Component.HOOKS):
+        yield from _hooks(target, agent)
+
+
+def agents_with(choices: InstallChoices, component: Component) -> list[Agent]:
+    """One for each profile that was set up."""
+    return [
+        type(agent)(moved_to=folder)
+        for name, agent in AGENTS.items()
+        if component in choices.agents.get(name, [])
+        for folder in choices.moved.get(name, [""])
+    ]
+
+
+def launcher(scope: InstallScope) -> list[str]:
     """How an agent starts rdd. In full for a user, because an editor may have another PATH than a shell."""
-    if scope == "project":
+    if scope is InstallScope.PROJECT:
         return ["rdd"]
     script = "rdd.exe" if os.name == "nt" else "rdd"
     for path in (Path(sysconfig.get_path("scripts"), script), Path(sys.argv[0]).with_name(script)):
@@ -40,79 +65,106 @@ def launcher(scope: str) -> list[str]:
     return [Path(sys.executable).as_posix(), "-P", "-m", "rdd"]  # -P: never a project's own `rdd` folder
 
 
-def hook_command(agent: Agent, moment: str, scope: str) -> str:
+def hook_command(agent: Agent, moment: Moment, scope: InstallScope) -> str:
     return shlex.join([*launcher(scope), "hook", moment, "--agent", agent.name]) + agent.hook_ending
 
 
-def all_servers(site: InstallTarget, choices: Choices) -> dict[str, servers.Server]:
-    program, *words = launcher(site.scope)
-    return {"rdd": servers.Server(program, [*words, "mcp"])} | servers.others(site, choices)
+def all_servers(target: InstallTarget, choices: InstallChoices) -> dict[str, servers.Server]:
+    program, *words = launcher(target.scope)
+    return {"rdd": servers.Server(program, [*words, "mcp"])} | servers.others(target, choices)
 
 
-def having(choices: Choices, component: str) -> list[Agent]:
-    return [
-        replace(agent, moved_to=folder)
-        for name, agent in AGENTS.items()
-        if component in choices.agents.get(name, [])
-        for folder in choices.moved.get(name, [""])
-    ]
-
-
-def wanted(site: InstallTarget, choices: Choices) -> Iterator[Part]:
-    if site.scope == GIT_HOOKS:
-        for gate in git_hooks.GATES if choices.git_hooks else ():
-            hook = site.hooks / gate
-            program = launcher("user" if hook.is_relative_to(site.root) else "project")
-            yield Part(site.name(hook), "script", git_hooks.script(gate, program), executable=True)
-        return
-    for agent in having(choices, "instructions"):
-        if file := _instructions_file(site, agent):
-            yield Part(file, "block", sources.instructions(site, choices))
-    folders = {_file(site, agent, agent.paths(site.scope).skills) for agent in having(choices, "skills")}
-    for below, (text, executable) in sources.skills(site).items() if folders else ():
-        for folder in sorted(folders):
-            yield Part(site.name(site.root / folder / below), "file", text, below[:4] == "rdd-", executable)
-    for agent in having(choices, "mcp"):
-        if files := [_file(site, agent, path) for path in agent.paths(site.scope).mcp]:
-            file = next((file for file in files if os.path.lexists(site.root / file)), files[-1])
-            for name, server in all_servers(site, choices).items():
-                key, entry = servers.spelled(server, agent)
-                yield Part(file, f"key {key} {name}", entry, name == "rdd", seed=_seed(agent, file))
-    for agent in having(choices, "hooks"):
-        if path := agent.paths(site.scope).hooks:
-            yield from _hooks(agent, _file(site, agent, path), site.scope)
-
-
-def _file(site: InstallTarget, agent: Agent, path: str) -> str:
-    if site.scope == "project":
+def file_name(target: InstallTarget, agent: Agent, path: str) -> str:
+    """One of the agent's `Paths`, as the record names it."""
+    if target.is_project:
         return path
-    return path[2:] if path.startswith("~/") else site.name(agent.folder / path)
+    if path.startswith("~/"):
+        return path.removeprefix("~/")
+    return target.name(Path(agent.folder, path))
+
+
+def _gates(target: InstallTarget) -> Iterator[DesiredEntry]:
+    for gate in git_hooks.GATES:
+        hook = target.hooks_folder / gate
+        may_be_committed = not hook.is_relative_to(target.root)
+        program = launcher(InstallScope.PROJECT if may_be_committed else InstallScope.USER)
+        yield DesiredEntry(
+            target.name(hook), RegionKind.SCRIPT, git_hooks.script(gate, program), executable=True
+        )
+
+
+def _instructions(target: InstallTarget, choices: InstallChoices, agent: Agent) -> Iterator[DesiredEntry]:
+    if agent.paths(target.scope).instructions:
+        file = _instructions_file(target, agent)
+        yield DesiredEntry(file, RegionKind.BLOCK, sources.instructions(target, choices))
+
+
+def _instructions_file(target: InstallTarget, agent: Agent) -> str:
+    """The file that the agent reads today. A new one could hide what the person wrote in another."""
+    paths = agent.paths(target.scope)
+    overrides = [file_name(target, agent, path) for path in paths.overrides]
+    usual, *fallbacks = (file_name(target, agent, path) for path in paths.instructions)
+    for file in [*overrides, usual, *fallbacks]:
+        words = _users_words(target, file)
+        if "@AGENTS.md" in words and "AGENTS.md" in fallbacks:  # it pulls in the file that other agents share
+            return "AGENTS.md"
+        if words:
+            return file
+    return usual
+
+
+def _users_words(target: InstallTarget, file: str) -> list[str]:
+    with suppress(ValueError, OSError):  # the plan reports an unusable file, if it is the one to be written
+        return blocks.MARKDOWN.drop(target.read(file) or "").split()
+    return []
+
+
+def _skills(target: InstallTarget, agents: list[Agent]) -> Iterator[DesiredEntry]:
+    folders = sorted({file_name(target, agent, agent.paths(target.scope).skills) for agent in agents})
+    if not folders:
+        return
+    for below, skill_file in sources.skills(target).items():
+        for folder in folders:
+            yield DesiredEntry(
+                target.name(target.root / folder / below),
+                RegionKind.FILE,
+                skill_file.text,
+                only_rdd_writes_it=below.startswith("rdd-"),
+                executable=skill_file.executable,
+            )
+
+
+def _servers(target: InstallTarget, choices: InstallChoices, agent: Agent) -> Iterator[DesiredEntry]:
+    files = [file_name(target, agent, path) for path in agent.paths(target.scope).mcp]
+    if not files:
+        return
+    file = next((file for file in files if os.path.lexists(target.root / file)), files[-1])
+    for name, server in all_servers(target, choices).items():
+        yield DesiredEntry(
+            file,
+            f"{RegionKind.KEY} {agent.servers_key} {name}",
+            servers.entry_for(agent, server),
+            only_rdd_writes_it=name == "rdd",
+            seed=_seed(agent, file),
+        )
+
+
+def _hooks(target: InstallTarget, agent: Agent) -> Iterator[DesiredEntry]:
+    path = agent.paths(target.scope).hooks
+    if not path:
+        return
+    file = file_name(target, agent, path)
+    if agent.plugin:
+        bridge = sources.packaged("bridge.js").replace("__AGENT__", agent.name)
+        bridge = bridge.replace("__RDD__", json.dumps(launcher(target.scope)))
+        yield DesiredEntry(file, RegionKind.FILE, bridge + sources.packaged(agent.plugin))
+        return
+    for moment, event in zip(Moment, agent.events, strict=True):
+        entry = agent.hook_entry(hook_command(agent, moment, target.scope))
+        if moment is Moment.PRE_TOOL:
+            entry = {"matcher": agent.write_matcher or "|".join(agent.write_tools), **entry}
+        yield DesiredEntry(file, f"{RegionKind.HOOK} hooks {event}", entry, seed=_seed(agent, file))
 
 
 def _seed(agent: Agent, file: str) -> dict[str, Any]:
     return {key: value for name, key, value in agent.seeds if file.endswith(name)}
-
-
-def _instructions_file(site: InstallTarget, agent: Agent) -> str | None:
-    """The file that the agent reads today. A new one could hide what the person wrote in another."""
-    usual = [_file(site, agent, path) for path in agent.paths(site.scope).instructions]
-    override = [_file(site, agent, agent.override)] if agent.override and site.scope == "user" else []
-    for file in override + usual:
-        with suppress(ValueError, OSError):  # the plan reports it, if it is the one to be written
-            if theirs := blocks.MARKDOWN.drop(site.read(file) or "").strip():
-                return "AGENTS.md" if "@AGENTS.md" in theirs.split() and "AGENTS.md" in usual[2:] else file
-    return usual[0] if usual else None
-
-
-def _hooks(agent: Agent, file: str, scope: str) -> Iterator[Part]:
-    if agent.hook_form == "plugin":
-        bridge = sources.packaged("bridge.js").replace("__RDD__", json.dumps(launcher(scope)))
-        yield Part(
-            file, "file", bridge.replace("__AGENT__", agent.name) + sources.packaged(f"{agent.name}.js")
-        )
-        return
-    for moment, event in zip(MOMENTS, agent.events, strict=True):
-        hook = {"command": hook_command(agent, moment, scope)}
-        entry = hook if agent.hook_form == "flat" else {"hooks": [{"type": "command", **hook}]}
-        matcher = {"matcher": agent.write_tools} if moment == "pre-tool" else {}
-        yield Part(file, f"hook hooks {event}", matcher | entry, seed=_seed(agent, file))

@@ -25,9 +25,21 @@ def aside(hook: Path) -> Path:
     return hook.with_name(hook.name + SET_ASIDE)
 
 
-def cannot_take_block(site: InstallTarget, hook: Path) -> bool:
+def cannot_take_block(target: InstallTarget, hook: Path) -> bool:
     """A link, a hook that is switched off, or one that is no shell script."""
     if hook.is_symlink() or not hook.exists():
         return hook.is_symlink()
-    text = site.read(hook) or ""
+    text = target.read(hook) or ""
     return "# rdd:begin" not in text and not (_SHELL.match(text) and os.access(hook, os.X_OK))
+
+
+def require_nothing_aside(hook: Path) -> None:
+    """There is room for one earlier hook: a second would overwrite it, or keep it from coming back."""
+    if os.path.lexists(aside(hook)):
+        raise ValueError(f"join it with your earlier hook, {aside(hook).name}, and delete that")
+
+
+def put_back(hook: Path) -> None:
+    """Once rdd's own hook is gone, the one that was set aside returns."""
+    if os.path.lexists(aside(hook)) and not os.path.lexists(hook):
+        os.rename(aside(hook), hook)

@@ -1,89 +1,80 @@
-"""Where rdd is set up (for a user, in a project, in a clone's hooks), and its record of what it wrote."""
+"""Where rdd is set up (for a user, in a project, in a clone's hooks), and which files it may touch there."""
 
 import json
 import os
 import stat
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct
 
-from rdd.agents.file_regions import SLOT
+from rdd.agents.interface import InstallScope
+from rdd.agents.record import FORMAT, InstallRecord, Versioned
 from rdd.git.hooks import hooks_folder
 from rdd.git.repo import Repo
 from rdd.model.advice import Choice, Command, Refusal
 from rdd.support.database import newer_format
 from rdd.support.folders import config_folder, data_folder
 
-FORMAT = 1
 MOST_BYTES = 32 * 1024 * 1024
-GIT_HOOKS = "git-hooks"
-
-
-class Choices(Struct, omit_defaults=True):
-    agents: dict[str, list[str]] = {}  # each with its components
-    moved: dict[str, list[str]] = {}  # the folders of an agent that a variable moved; "" is the usual one
-    persona: str = "neutral"  # or a file
-    persona_text: str = ""  # of a file that a project cannot name, because it lies outside
-    mcp: dict[str, str] = {}  # a name, and its URL or command unless it is known
-    git_hooks: bool = False
-
-    def __bool__(self) -> bool:
-        return bool(self.agents or self.git_hooks)
-
-
-class Held(Struct, omit_defaults=True):
-    """rdd's share of one file. A slot has two digests only while it is being rewritten."""
-
-    slots: dict[Annotated[str, Meta(pattern=SLOT)], list[str]] = {}
-    scaffold: list[Annotated[str, Meta(pattern=r"^\S+( \S+)*\Z")]] = []
-
-
-class Versioned(Struct):
-    format: int = FORMAT
-
-
-class Record(Versioned):
-    choices: Choices = msgspec.field(default_factory=Choices)
-    files: dict[str, Held] = {}
-    folders: list[str] = []  # that rdd made
 
 
 class InstallTarget:
     """Files are named as the record names them: relative to `root`, so that it can be moved or copied."""
 
-    def __init__(self, scope: str, repo: Repo | None = None) -> None:
-        self.scope, self.repo = scope, repo
-        self.own = Path(config_folder())  # the person's own skills and servers
-        self.root = Path.home()
-        self.record_file = Path(data_folder(), "install.json")
-        if repo and scope == "project":
-            self.root = Path(repo.root)
-            self.own = self.root / ".rdd"
-            self.record_file = self.own / "install.json"
-        elif repo and scope == GIT_HOOKS:
-            self.root = Path(repo.common_dir)
-            self.record_file = Path(repo.store_dir, "install.json")
+    def __init__(self, scope: InstallScope, root: Path, record_file: Path, repo: Repo | None = None) -> None:
+        self.scope = scope
+        self.root = root
+        self.record_file = record_file
+        self.repo = repo
+
+    @classmethod
+    def for_user(cls) -> "InstallTarget":
+        return cls(InstallScope.USER, Path.home(), Path(data_folder(), "install.json"))
+
+    @classmethod
+    def for_project(cls, repo: Repo) -> "InstallTarget":
+        return cls(InstallScope.PROJECT, Path(repo.root), Path(repo.root, ".rdd", "install.json"), repo)
+
+    @classmethod
+    def for_git_hooks(cls, repo: Repo) -> "InstallTarget":
+        return cls(InstallScope.GIT_HOOKS, Path(repo.common_dir), Path(repo.store_dir, "install.json"), repo)
+
+    @property
+    def is_project(self) -> bool:
+        return self.scope is InstallScope.PROJECT
+
+    @property
+    def is_git_hooks(self) -> bool:
+        return self.scope is InstallScope.GIT_HOOKS
+
+    @property
+    def own_folder(self) -> Path:
+        """Where the person keeps their own skills and servers."""
+        return self.root / ".rdd" if self.is_project else Path(config_folder())
+
+    @property
+    def hooks_folder(self) -> Path:
+        assert self.repo
+        return Path(hooks_folder(self.repo))
 
     def name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
     def shown(self, name: str | Path) -> str:
         path = self.root / name
-        if self.repo and self.scope != "user" and path.is_relative_to(self.repo.root):
+        if self.repo and path.is_relative_to(self.repo.root):
             return path.relative_to(self.repo.root).as_posix()
-        return (
-            f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)
-        )
+        if path.is_relative_to(Path.home()):
+            return f"~/{path.relative_to(Path.home()).as_posix()}"
+        return str(path)
 
     def real(self, name: str | Path) -> Path:
         """The file to read or write. Raises ValueError for one that rdd may not touch."""
         path = self.root / name
-        if self.scope == GIT_HOOKS:  # a linked hook is set aside, never followed
+        if self.is_git_hooks:  # a linked hook is set aside, never followed
             return Path(os.path.realpath(path.parent), path.name)
         real = Path(os.path.realpath(path))
-        if self.scope == "project":  # tracked links and the tracked record are anyone's words
+        if self.is_project:  # anyone who can commit chooses where its links and its record point
             if not real.is_relative_to(self.root) or real == self.root:
                 raise ValueError("it leads out of the repository")
             if ".git" in (part.lower() for part in real.relative_to(self.root).parts):
@@ -94,8 +85,9 @@ class InstallTarget:
 
     def read(self, name: str | Path) -> str | None:
         """Any bytes survive the round trip through this text."""
+        path = self.real(name)
         try:
-            facts = (path := self.real(name)).stat()
+            facts = path.stat()
         except (FileNotFoundError, NotADirectoryError):
             return None
         if not stat.S_ISREG(facts.st_mode):
@@ -104,43 +96,38 @@ class InstallTarget:
             raise ValueError("it is larger than 32 MiB")
         return path.read_bytes().decode(errors="surrogateescape")
 
-    def source(self, path: Path) -> str | None:
+    def read_source(self, path: Path) -> str | None:
         """A file that the person wrote for rdd to pass on."""
         try:
-            if self.scope == "project" and self.real(path) != path:  # it may lead to an untracked secret
+            if self.is_project and self.real(path) != path:  # it may lead to an untracked secret
                 raise ValueError("a project's own files may not be links")
             return self.read(path)
         except ValueError as error:
-            raise self.mistake(path, str(error)) from None
+            raise self.invalid_source(path, str(error)) from None
 
-    def mistake(self, path: Path, why: str) -> Refusal:
+    def invalid_source(self, path: Path, why: str) -> Refusal:
         return Refusal("setup_source_invalid", f"{self.shown(path)} cannot be used: {why}.", needs="edit")
 
-    def load(self, afresh_if_damaged: bool = False) -> Record:
-        text = self.source(self.record_file)
+    def load_record(self, afresh_if_damaged: bool = False) -> InstallRecord:
+        text = self.read_source(self.record_file)
         if text is None:
-            return Record()
+            return InstallRecord()
         try:
             plain = json.loads(text.lstrip("\ufeff"))  # unlike msgspec, it keeps names that are not UTF-8
             if msgspec.convert(plain, Versioned).format > FORMAT:
                 raise newer_format(str(self.record_file))
-            return msgspec.convert(plain, Record)
+            return msgspec.convert(plain, InstallRecord)
         except (ValueError, RecursionError) as error:
             if afresh_if_damaged:
-                return Record()
-            which = ("--component", GIT_HOOKS) if self.scope == GIT_HOOKS else ("--scope", self.scope)
-            anew = Choice("Set up again, with a new record", Command("install", *which, "--force", "--yes"))
+                return InstallRecord()
+            flag = "--component" if self.is_git_hooks else "--scope"
+            anew = Command("install", flag, self.scope, "--force", "--yes")
             message = f"{self.shown(self.record_file)}, the record of what rdd set up, is damaged: {error}."
-            raise Refusal("setup_record_damaged", message, choices=[anew]) from None
-
-    @property
-    def hooks(self) -> Path:
-        assert self.repo
-        return Path(hooks_folder(self.repo))
+            choices = [Choice("Set up again, with a new record", anew)]
+            raise Refusal("setup_record_damaged", message, choices=choices) from None
 
 
-def sites(repo: Repo | None) -> list[InstallTarget]:
-    return [
-        InstallTarget("user"),
-        *([InstallTarget("project", repo), InstallTarget(GIT_HOOKS, repo)] if repo else []),
-    ]
+def every_target(repo: Repo | None) -> list[InstallTarget]:
+    if not repo:
+        return [InstallTarget.for_user()]
+    return [InstallTarget.for_user(), InstallTarget.for_project(repo), InstallTarget.for_git_hooks(repo)]

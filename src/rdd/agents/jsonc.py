@@ -34,9 +34,9 @@ class Document:
     def __init__(self, text: str) -> None:
         self.text = text
         self.newline = "\r\n" if "\r\n" in text else "\n"
-        # Both keep every offset, so Python's own decoder finds the spans.
-        self._bare = _blank(_COMMENT, text)
-        self._strict = _blank(_TRAILING_COMMA, self._bare)
+        # Comments and trailing commas become spaces, so offsets from Python's decoder fit the real text.
+        self._uncommented = _blank(_COMMENT, text)
+        self._strict = _blank(_TRAILING_COMMA, self._uncommented)
         try:
             self._value = json.loads(self._strict)
         except RecursionError:
@@ -73,7 +73,7 @@ class Document:
         new = lead + (spelled if key is None else f"{json.dumps(key)}: {spelled}")
         if not last:  # after the user's own spaces, so that `remove` can tell them from ours
             return Document(text[:closing] + new + self.newline + self._indent(opening) + text[closing:])
-        if "," in self._bare[last.end : closing]:
+        if "," in self._uncommented[last.end : closing]:
             return Document(f"{text[:place]}{new},{text[place:]}")
         return Document(f"{text[: last.end]},{text[last.end : place]}{new}{text[place:]}")
 
@@ -90,10 +90,11 @@ class Document:
         index = members.index(member)
         before, after = self.text[: member.start], self.text[member.end :]
         before = before.rstrip(_SPACE) if index else self._without_last_break(before)
-        if (comma := self._bare.find(",", member.end, closing)) >= 0:
+        comma = self._uncommented.find(",", member.end, closing)
+        if comma >= 0:
             after = self.text[member.end : comma] + self.text[comma + 1 :]
         elif index:
-            comma = self._bare.index(",", members[index - 1].end)
+            comma = self._uncommented.index(",", members[index - 1].end)
             before = self.text[:comma] + before[comma + 1 :]
         if len(members) == 1:
             outside = self.text[closing:]
@@ -107,7 +108,7 @@ class Document:
         """With a line break, if a comment would swallow what follows."""
         in_comment = _blank(_COMMENT, before + "x").endswith(" ")
         swallowed = in_comment and not after.lstrip(" \t").startswith(("\r", "\n"))
-        return before + self.newline * swallowed + after
+        return before + self.newline + after if swallowed else before + after
 
     def _container(self, path: Sequence[Step]) -> tuple[int, list[Member], int]:
         """Where it opens, its members, and where it closes."""
@@ -120,12 +121,15 @@ class Document:
     def _members(self, opening: int) -> list[Member]:
         members: list[Member] = []
         decode = json.JSONDecoder().raw_decode
-        end = opening + 1
-        while self._strict[start := self._skip(end)] not in "]}":
-            step, end = decode(self._strict, start) if self._strict[opening] == "{" else (len(members), start)
-            value_start = self._skip(end)
+        start = self._skip(opening + 1)
+        while self._strict[start] not in "]}":
+            step, value_start = len(members), start
+            if self._strict[opening] == "{":
+                step, key_end = decode(self._strict, start)
+                value_start = self._skip(key_end)
             end = decode(self._strict, value_start)[1]
             members.append(Member(step, start, value_start, end))
+            start = self._skip(end)
         return members
 
     def _skip(self, place: int) -> int:

@@ -54,14 +54,17 @@ def find() -> Origin | None:
     """None if the installer kept no source. A name alone is never a source: anyone can publish under it."""
     metadata.MetadataPathFinder().invalidate_caches()
     package = next(iter(metadata.distributions(name=PACKAGE)), None)
-    if not package or not (recorded := package.read_text("direct_url.json")):
+    recorded = package.read_text("direct_url.json") if package else None
+    if not (package and recorded):
         return None
     source = json.loads(recorded)
     url, git = source["url"], source.get("vcs_info", {})
     revision = git.get("requested_revision", "")
-    address = f"{git['vcs']}+{url}{'@' * bool(revision)}{revision}" if git else url
-    if below := source.get("subdirectory"):
-        address += f"#subdirectory={below}"
+    address = f"{git['vcs']}+{url}" if git else url
+    if revision:
+        address += f"@{revision}"
+    if source.get("subdirectory"):
+        address += f"#subdirectory={source['subdirectory']}"
     editable = source.get("dir_info", {}).get("editable", False)
     installer = _installer((package.read_text("INSTALLER") or "").strip())
     return Origin(installer, url, address, revision, git.get("commit_id", ""), editable)

@@ -2,10 +2,13 @@
 
 import os
 import re
+import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from rdd.agents.install_target import Choices, InstallTarget
+from rdd.agents.install_target import InstallTarget
+from rdd.agents.record import InstallChoices
 from rdd.model.advice import Again, Choice, Refusal
 
 PERSONAS = ("neutral", "mentor")
@@ -24,11 +27,11 @@ def packaged(name: str) -> str:
     return (_PACKAGE / "texts" / name).read_text(encoding="utf-8")
 
 
-def instructions(site: InstallTarget, choices: Choices) -> str:
-    return f"{packaged('instructions.md')}\n{_persona(site, choices)}".strip()
+def instructions(target: InstallTarget, choices: InstallChoices) -> str:
+    return f"{packaged('instructions.md')}\n{_persona(target, choices)}".strip()
 
 
-def choose_persona(site: InstallTarget, choices: Choices, persona: str, cwd: str) -> None:
+def choose_persona(target: InstallTarget, choices: InstallChoices, persona: str, cwd: str) -> None:
     """A project names a file only if every clone has it. Otherwise it keeps the text."""
     path = Path(os.path.realpath(os.path.join(cwd, os.path.expanduser(persona))))
     choices.persona_text = ""
@@ -40,61 +43,69 @@ def choose_persona(site: InstallTarget, choices: Choices, persona: str, cwd: str
         ]
         message = f"The persona {persona} is neither a file nor one of {', '.join(PERSONAS)}."
         raise Refusal("setup_source_invalid", message, needs="edit", next=Again(), choices=others)
-    elif site.scope == "user" or (path.is_relative_to(site.root) and path.suffix == ".md"):
-        choices.persona = site.name(path)
+    elif not target.is_project or (path.is_relative_to(target.root) and path.suffix == ".md"):
+        choices.persona = target.name(path)
     else:
-        choices.persona, choices.persona_text = "custom", _persona_file(InstallTarget("user"), path)
+        choices.persona, choices.persona_text = "custom", _persona_file(InstallTarget.for_user(), path)
 
 
-def _persona(site: InstallTarget, choices: Choices) -> str:
+def _persona(target: InstallTarget, choices: InstallChoices) -> str:
     if choices.persona_text:
-        return _checked(site, site.record_file, choices.persona_text)
+        return _checked(target, target.record_file, choices.persona_text)
     if choices.persona in PERSONAS:
         return packaged(f"{choices.persona}.md")
-    if site.scope == "project" and not choices.persona.endswith(".md"):  # it could name an untracked .env
-        raise site.mistake(site.record_file, "its persona must be neutral, mentor or a .md file")
-    return _persona_file(site, site.root / choices.persona)
+    if target.is_project and not choices.persona.endswith(".md"):  # it could name an untracked .env
+        raise target.invalid_source(target.record_file, "its persona must be neutral, mentor or a .md file")
+    return _persona_file(target, target.root / choices.persona)
 
 
-def _persona_file(site: InstallTarget, path: Path) -> str:
-    if (text := site.source(path)) is None:
-        raise site.mistake(path, "your persona's file is gone")
-    return _checked(site, path, text)
+def _persona_file(target: InstallTarget, path: Path) -> str:
+    text = target.read_source(path)
+    if text is None:
+        raise target.invalid_source(path, "your persona's file is gone")
+    return _checked(target, path, text)
 
 
-def _checked(site: InstallTarget, path: Path, persona: str) -> str:
+def _checked(target: InstallTarget, path: Path, persona: str) -> str:
     persona = "\n".join(persona.lstrip("\ufeff").splitlines()).strip()
     if re.search("[\0\ud800-\udfff]", persona):
-        raise site.mistake(path, "it is not saved as UTF-8")
+        raise target.invalid_source(path, "it is not saved as UTF-8")
     if len(persona.split()) > MOST_PERSONA_WORDS or len(persona) > 10 * MOST_PERSONA_WORDS:
         limit = f"{MOST_PERSONA_WORDS} words and {10 * MOST_PERSONA_WORDS:,} characters"
-        raise site.mistake(path, f"a persona is sent with every request, so its limit is {limit}")
+        raise target.invalid_source(path, f"a persona is sent with every request, so its limit is {limit}")
     if "rdd:begin" in persona or "rdd:end" in persona:
-        raise site.mistake(path, "it holds one of rdd's own marks, rdd:begin or rdd:end")
+        raise target.invalid_source(path, "it holds one of rdd's own marks, rdd:begin or rdd:end")
     return persona
 
 
-def skills(site: InstallTarget) -> dict[str, SkillFile]:
+def skills(target: InstallTarget) -> dict[str, SkillFile]:
     """Each file by its path below a skills folder. The person's skill replaces rdd's of the same name."""
     files = {}
-    own = site.own / "skills"
-    for folder in sorted(own.iterdir()) if _is_folder(site, own) else []:
-        if not (_is_folder(site, folder) and site.source(folder / "SKILL.md") is not None):
-            continue
-        for parent, folders, names in os.walk(folder):
-            folders[:] = sorted(set(folders) - _CLUTTER)
-            for path in (Path(parent, name) for name in sorted(set(names) - _CLUTTER)):
-                if (text := site.source(path)) is not None:
-                    runs = bool(path.stat().st_mode & 0o100)
-                    files[path.relative_to(own).as_posix()] = SkillFile(text, runs)
-                if len(files) > MOST_SKILL_FILES:
-                    raise site.mistake(own, f"it has more than {MOST_SKILL_FILES:,} files")
+    own = target.own_folder / "skills"
+    for path in _own_skill_paths(target, own):
+        text = target.read_source(path)
+        if text is not None:
+            executable = bool(path.stat().st_mode & stat.S_IXUSR)
+            files[path.relative_to(own).as_posix()] = SkillFile(text, executable)
+        if len(files) > MOST_SKILL_FILES:
+            raise target.invalid_source(own, f"it has more than {MOST_SKILL_FILES:,} files")
     for path in sorted((_PACKAGE / "skills").glob("*/SKILL.md")):
         files.setdefault(f"{path.parent.name}/SKILL.md", SkillFile(path.read_text(encoding="utf-8")))
     return files
 
 
-def _is_folder(site: InstallTarget, path: Path) -> bool:
-    if site.scope == "project" and path.is_symlink():
-        raise site.mistake(path, "a project's own files may not be links")
+def _own_skill_paths(target: InstallTarget, own: Path) -> Iterator[Path]:
+    if not _is_folder(target, own):
+        return
+    for skill in sorted(own.iterdir()):
+        if not _is_folder(target, skill) or target.read_source(skill / "SKILL.md") is None:
+            continue
+        for parent, folders, names in os.walk(skill):
+            folders[:] = sorted(set(folders) - _CLUTTER)
+            yield from (Path(parent, name) for name in sorted(set(names) - _CLUTTER))
+
+
+def _is_folder(target: InstallTarget, path: Path) -> bool:
+    if target.is_project and path.is_symlink():
+        raise target.invalid_source(path, "a project's own files may not be links")
     return path.is_dir()

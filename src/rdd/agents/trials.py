@@ -10,9 +10,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rdd.agents.desired_entries import MOMENTS, hook_command, launcher
+from rdd.agents.desired_entries import hook_command, launcher
+from rdd.agents.interface import Agent, InstallScope, Moment
 from rdd.agents.servers import Server
-from rdd.agents.table import Agent
 from rdd.git.repo import outside_git
 from rdd.support import process
 from rdd.support.scratch import scratch_folder
@@ -22,11 +22,13 @@ SECONDS = 30
 _NOTE = "The doctor was here."
 
 
-class Failed(Exception):
+class TrialFailed(Exception):
     """Its text says what happened."""
 
 
-class Scratch:
+class Trials:
+    """Each one returns what it showed, or raises TrialFailed."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.env = outside_git() | {
@@ -38,34 +40,34 @@ class Scratch:
         try:
             done = process.run(command, cwd=self.folder, env=self.env, stdin=stdin.encode(), timeout=SECONDS)
         except OSError as error:
-            raise Failed(f"{command[0]} cannot be started: {error.strerror}") from None
+            raise TrialFailed(f"{command[0]} cannot be started: {error.strerror}") from None
         if done.exit_code:
-            raise Failed(done.stderr.strip()[-300:] or f"no answer in {SECONDS} s")
+            raise TrialFailed(done.stderr.strip()[-300:] or f"no answer in {SECONDS} s")
         return done.stdout
 
     def memory(self) -> str:
-        self._run([*launcher("user"), "memory", "save", "--personal", _NOTE])
-        if _NOTE not in self._run([*launcher("user"), "memory", "search", "doctor"]):
-            raise Failed("a note that was just saved is not found")
+        self._run([*launcher(InstallScope.USER), "memory", "save", "--personal", _NOTE])
+        if _NOTE not in self._run([*launcher(InstallScope.USER), "memory", "search", "doctor"]):
+            raise TrialFailed("a note that was just saved is not found")
         return "a note is saved and found"
 
-    def hooks(self, agent: Agent, scope: str) -> str:
+    def hooks(self, agent: Agent, scope: InstallScope) -> str:
         """A hook always exits 0, so the proof is that the note from `memory` comes back."""
         event = json.dumps({"cwd": self.folder, "session_id": "doctor"})
-        started, *_ = (self._run(hook_command(agent, moment, scope), event) for moment in MOMENTS)
+        started, *_ = (self._run(hook_command(agent, moment, scope), event) for moment in Moment)
         if _NOTE not in started:
-            raise Failed("the session-start hook did not bring the memory")
+            raise TrialFailed("the session-start hook did not bring the memory")
         return "they run, and a session starts with the memory"
 
     def server(self, server: Server) -> str:
         import anyio
 
         if not shutil.which(server.command):
-            raise Failed(f"{server.command} is not on the PATH")
+            raise TrialFailed(f"{server.command} is not on the PATH")
         try:
             return f"it connects, and offers {count(anyio.run(self._tools, server), 'tool')}"
         except Exception:  # the SDK wraps whatever went wrong in groups of its own
-            raise Failed(f"{server.command} ended, or gave no answer in {SECONDS} s") from None
+            raise TrialFailed(f"{server.command} ended, or gave no answer in {SECONDS} s") from None
 
     async def _tools(self, server: Server) -> int:
         import anyio
@@ -82,6 +84,6 @@ class Scratch:
 
 
 @contextmanager
-def scratch() -> Iterator[Scratch]:
+def in_scratch_folder() -> Iterator[Trials]:
     with scratch_folder() as folder:
-        yield Scratch(folder)
+        yield Trials(folder)

@@ -14,9 +14,11 @@ from pathlib import Path
 
 import msgspec
 
-from rdd.agents.git_hooks import aside
-from rdd.agents.install_target import GIT_HOOKS, Held, InstallTarget, Record
-from rdd.agents.plan import Edit, Left, Plan, merged
+from rdd.agents import git_hooks
+from rdd.agents.install_target import InstallTarget
+from rdd.agents.interface import InstallScope
+from rdd.agents.plan import FileWrite, InstallPlan
+from rdd.agents.record import InstallRecord, merged
 from rdd.support.folders import data_folder, write_atomically
 from rdd.support.lock import locked
 
@@ -35,84 +37,93 @@ def new_backup_folder() -> Path:
     return backups / f"{last + 1:06}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
 
 
-def apply(plan: Plan, backups: Path) -> None:
-    """Make the edits. One that fails moves from `plan.edits` to `plan.left`, and the others go on."""
-    site, old, new = plan.site, plan.old, plan.new
-    both = {name: merged(old.files.get(name, Held()), held) for name, held in (old.files | new.files).items()}
-    missing = {
-        site.name(folder)
-        for edit in plan.edits
-        for folder in edit.path.parents
-        if edit.after is not None and not os.path.lexists(folder)
-    }
-    folders = sorted({*old.folders, *missing})
-    if plan.edits:
-        _save(site, Record(choices=new.choices, files=both, folders=folders))
-    for edit in plan.edits[:]:
+def apply(plan: InstallPlan, backup: Path) -> None:
+    """Make the writes. One that fails moves from `plan.writes` to `plan.left`, and the others go on."""
+    target = plan.target
+    in_between = _record_in_between(plan)
+    if plan.writes:
+        _save_record(target, in_between)
+    for write in plan.writes[:]:
         try:
-            _write(site, edit, backups)
+            _write(target, write, backup)
         except (OSError, ValueError) as error:
-            plan.edits.remove(edit)
-            plan.left.append(Left(edit.file, getattr(error, "strerror", None) or str(error), "unusable"))
-            new.files |= {edit.file: both[edit.file]} if edit.file in both else {}
-    for name in [*both, site.name(site.record_file)]:
+            plan.writes.remove(write)
+            plan.leave_unusable(write.file, error)
+            if write.file in in_between.files:
+                plan.new.files[write.file] = in_between.files[write.file]
+    for name in [*in_between.files, target.name(target.record_file)]:
         with suppress(ValueError):
-            _clear_up(site, site.real(name))
-    new.folders = sorted(name for name in reversed(folders) if _stays(site, name))
-    _save(site, new)
-    if backups.exists():
-        for outdated in sorted(set(backups.parent.iterdir()) - {backups})[: 1 - KEPT_BACKUPS]:
+            _clear_up(target, target.real(name))
+    innermost_first = reversed(in_between.folders)
+    plan.new.folders = sorted(name for name in innermost_first if not _remove_if_empty(target, name))
+    _save_record(target, plan.new)
+    if backup.exists():
+        for outdated in sorted(set(backup.parent.iterdir()) - {backup})[: 1 - KEPT_BACKUPS]:
             shutil.rmtree(outdated, ignore_errors=True)
 
 
-def _write(site: InstallTarget, edit: Edit, backups: Path) -> None:
-    if edit.set_aside:
-        os.rename(edit.path, aside(edit.path))
-    elif site.read(edit.file) != edit.before:
+def _record_in_between(plan: InstallPlan) -> InstallRecord:
+    """True at every moment of the run: it claims what was written before, and what is about to be."""
+    old, new = plan.old, plan.new
+    files = {name: merged(old.claims_on(name), new.claims_on(name)) for name in old.files | new.files}
+    folders = set(old.folders)
+    for write in plan.writes:
+        if write.after is not None:
+            folders |= {
+                plan.target.name(folder) for folder in write.path.parents if not os.path.lexists(folder)
+            }
+    return InstallRecord(choices=new.choices, files=files, folders=sorted(folders))
+
+
+def _write(target: InstallTarget, write: FileWrite, backup: Path) -> None:
+    path = write.path
+    if write.set_aside:
+        os.rename(path, git_hooks.aside(path))
+    elif target.read(write.file) != write.before:
         raise ValueError("another program changed it just now")
-    if edit.before is not None and edit.theirs:
-        backups.mkdir(mode=0o700, parents=True, exist_ok=True)  # settings can hold keys
-        write_atomically(backups.joinpath(*edit.path.parts[1:]), _bytes(edit.before))
-    if edit.after is None:
-        edit.path.unlink()
+    if write.before is not None and write.needs_backup:
+        backup.mkdir(mode=0o700, parents=True, exist_ok=True)  # settings can hold keys
+        write_atomically(backup.joinpath(*path.parts[1:]), _bytes(write.before))
+    if write.after is None:
+        path.unlink()
         return
-    write_atomically(edit.path, _bytes(edit.after))
-    if edit.executable and not os.access(edit.path, os.X_OK):
-        edit.path.chmod(edit.path.stat().st_mode | 0o111)
-    elif edit.before is None and site.scope == "user" and edit.path.suffix == ".json":
-        edit.path.chmod(0o600)
+    write_atomically(path, _bytes(write.after))
+    if write.executable and not os.access(path, os.X_OK):
+        path.chmod(path.stat().st_mode | 0o111)
+    elif write.before is None and target.scope is InstallScope.USER and path.suffix == ".json":
+        path.chmod(0o600)  # the agent may later keep keys in it
 
 
 def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _clear_up(site: InstallTarget, path: Path) -> None:
+def _clear_up(target: InstallTarget, path: Path) -> None:
     """Remove the drafts that a killed run left, and put back a git hook that was set aside."""
     for draft in glob.glob(f"{glob.escape(str(path))}.rdd-{'[0-9a-f]' * 8}", include_hidden=True):
         os.unlink(draft)
-    if site.scope == GIT_HOOKS and os.path.lexists(aside(path)) and not os.path.lexists(path):
-        os.rename(aside(path), path)
+    if target.is_git_hooks:
+        git_hooks.put_back(path)
 
 
-def _stays(site: InstallTarget, folder: str) -> bool:
+def _remove_if_empty(target: InstallTarget, folder: str) -> bool:
+    """Returns whether rdd is done with the folder."""
     try:
-        site.real(folder).rmdir()
+        target.real(folder).rmdir()
     except (FileNotFoundError, ValueError):
-        return False
-    except OSError:  # it is not empty
         return True
-    return False
+    except OSError:  # it is not empty
+        return False
+    return True
 
 
-def _save(site: InstallTarget, record: Record) -> None:
-    if record.choices or record.files:
-        plain = msgspec.to_builtins(record, order="deterministic")
-        text = json.dumps(plain, indent=2) + "\n"
-        if (site.read(site.record_file) or "").replace("\r\n", "\n") != text:
-            write_atomically(site.record_file, text.encode())
-    else:
+def _save_record(target: InstallTarget, record: InstallRecord) -> None:
+    if not (record.choices or record.files):
         with suppress(FileNotFoundError, NotADirectoryError):
-            site.record_file.unlink()
-        if site.scope != "user":
-            _stays(site, site.name(site.record_file.parent))
+            target.record_file.unlink()
+        if target.repo:
+            _remove_if_empty(target, target.name(target.record_file.parent))
+        return
+    text = json.dumps(msgspec.to_builtins(record, order="deterministic"), indent=2) + "\n"
+    if (target.read(target.record_file) or "").replace("\r\n", "\n") != text:
+        write_atomically(target.record_file, text.encode())

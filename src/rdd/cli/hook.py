@@ -1,5 +1,6 @@
 """`rdd hook`, for the help and for --json. Agents take the short way, through `rdd.hooks.entry`."""
 
+from rdd.agents.interface import Moment
 from rdd.cli.tree import Call, arg, command
 from rdd.hooks.entry import respond
 from rdd.model.reply import Reply
@@ -16,22 +17,22 @@ _AGENT = arg(
 @command("hook session-start", _AGENT)
 def session_start(call: Call) -> Reply:
     """Give a new session the task under way and the notes that matter."""
-    return _reply("session-start", call, "context")
+    return _reply(Moment.SESSION_START, call, "context")
 
 
 @command("hook stop", _AGENT)
 def stop(call: Call) -> Reply:
     """Tell the agent, once, that a high-risk change is unreviewed."""
-    return _reply("stop", call, "nudged")
+    return _reply(Moment.STOP, call, "nudged")
 
 
 @command("hook pre-tool", _AGENT)
 def pre_tool(call: Call) -> Reply:
     """Deny a write outside the paths of the started task."""
-    return _reply("pre-tool", call, "denied")
+    return _reply(Moment.PRE_TOOL, call, "denied")
 
 
-def _reply(event: str, call: Call, outcome: str) -> Reply:
-    message, response, failure = respond(event, call.agent, call.cwd)
+def _reply(moment: Moment, call: Call, outcome: str) -> Reply:
+    message, response, failure = respond(moment, call.agent, call.cwd)
     fields = {"message": message or None, "response": response, "failure": failure}
     return Reply(outcome if message else "silent", fields=fields)

@@ -1,4 +1,4 @@
-"""The menu of `rdd install`. It fills in the flags that a script would pass."""
+"""The menu of `rdd install`. It fills in the options that a script would pass as flags."""
 
 import sys
 from typing import Any
@@ -6,14 +6,22 @@ from typing import Any
 import questionary
 from prompt_toolkit.output import create_output
 
-from rdd.agents.install_target import GIT_HOOKS, Choices
+from rdd.agents.interface import InstallScope
+from rdd.agents.record import Component, InstallChoices
 from rdd.agents.sources import PERSONAS
-from rdd.agents.table import AGENTS, COMPONENTS
-from rdd.cli.tree import Call
+from rdd.agents.table import AGENTS
+from rdd.app.install import SetupOptions
 from rdd.report.output import notice
 
+_DESCRIPTIONS = {
+    Component.INSTRUCTIONS: "a short block, with the persona, that is always in the agent's context",
+    Component.SKILLS: "rdd's skills, and your own",
+    Component.MCP: "rdd's MCP server, and the others that you declare",
+    Component.HOOKS: "memory at session start, a nudge at stop, a task's paths before a write",
+}
 
-def fill_in(call: Call, before: Choices) -> bool:
+
+def fill_in(options: SetupOptions, before: InstallChoices, in_repository: bool) -> bool:
     """False if the person picked nothing."""
     screen: dict[str, Any] = {"output": create_output(sys.stderr)}
     if before.agents:
@@ -22,13 +30,18 @@ def fill_in(call: Call, before: Choices) -> bool:
         questionary.Choice(agent.title, name, checked=name in before.agents or agent.is_found())
         for name, agent in AGENTS.items()
     ]
-    call.agent = questionary.checkbox("Which agents?", agents, **screen).unsafe_ask()
-    if not call.agent:
+    options.agents = questionary.checkbox("Which agents?", agents, **screen).unsafe_ask()
+    if not options.agents:
         return False
-    parts = [questionary.Choice(f"{name}: {what}", name, checked=True) for name, what in COMPONENTS.items()]
-    if call.repo_if_any:
-        parts.append(questionary.Choice(f"{GIT_HOOKS}: say at commit and push what is unreviewed", GIT_HOOKS))
-    call.component = questionary.checkbox("Which parts?", parts, **screen).unsafe_ask()
-    if "instructions" in call.component and not call.persona and before.persona in PERSONAS:
-        call.persona = questionary.select("Which persona?", PERSONAS, before.persona, **screen).unsafe_ask()
-    return bool(call.component)
+    parts = [
+        questionary.Choice(f"{name}: {what}", name, checked=True) for name, what in _DESCRIPTIONS.items()
+    ]
+    if in_repository:
+        name = InstallScope.GIT_HOOKS
+        parts.append(questionary.Choice(f"{name}: say at commit and push what is unreviewed", name))
+    options.name_components(questionary.checkbox("Which parts?", parts, **screen).unsafe_ask())
+    if Component.INSTRUCTIONS in options.components and not options.persona and before.persona in PERSONAS:
+        options.persona = questionary.select(
+            "Which persona?", PERSONAS, before.persona, **screen
+        ).unsafe_ask()
+    return options.names_components

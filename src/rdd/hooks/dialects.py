@@ -1,70 +1,86 @@
-"""How each agent words a hook's question, and how it wants the answer."""
+"""Read a hook's input in any agent's words, and answer in the words of the one that asked."""
 
 from __future__ import annotations
 
 import os
 
-# In lower case and without underscores. Tools that only read name their file under the same keys.
-_WRITING_TOOLS = {
-    *("write", "edit", "multiedit", "notebookedit"),  # Claude Code, opencode, Pi
-    *("writefile", "replace"),  # Gemini
-    *("strreplace", "delete", "editnotebook"),  # Cursor
-}
+from rdd.agents.interface import Agent, Json, Moment
+from rdd.agents.table import AGENTS
+
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file", "target_notebook")
+_PATCH_TOOLS = ("applypatch", "patch")
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
-def speaker(agent: str, payload: dict[str, object]) -> str:
-    return "cursor" if "cursor_version" in payload else agent  # Cursor also runs Claude's hooks
+def caller(named: str, payload: Json) -> Agent:
+    """The agent that --agent names, unless the input shows that another is running its hooks."""
+    for agent in AGENTS.values():
+        if agent.is_calling(payload):
+            return agent
+    return AGENTS.get(named, AGENTS["claude"])
 
 
-def folder(payload: dict[str, object]) -> str:
+def folder(payload: Json) -> str:
     """Cursor starts a user's hooks in its own folder, and names the project as /c:/code on Windows."""
+    named = payload.get("cwd")
     roots = payload.get("workspace_roots")
-    named = str(payload.get("cwd") or (roots[0] if roots and isinstance(roots, list) else os.getcwd()))
-    return named[1:] if os.name == "nt" and named[2:3] == ":" else named
+    if not named and roots and isinstance(roots, list):
+        named = roots[0]
+    path = str(named or os.getcwd())
+    return path[1:] if os.name == "nt" and path[2:3] == ":" else path
 
 
-def may_continue(payload: dict[str, object]) -> bool:
+def may_continue(payload: Json) -> bool:
     """Not when a hook has kept this turn going already, nor when the user broke it off."""
     was_continued = payload.get("stop_hook_active") or payload.get("loop_count")
     return not was_continued and payload.get("status", "completed") == "completed"
 
 
-def written_paths(payload: dict[str, object], cwd: str) -> list[str]:
-    tool = str(payload.get("tool_name")).lower().replace("_", "")
+def written_paths(payload: Json, cwd: str) -> list[str]:
+    """The files that the tool call would write, as absolute paths."""
+    tool = _normalized(str(payload.get("tool_name")))
     given = payload.get("tool_input")
-    fields = given if isinstance(given, dict) else {"input": given}
-    paths = [fields.get(key) for key in _PATH_KEYS] if tool in _WRITING_TOOLS else []
+    arguments = given if isinstance(given, dict) else {"input": given}
+    paths = _patched_paths(tool, arguments)
+    if _writes_files(tool):  # tools that only read name their file under the same keys
+        paths = _named_paths(arguments) + paths
+    absolute = (os.path.abspath(os.path.join(cwd, os.path.expanduser(path))) for path in paths if path)
+    return list(dict.fromkeys(absolute))
+
+
+def response(moment: Moment, agent: Agent, message: str | None) -> Json | None:
+    """What to print as JSON; None for nothing."""
+    if not message:
+        return agent.silence(moment)
+    if moment is Moment.SESSION_START:
+        return agent.context(message)
+    if moment is Moment.STOP:
+        return agent.nudge(message)
+    return agent.denial(message)
+
+
+def _normalized(tool: str) -> str:
+    return tool.lower().replace("_", "")
+
+
+def _writes_files(tool: str) -> bool:
+    """In any agent, because some run the hooks that were set up for another."""
+    return any(tool == _normalized(name) for agent in AGENTS.values() for name in agent.write_tools)
+
+
+def _named_paths(arguments: Json) -> list[str]:
+    values = (arguments.get(key) for key in _PATH_KEYS)
+    return [value for value in values if isinstance(value, str)]
+
+
+def _patched_paths(tool: str, arguments: Json) -> list[str]:
+    paths = []
     for key in _PATCH_KEYS:
-        value = fields.get(key)
+        value = arguments.get(key)
         text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
         # Codex also applies a patch that is given to its shell.
-        if tool in ("applypatch", "patch") or text.lstrip().startswith("apply_patch"):
-            lines = (line.rstrip() for line in text.split("\n"))
-            paths += [line.partition(":")[2].strip() for line in lines if line.startswith(_PATCH_HEADERS)]
-    named = (os.path.expanduser(path) for path in paths if path and isinstance(path, str))
-    return list(dict.fromkeys(os.path.abspath(os.path.join(cwd, path)) for path in named))
-
-
-def response(event: str, agent: str, message: str | None) -> object:
-    """What to print as JSON; None for nothing. No answer ever allows a tool: that is the agent's own rule."""
-    if not message:
-        # Cursor is reported to block a tool whose hook prints no JSON.
-        return {} if (agent, event) == ("cursor", "pre-tool") else None
-    match event, agent:
-        case "session-start", "cursor":
-            return {"additional_context": message}
-        case "session-start", _:
-            return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": message}}
-        case "stop", "cursor":
-            return {"followup_message": message}
-        case "stop", _:
-            return {"decision": "block", "reason": message}
-        case _, "cursor":
-            return {"permission": "deny", "user_message": message, "agent_message": message}
-        case _, "gemini":
-            return {"decision": "deny", "reason": message}
-    denial = {"permissionDecision": "deny", "permissionDecisionReason": message}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+        if tool in _PATCH_TOOLS or text.lstrip().startswith("apply_patch"):
+            headers = (line for line in text.split("\n") if line.startswith(_PATCH_HEADERS))
+            paths += [header.partition(":")[2].strip() for header in headers]
+    return paths

@@ -6,24 +6,24 @@ import json
 import os
 import sys
 
+from rdd.agents.interface import Json, Moment
 from rdd.git.repo import find_if_any
 from rdd.hooks import dialects
 
-_EVENTS = ("session-start", "stop", "pre-tool")
 _MOST_INPUT_BYTES = 64 * 1024 * 1024
 
 
 def run_hook(words: list[str]) -> int:
     """The exit code is 0 even for wrong usage, because agents take a 2 for a veto."""
-    flags = [part for word in words[2:] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    given = dict(zip(flags[::2], flags[1::2], strict=False))
-    if len(words) < 2 or words[1] not in _EVENTS or len(flags) % 2 or given.keys() - {"--agent", "--cwd"}:
+    try:
+        moment, flags = _parse(words)
+    except ValueError:
         from rdd.cli.main import run
 
-        run(words)
+        run(words)  # the real parser explains the mistake, or prints the help
         return 0
     try:
-        _, response, _ = respond(words[1], given.get("--agent", "claude").lower(), given.get("--cwd"))
+        _, response, _ = respond(moment, flags.get("--agent", "claude").lower(), flags.get("--cwd"))
         if response is not None:
             with open(1, "w", encoding="ascii", closefd=False) as stdout:
                 stdout.write(json.dumps(response) + "\n")
@@ -32,36 +32,53 @@ def run_hook(words: list[str]) -> int:
     return 0
 
 
-def respond(event: str, agent: str, cwd: str | None) -> tuple[str | None, object, str | None]:
+def respond(moment: Moment, agent_name: str, cwd: str | None) -> tuple[str | None, Json | None, str | None]:
     """What there is to say, the same in the agent's dialect, and the failure that kept it quiet."""
     message = failure = None
+    payload: Json = {}
     try:
         payload = _read_payload()
-        agent = dialects.speaker(agent, payload)
         if not os.environ.get("RDD_INSIDE_REVIEWER"):
-            message = _message(event, payload, cwd or dialects.folder(payload))
+            message = _message(moment, payload, cwd or dialects.folder(payload))
     except Exception as error:
         failure = f"{type(error).__name__}: {error}"
-    return message, dialects.response(event, agent, message), failure
+    return message, dialects.response(moment, dialects.caller(agent_name, payload), message), failure
 
 
-def _read_payload() -> dict[str, object]:
+def _parse(words: list[str]) -> tuple[Moment, dict[str, str]]:
+    """`hook MOMENT [--agent NAME] [--cwd DIR]`, without argparse. Raises ValueError for anything else."""
+    _, moment, *rest = words
+    parts = []
+    for word in rest:
+        parts += word.split("=", 1) if word.startswith("--") else [word]
+    flags = dict(zip(parts[::2], parts[1::2], strict=True))
+    if flags.keys() - {"--agent", "--cwd"}:
+        raise ValueError("unknown flag")
+    return Moment(moment), flags
+
+
+def _read_payload() -> Json:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_MOST_INPUT_BYTES)
     return {**json.loads(data.strip() or b"{}")}
 
 
-def _message(event: str, payload: dict[str, object], cwd: str) -> str | None:
-    if event == "stop":
+def _message(moment: Moment, payload: Json, cwd: str) -> str | None:
+    """Each moment imports its own code, so that the others do not pay for it."""
+    if moment is Moment.STOP:
         from rdd.hooks.stop import nudge
 
         repo = find_if_any(cwd)
         return nudge(repo, may_speak=dialects.may_continue(payload)) if repo else None
-    if event == "session-start":
+    if moment is Moment.SESSION_START:
         from rdd.hooks.session import opening
 
         return opening(cwd)
-    paths = dialects.written_paths(payload, cwd)
-    if not paths or not (repo := find_if_any(cwd)):
+    return _denial(dialects.written_paths(payload, cwd), cwd)
+
+
+def _denial(paths: list[str], cwd: str) -> str | None:
+    repo = find_if_any(cwd) if paths else None
+    if not repo:
         return None
     from rdd.tasks import is_active
 

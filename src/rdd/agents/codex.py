@@ -24,10 +24,19 @@ class Codex(Agent):
         instructions=("AGENTS.md",),
         overrides=("AGENTS.override.md",),
         skills=f"~/{SHARED_SKILLS}",
+        mcp_by_hand="config.toml",
         hooks="hooks.json",
     )
-    project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS, hooks=".codex/hooks.json")
+    project = Paths(
+        instructions=("AGENTS.md",),
+        skills=SHARED_SKILLS,
+        mcp_by_hand=".codex/config.toml",
+        hooks=".codex/hooks.json",
+    )
     write_tools = ("apply_patch",)
+    changed_hooks_note = (
+        "Codex skips a hook that has changed: start Codex, type /hooks, and trust rdd's again."
+    )
 
     def notes(self, scope: InstallScope, root: str, components: list[str]) -> list[str]:
         notes = []
@@ -40,6 +49,9 @@ class Codex(Agent):
                 "Codex uses rdd's command line: its servers are in config.toml, which rdd never writes."
             )
         return notes
+
+    def server_by_hand(self, name: str, entry: Json) -> str:
+        return ""  # it has a command for that
 
     def command_to_add(self, name: str, server: Server) -> Command | None:
         if name in self._config_table("mcp_servers"):

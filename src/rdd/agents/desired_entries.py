@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from rdd.agents import blocks, git_hooks, servers, sources
+from rdd.agents import blocks, git_hooks, servers, shell_words, sources
 from rdd.agents.file_regions import RegionKind
 from rdd.agents.install_target import InstallTarget
 from rdd.agents.interface import Agent, InstallScope, Moment
@@ -35,8 +34,7 @@ def desired_entries(target: InstallTarget, choices: InstallChoices) -> Iterator[
         if choices.git_hooks:
             yield from _gates(target)
         return
-    for agent in agents_with(choices, Component.INSTRUCTIONS):
-        yield from _instructions(target, choices, agent)
+    yield from _instructions(target, choices)
     yield from _skills(target, agents_with(choices, Component.SKILLS))
     for agent in agents_with(choices, Component.MCP):
         yield from _servers(target, choices, agent)
@@ -66,7 +64,9 @@ def launcher(scope: InstallScope) -> list[str]:
 
 
 def hook_command(agent: Agent, moment: Moment, scope: InstallScope) -> str:
-    return shlex.join([*launcher(scope), "hook", moment, "--agent", agent.name]) + agent.hook_ending
+    program, *words = launcher(scope)
+    words += ["hook", moment, "--agent", agent.hook_dialect or agent.name]
+    return " ".join([shell_words.program(program), *words]) + agent.hook_ending
 
 
 def all_servers(target: InstallTarget, choices: InstallChoices) -> dict[str, servers.Server]:
@@ -93,24 +93,34 @@ def _gates(target: InstallTarget) -> Iterator[DesiredEntry]:
         )
 
 
-def _instructions(target: InstallTarget, choices: InstallChoices, agent: Agent) -> Iterator[DesiredEntry]:
-    if agent.paths(target.scope).instructions:
-        file = _instructions_file(target, agent)
-        yield DesiredEntry(file, RegionKind.BLOCK, sources.instructions(target, choices))
+def _instructions(target: InstallTarget, choices: InstallChoices) -> Iterator[DesiredEntry]:
+    files = {
+        agent: instructions_file(target, agent) for agent in agents_with(choices, Component.INSTRUCTIONS)
+    }
+    for agent, file in files.items():
+        paths = agent.paths(target.scope)
+        gets_them_anyway = any(file_name(target, agent, path) in files.values() for path in paths.also_reads)
+        if not file or gets_them_anyway:
+            continue
+        text = sources.instructions(target, choices)
+        if paths.front_matter:
+            yield DesiredEntry(file, RegionKind.FILE, f"---\n{paths.front_matter}\n---\n\n{text}\n")
+        else:
+            yield DesiredEntry(file, RegionKind.BLOCK, text)
 
 
-def _instructions_file(target: InstallTarget, agent: Agent) -> str:
+def instructions_file(target: InstallTarget, agent: Agent) -> str | None:
     """The file that the agent reads today. A new one could hide what the person wrote in another."""
     paths = agent.paths(target.scope)
     overrides = [file_name(target, agent, path) for path in paths.overrides]
-    usual, *fallbacks = (file_name(target, agent, path) for path in paths.instructions)
-    for file in [*overrides, usual, *fallbacks]:
+    usual = [file_name(target, agent, path) for path in paths.instructions]
+    for file in overrides + usual:
         words = _users_words(target, file)
-        if "@AGENTS.md" in words and "AGENTS.md" in fallbacks:  # it pulls in the file that other agents share
+        if "@AGENTS.md" in words and "AGENTS.md" in usual[1:]:  # it pulls in the file that other agents share
             return "AGENTS.md"
         if words:
             return file
-    return usual
+    return usual[0] if usual else None
 
 
 def _users_words(target: InstallTarget, file: str) -> list[str]:
@@ -120,7 +130,8 @@ def _users_words(target: InstallTarget, file: str) -> list[str]:
 
 
 def _skills(target: InstallTarget, agents: list[Agent]) -> Iterator[DesiredEntry]:
-    folders = sorted({file_name(target, agent, agent.paths(target.scope).skills) for agent in agents})
+    paths = [(agent, agent.paths(target.scope).skills) for agent in agents]
+    folders = sorted({file_name(target, agent, path) for agent, path in paths if path})
     if not folders:
         return
     for below, skill_file in sources.skills(target).items():
@@ -140,6 +151,8 @@ def _servers(target: InstallTarget, choices: InstallChoices, agent: Agent) -> It
         return
     file = next((file for file in files if os.path.lexists(target.root / file)), files[-1])
     for name, server in all_servers(target, choices).items():
+        if not servers.can_be_given(agent, server):
+            continue
         yield DesiredEntry(
             file,
             f"{RegionKind.KEY} {agent.servers_key} {name}",
@@ -159,10 +172,10 @@ def _hooks(target: InstallTarget, agent: Agent) -> Iterator[DesiredEntry]:
         bridge = bridge.replace("__RDD__", json.dumps(launcher(target.scope)))
         yield DesiredEntry(file, RegionKind.FILE, bridge + sources.packaged(agent.plugin))
         return
-    for moment, event in zip(Moment, agent.events, strict=True):
+    for moment, event in agent.hooked_events().items():
         entry = agent.hook_entry(hook_command(agent, moment, target.scope))
-        if moment is Moment.PRE_TOOL:
-            entry = {"matcher": agent.write_matcher or "|".join(agent.write_tools), **entry}
+        if agent.matcher(moment):
+            entry = {"matcher": agent.matcher(moment), **entry}
         yield DesiredEntry(file, f"{RegionKind.HOOK} hooks {event}", entry, seed=_seed(agent, file))
 
 

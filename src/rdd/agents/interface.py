@@ -5,6 +5,7 @@ Hooks import this on every agent turn, so it is made of plain classes and import
 
 from __future__ import annotations
 
+import json
 import os
 from enum import StrEnum
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, object]
 SHARED_SKILLS = ".agents/skills"  # most agents read this folder, so one copy serves them all
+HOOK_SECONDS = 30
 
 
 class InstallScope(StrEnum):
@@ -42,15 +44,24 @@ class Paths:
         *,
         instructions: tuple[str, ...] = (),
         overrides: tuple[str, ...] = (),
+        also_reads: tuple[str, ...] = (),
+        front_matter: str = "",
         skills: str = "",
         mcp: tuple[str, ...] = (),
+        mcp_by_hand: str = "",
         hooks: str = "",
+        hooks_by_hand: str = "",
     ) -> None:
         self.instructions = instructions  # the usual file, then those that are read only in its absence
-        self.overrides = overrides  # files that are read in place of the usual one, and never created
+        self.overrides = overrides  # taken in place of the usual one if they have text; never created
+        self.also_reads = also_reads  # if rdd's block is in one of these for another agent, that is enough
+        self.front_matter = front_matter  # if it needs one, the instructions file is rdd's own
         self.skills = skills
         self.mcp = mcp  # the first that exists, else the last
         self.hooks = hooks
+        # Files that rdd does not edit. It tells the user what to add to them.
+        self.mcp_by_hand = mcp_by_hand
+        self.hooks_by_hand = hooks_by_hand
 
 
 class Agent:
@@ -71,13 +82,16 @@ class Agent:
     servers_key = "mcpServers"
     url_key = "url"
     names_server_type = False
-    variable = "${%s}"  # how a server's settings name an environment variable
+    variable = "${%s}"  # how a server's settings name an environment variable; "" if they cannot
 
-    events: tuple[str, str, str] = ("SessionStart", "Stop", "PreToolUse")  # its word for each Moment
+    events: tuple[str, str, str] = ("SessionStart", "Stop", "PreToolUse")  # for each Moment; "" for none
     plugin = ""  # a script in texts/, for an agent whose hooks are JavaScript
     write_tools: tuple[str, ...] = ()
     write_matcher = ""  # the pattern that selects them, if it is not their names joined by |
+    hook_timeout = HOOK_SECONDS  # in its own unit
     hook_ending = ""
+    hook_dialect = ""  # another agent, if the two share a hooks file
+    changed_hooks_note = ""  # what the user must do when rdd has rewritten its hooks
 
     def __init__(self, moved_to: str = "") -> None:
         self.moved_to = moved_to
@@ -88,7 +102,8 @@ class Agent:
         """The profile that this environment's variables select."""
         for variable, below in self.moved_by:
             if os.environ.get(variable):
-                return type(self)(os.path.abspath(os.path.join(os.environ[variable], below)))
+                start = os.path.expanduser(os.environ[variable])
+                return type(self)(os.path.abspath(os.path.join(start, below)))
         return type(self)()
 
     @property
@@ -103,11 +118,12 @@ class Agent:
         return self.user
 
     def is_found(self) -> bool:
+        return self.is_on_path() or (bool(self.home) and os.path.isdir(self.here().folder))
+
+    def is_on_path(self) -> bool:
         import shutil
 
-        return any(map(shutil.which, self.programs)) or (
-            bool(self.home) and os.path.isdir(self.here().folder)
-        )
+        return any(map(shutil.which, self.programs))
 
     # What rdd writes into its settings
 
@@ -121,14 +137,30 @@ class Agent:
             entry = {"command": server.command, "args": server.args, "env": server.env}
         return {"type": kind, **entry} if self.names_server_type else entry
 
+    def hooked_events(self) -> dict[Moment, str]:
+        return {moment: event for moment, event in zip(Moment, self.events, strict=True) if event}
+
+    def matcher(self, moment: Moment) -> str:
+        if moment is not Moment.PRE_TOOL:
+            return ""
+        return self.write_matcher or "|".join(self.write_tools)
+
     def hook_entry(self, command: str) -> Json:
-        return {"hooks": [{"type": "command", "command": command}]}
+        return {"hooks": [{"type": "command", "command": command, "timeout": self.hook_timeout}]}
 
     # What it leaves to its user
 
     def notes(self, scope: InstallScope, root: str, components: list[str]) -> list[str]:
         """`root` is the home folder or the top of the project."""
         return []
+
+    def server_by_hand(self, name: str, entry: Json) -> str:
+        """What to add to `mcp_by_hand`. One line of JSON is also valid JSON5 and YAML."""
+        return f'"{name}": {json.dumps(entry)}'
+
+    def hook_by_hand(self, event: str, command: str, matcher: str) -> str:
+        """What to add to `hooks_by_hand`."""
+        raise NotImplementedError
 
     def command_to_add(self, name: str, server: Server) -> Command | None:
         """The agent's own command for a server that it lacks, where rdd may not write one."""

@@ -93,6 +93,11 @@ def _checked(name: str, server: Server, target: InstallTarget) -> Server:
     return server
 
 
+def can_be_given(agent: Agent, server: Server) -> bool:
+    """Not if the agent would take `${NAME}` as it stands, and send that in place of a key."""
+    return bool(agent.variable) or not server.names_a_variable
+
+
 def entry_for(agent: Agent, server: Server) -> Json:
     """The server as it stands in the agent's settings."""
 

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import json
+import os
+import sys
+
 from rdd.agents.codex import Codex
-from rdd.agents.interface import SHARED_SKILLS, Agent, Json, Moment, Paths
+from rdd.agents.interface import HOOK_SECONDS, SHARED_SKILLS, Agent, Json, Moment, Paths
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from rdd.agents.servers import Server
 
 _HOME_SKILLS = f"~/{SHARED_SKILLS}"
+# For agents that deny a tool when its hook fails, as it does for a teammate without rdd.
+_NEVER_FAIL = "; exit 0"
 
 
 class Claude(Agent):
@@ -31,6 +37,7 @@ class Claude(Agent):
     trust_note = "Claude Code asks each person once before it starts a project's MCP servers."
     names_server_type = True
     write_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+    hook_ending = _NEVER_FAIL  # Copilot CLI runs a project's Claude hooks too
 
 
 class Opencode(Agent):
@@ -38,7 +45,7 @@ class Opencode(Agent):
     title = "opencode"
     programs = ("opencode",)
     home = ".config/opencode"
-    moved_by = (("XDG_CONFIG_HOME", "opencode"),)
+    moved_by = (("OPENCODE_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "opencode"))
     user = Paths(
         instructions=("AGENTS.md", "~/.claude/CLAUDE.md"),
         skills=_HOME_SKILLS,
@@ -81,7 +88,7 @@ class Cursor(Agent):
     write_matcher = "Write|Edit|StrReplace|Delete"
 
     def hook_entry(self, command: str) -> Json:
-        return {"command": command}
+        return {"command": command, "timeout": self.hook_timeout}
 
     def is_calling(self, payload: Json) -> bool:
         return "cursor_version" in payload
@@ -146,10 +153,267 @@ class Gemini(Agent):
     events = ("SessionStart", "AfterAgent", "BeforeTool")
     write_tools = ("write_file", "replace")
     write_matcher = "^(write_file|replace)$"
-    hook_ending = "; exit 0"  # it takes "command not found" for a denial
+    hook_timeout = HOOK_SECONDS * 1000
+    hook_ending = _NEVER_FAIL
+
+    def is_found(self) -> bool:
+        """Antigravity keeps its files in the same folder."""
+        has_settings = os.path.exists(os.path.join(self.here().folder, "settings.json"))
+        return self.is_on_path() or has_settings or (super().is_found() and not Antigravity().is_found())
 
     def denial(self, message: str) -> Json:
         return {"decision": "deny", "reason": message}
+
+
+class Copilot(Agent):
+    name = "copilot"
+    title = "Copilot CLI"
+    programs = ("copilot",)
+    home = ".copilot"
+    moved_by = (("COPILOT_HOME", ""),)
+    user = Paths(
+        instructions=("copilot-instructions.md",),
+        also_reads=("instructions/rdd.instructions.md",),
+        skills=_HOME_SKILLS,
+        mcp=("mcp-config.json",),
+        hooks="hooks/rdd.json",
+    )
+    user_when_moved = Paths(
+        instructions=("copilot-instructions.md",),
+        skills="skills",
+        mcp=("mcp-config.json",),
+        hooks="hooks/rdd.json",
+    )
+    project = Paths(
+        instructions=(".github/copilot-instructions.md",),
+        also_reads=("AGENTS.md", "CLAUDE.md"),
+        skills=SHARED_SKILLS,
+        mcp=(".mcp.json",),
+        hooks=".github/hooks/rdd.json",
+    )
+    seeds = (("hooks/rdd.json", "version", 1),)
+    trust_note = "Copilot CLI runs a project's MCP servers and hooks only in folders that you trust."
+    names_server_type = True
+    write_tools: tuple[str, ...] = ("Write", "Edit")  # under Claude's event names it uses Claude's tool names
+    hook_ending = _NEVER_FAIL
+
+    def hook_entry(self, command: str) -> Json:
+        return {"type": "command", "command": command, "timeout": self.hook_timeout}
+
+    # VS Code runs the same hooks file. The CLI reads an answer's top level, and VS Code what is nested.
+
+    def context(self, message: str) -> Json:
+        return {"additionalContext": message} | super().context(message)
+
+    def nudge(self, message: str) -> Json:
+        decision = super().nudge(message)
+        return decision | {"hookSpecificOutput": {"hookEventName": "Stop", **decision}}
+
+    def denial(self, message: str) -> Json:
+        return {"permissionDecision": "deny", "permissionDecisionReason": message} | super().denial(message)
+
+
+class VSCode(Copilot):
+    name = "vscode"
+    title = "Copilot in VS Code"
+    if sys.platform == "darwin":
+        home = "Library/Application Support/Code/User"
+        moved_by = ()
+    elif sys.platform == "win32":
+        home = "AppData/Roaming/Code/User"
+        moved_by = (("APPDATA", "Code/User"),)
+    else:
+        home = ".config/Code/User"
+        moved_by = (("XDG_CONFIG_HOME", "Code/User"),)
+    user = user_when_moved = Paths(
+        instructions=("~/.copilot/instructions/rdd.instructions.md",),
+        front_matter='applyTo: "**"',
+        skills=_HOME_SKILLS,
+        mcp=("mcp.json",),
+        hooks="~/.copilot/hooks/rdd.json",
+    )
+    project = Paths(
+        instructions=(".github/copilot-instructions.md",),
+        also_reads=("AGENTS.md", "CLAUDE.md"),
+        skills=SHARED_SKILLS,
+        mcp=(".vscode/mcp.json",),
+        hooks=".github/hooks/rdd.json",
+    )
+    trust_note = "VS Code asks each person once before it starts a project's MCP servers."
+    servers_key = "servers"
+    variable = "${env:%s}"
+    write_tools = (
+        "create_file",
+        "replace_string_in_file",
+        "multi_replace_string_in_file",
+        "insert_edit_into_file",
+        "edit_notebook_file",
+        "editFiles",
+    )
+    write_matcher = "|".join(Copilot.write_tools)  # for the CLI; VS Code ignores it
+    hook_dialect = Copilot.name
+
+    def is_found(self) -> bool:
+        """Only with Copilot: most who have the editor do not use it as an agent."""
+        import glob
+
+        extensions = glob.glob("github.copilot*", root_dir=os.path.expanduser("~/.vscode/extensions"))
+        return bool(extensions) or os.path.isdir(f"{self.here().folder}/globalStorage/github.copilot-chat")
+
+
+class Qwen(Agent):
+    name = "qwen"
+    title = "Qwen Code"
+    programs = ("qwen",)
+    home = ".qwen"
+    moved_by = (("QWEN_HOME", ""),)
+    user = Paths(instructions=("QWEN.md",), skills="skills", mcp=("settings.json",), hooks="settings.json")
+    project = Paths(
+        instructions=("QWEN.md",),
+        also_reads=("AGENTS.md",),
+        skills=".qwen/skills",
+        mcp=(".qwen/settings.json",),
+        hooks=".qwen/settings.json",
+    )
+    url_key = "httpUrl"
+    write_tools = ("write_file", "edit", "notebook_edit")
+    write_matcher = "^(write_file|edit|notebook_edit)$"
+    hook_timeout = HOOK_SECONDS * 1000  # newer versions count seconds, but still take 1,000 or more as ms
+
+
+class Kilo(Opencode):
+    name = "kilo"
+    title = "Kilo Code"
+    programs = ("kilo",)
+    home = ".config/kilo"
+    moved_by = (("KILO_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "kilo"))
+    user = Paths(
+        instructions=("AGENTS.md", "~/.claude/CLAUDE.md"),
+        skills=_HOME_SKILLS,
+        mcp=("kilo.jsonc", "kilo.json"),
+        hooks="plugins/rdd.js",
+    )
+    project = Paths(
+        instructions=("AGENTS.md", "CLAUDE.md"),
+        skills=SHARED_SKILLS,
+        mcp=("kilo.jsonc", "kilo.json"),
+        hooks=".kilo/plugins/rdd.js",
+    )
+    seeds = (("kilo.json", "$schema", "https://app.kilo.ai/config.json"),)
+
+
+class Kimi(Agent):
+    name = "kimi"
+    title = "Kimi Code"
+    programs = ("kimi",)
+    home = ".kimi-code"
+    moved_by = (("KIMI_CODE_HOME", ""),)
+    user = Paths(
+        instructions=("AGENTS.md",), skills=_HOME_SKILLS, mcp=("mcp.json",), hooks_by_hand="config.toml"
+    )
+    project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS, mcp=(".kimi-code/mcp.json",))
+    trust_note = "Kimi Code starts a project's MCP servers only in folders that you trust."
+    variable = ""
+    events = ("", "Stop", "PreToolUse")  # it discards what a session-start hook prints
+    write_tools = ("Write", "Edit")
+    write_matcher = "^(Write|Edit)$"
+
+    def hook_by_hand(self, event: str, command: str, matcher: str) -> str:
+        fields = {"event": event, "matcher": matcher, "command": command, "timeout": self.hook_timeout}
+        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items() if value]
+        return "\n".join(["[[hooks]]", *lines])
+
+    def nudge(self, message: str) -> Json:
+        return {"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": message}}
+
+
+class Kiro(Agent):
+    name = "kiro"
+    title = "Kiro"
+    programs = ("kiro", "kiro-cli")
+    home = ".kiro"
+    user = Paths(instructions=("steering/rdd.md",), skills="skills", mcp=("settings/mcp.json",))
+    project = Paths(
+        instructions=(".kiro/steering/rdd.md",),
+        also_reads=("AGENTS.md",),
+        skills=".kiro/skills",
+        mcp=(".kiro/settings/mcp.json",),
+    )
+
+
+class Windsurf(Agent):
+    name = "windsurf"
+    title = "Windsurf"
+    programs = ("windsurf",)
+    home = ".codeium/windsurf"
+    user = Paths(instructions=("memories/global_rules.md",), skills=_HOME_SKILLS, mcp=("mcp_config.json",))
+    project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS)
+    url_key = "serverUrl"
+    variable = "${env:%s}"
+
+
+class Antigravity(Agent):
+    name = "antigravity"
+    title = "Antigravity"
+    programs = ("agy", "antigravity")
+    home = ".gemini"  # which Gemini CLI has too
+    user = Paths(instructions=("GEMINI.md",), skills="config/skills", mcp=("config/mcp_config.json",))
+    project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS, mcp=(".agents/mcp_config.json",))
+    url_key = "serverUrl"
+    variable = ""
+
+    def is_found(self) -> bool:
+        import glob
+
+        return self.is_on_path() or bool(glob.glob("antigravity*/", root_dir=self.folder))
+
+
+class Trae(Agent):
+    name = "trae"
+    title = "Trae"
+    programs = ("trae",)
+    home = ".trae"
+    user = Paths(skills="skills")
+    project = Paths(
+        instructions=(".trae/rules/rdd.md",),
+        front_matter="alwaysApply: true",
+        skills=".trae/skills",
+        mcp=(".trae/mcp.json",),
+    )
+    trust_note = "Trae starts a project's MCP servers only once you switch that on in its MCP settings."
+    variable = ""
+
+
+class OpenClaw(Agent):
+    name = "openclaw"
+    title = "OpenClaw"
+    programs = ("openclaw",)
+    home = ".openclaw"
+    moved_by = (("OPENCLAW_STATE_DIR", ""),)
+    # It writes its own AGENTS.md at its first start, unless there is one.
+    user = Paths(overrides=("workspace/AGENTS.md",), skills=_HOME_SKILLS, mcp_by_hand="openclaw.json")
+    user_when_moved = Paths(overrides=("workspace/AGENTS.md",), skills="skills", mcp_by_hand="openclaw.json")
+    project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS)
+    trust_note = "OpenClaw reads a project's files only where the project is its workspace."
+    servers_key = "mcp.servers"
+
+    def server_entry(self, server: Server) -> Json:
+        entry = super().server_entry(server)
+        return entry | {"transport": "streamable-http"} if server.url else entry
+
+
+class Hermes(Agent):
+    name = "hermes"
+    title = "Hermes"
+    programs = ("hermes",)
+    home = "AppData/Local/hermes" if sys.platform == "win32" else ".hermes"
+    moved_by = (("HERMES_HOME", ""),)
+    # It writes its own SOUL.md at its first start, unless there is one.
+    user = Paths(overrides=("SOUL.md",), skills="skills", mcp_by_hand="config.yaml")
+    project = Paths(
+        instructions=("AGENTS.md", "CLAUDE.md", ".cursorrules"), overrides=(".hermes.md", "HERMES.md")
+    )
+    servers_key = "mcp_servers"
 
 
 class Generic(Agent):
@@ -159,6 +423,8 @@ class Generic(Agent):
     project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS)
 
 
-AGENTS: dict[str, Agent] = {
-    kind.name: kind() for kind in (Claude, Codex, Opencode, Cursor, Pi, Gemini, Generic)
-}
+_IN_ORDER = (
+    *(Claude, Codex, Opencode, Cursor, Pi, Gemini, Copilot, VSCode, Qwen, Kilo),
+    *(Kimi, Kiro, Windsurf, Antigravity, Trae, OpenClaw, Hermes, Generic),
+)
+AGENTS: dict[str, Agent] = {kind.name: kind() for kind in _IN_ORDER}

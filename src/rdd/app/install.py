@@ -93,7 +93,7 @@ def install(options: SetupOptions, confirm: Confirm | None) -> SetupResult:
     result = _carry_out(make_plans, SetupOutcome.INSTALLED, options.dry_run, confirm)
     if result.outcome is not SetupOutcome.DECLINED and not options.only_git_hooks:
         choices = result.plans[0].new.choices
-        result.notes = list(manual_steps.notes(target, choices))
+        result.notes += list(manual_steps.notes(target, choices))
         result.server_commands = list(manual_steps.server_commands(target, choices))
     return result
 
@@ -186,7 +186,8 @@ def _carry_out(
         done = SetupOutcome.INCOMPLETE
     elif not count_writes(plans):
         done = SetupOutcome.UNCHANGED
-    return SetupResult(done, plans, backup if backup.exists() else None)
+    notes = [note for plan in plans for note in manual_steps.notes_on_changes(plan)]
+    return SetupResult(done, plans, backup if backup.exists() else None, notes)
 
 
 def _install_target(options: SetupOptions) -> InstallTarget:

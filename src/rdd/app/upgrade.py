@@ -33,6 +33,7 @@ class SyncSummary(Struct):
     outcome: str | None
     failed: bool
     left_files: bool
+    notes: list[str]
 
 
 class UpgradeResult(Struct):
@@ -96,7 +97,12 @@ def _sync(cwd: str) -> SyncSummary:
     words = [sys.executable, "-P", "-m", "rdd", "sync", "--json"]
     done = process.run(words, cwd=cwd, env=outside_git(), timeout=_SECONDS)
     reply = json.loads(done.stdout) if done.stdout.startswith("{") else {}
-    return SyncSummary(reply.get("outcome"), failed=bool(done.exit_code), left_files=bool(reply.get("left")))
+    return SyncSummary(
+        reply.get("outcome"),
+        failed=bool(done.exit_code),
+        left_files=bool(reply.get("left")),
+        notes=reply.get("notes", []),
+    )
 
 
 def _failed(message: str) -> Refusal:

@@ -66,7 +66,6 @@ def install(call: Call) -> Reply:
     if result.outcome is not SetupOutcome.DECLINED and not options.only_git_hooks:
         choices = result.plans[0].new.choices
         reply.fields |= {"scope": call.scope, "agents": choices.agents, "persona": choices.persona}
-        reply.fields["notes"] = result.notes
         if not call.dry_run:
             reply.choices += result.server_commands
     return reply

@@ -1,6 +1,6 @@
 """`rdd doctor`"""
 
-from rdd.app.doctor import Health, examine
+from rdd.app.doctor import Diagnosis, Health, examine
 from rdd.cli.main import answer
 from rdd.cli.tree import Call, command
 from rdd.model.advice import Command
@@ -20,7 +20,7 @@ def doctor(call: Call) -> Reply:
         return answer(Invocation([*command.words, *here]))
 
     result = examine(call.cwd, probe)
-    lines: list[Line] = [[_MARKS[it.health], (it.name, "bold"), f": {it.detail}"] for it in result.diagnoses]
+    lines = [line for diagnosis in result.diagnoses for line in _lines(diagnosis)]
     rows = [{"name": it.name, "status": it.health, "detail": it.detail} for it in result.diagnoses]
     if result.failures:
         summary = f"{count(len(result.failures), 'part')} to fix."
@@ -30,3 +30,8 @@ def doctor(call: Call) -> Reply:
     remedy = result.remedy
     reply.needs, reply.next, reply.choices = remedy.needs, remedy.next, remedy.choices
     return reply
+
+
+def _lines(diagnosis: Diagnosis) -> list[Line]:
+    first, *rest = diagnosis.detail.split("\n")
+    return [[_MARKS[diagnosis.health], (diagnosis.name, "bold"), f": {first}"], *rest]

@@ -10,7 +10,7 @@ _AGENT = arg(
     default="claude",
     type=str.lower,
     metavar="NAME",
-    help="whose format to answer in: claude (the default), codex, gemini or cursor; any other gets claude's",
+    help="whose format to answer in: an agent as for install (default: claude); any other gets claude's",
 )
 
 

@@ -7,6 +7,7 @@ from rdd.cli.tree import Call, command, flag
 from rdd.model.advice import Again, Choice, Command
 from rdd.model.reply import Line, Reply
 from rdd.report.output import notice, quoted
+from rdd.report.setup import note_lines
 
 
 @command("upgrade", flag("--check", "only look whether the source has changed"))
@@ -58,10 +59,11 @@ def _headline(outcome: UpgradeOutcome, source: Origin) -> Line:
 
 
 def _add_sync(reply: Reply, sync: SyncSummary) -> None:
-    reply.fields["sync"] = sync.outcome
+    reply.fields |= {"sync": sync.outcome, "notes": sync.notes}
     if sync.failed or sync.left_files:
         reply.lines.append("Some of your agents' files were left as they are; sync says why.")
         reply.next = Command("sync")
         reply.exit_code = 3 if sync.failed else 0
     elif sync.outcome == "synced":
         reply.lines.append("Your agents' files are brought up to date.")
+    reply.lines += note_lines(sync.notes)

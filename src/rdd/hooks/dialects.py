@@ -8,6 +8,7 @@ from rdd.agents.interface import Agent, Json, Moment
 from rdd.agents.table import AGENTS
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "target_file", "target_notebook")
+_LIST_KEYS = ("files", "replacements")  # VS Code edits several files in one call
 _PATCH_TOOLS = ("applypatch", "patch")
 _PATCH_KEYS = ("command", "patchText", "patch", "input")
 _PATCH_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
@@ -70,7 +71,11 @@ def _writes_files(tool: str) -> bool:
 
 
 def _named_paths(arguments: Json) -> list[str]:
-    values = (arguments.get(key) for key in _PATH_KEYS)
+    values = [arguments.get(key) for key in _PATH_KEYS]
+    for key in _LIST_KEYS:
+        items = arguments.get(key)
+        if isinstance(items, list):
+            values += [item.get("filePath") if isinstance(item, dict) else item for item in items]
     return [value for value in values if isinstance(value, str)]
 
 
@@ -79,8 +84,8 @@ def _patched_paths(tool: str, arguments: Json) -> list[str]:
     for key in _PATCH_KEYS:
         value = arguments.get(key)
         text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
-        # Codex also applies a patch that is given to its shell.
-        if tool in _PATCH_TOOLS or text.lstrip().startswith("apply_patch"):
+        # Codex also applies a patch that is given to its shell, and Copilot calls its patch tool Edit.
+        if tool in _PATCH_TOOLS or text.lstrip().startswith(("apply_patch", "*** Begin Patch")):
             headers = (line for line in text.split("\n") if line.startswith(_PATCH_HEADERS))
             paths += [header.partition(":")[2].strip() for header in headers]
     return paths

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 
 from rdd.agents.interface import Json, Moment
 from rdd.git.repo import find_if_any
 from rdd.hooks import dialects
-
-_MOST_INPUT_BYTES = 64 * 1024 * 1024
+from rdd.hooks.payload import read_payload
 
 
 def run_hook(words: list[str]) -> int:
@@ -37,7 +35,7 @@ def respond(moment: Moment, agent_name: str, cwd: str | None) -> tuple[str | Non
     message = failure = None
     payload: Json = {}
     try:
-        payload = _read_payload()
+        payload = read_payload()
         if not os.environ.get("RDD_INSIDE_REVIEWER"):
             message = _message(moment, payload, cwd or dialects.folder(payload))
     except Exception as error:
@@ -55,11 +53,6 @@ def _parse(words: list[str]) -> tuple[Moment, dict[str, str]]:
     if flags.keys() - {"--agent", "--cwd"}:
         raise ValueError("unknown flag")
     return Moment(moment), flags
-
-
-def _read_payload() -> Json:
-    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_MOST_INPUT_BYTES)
-    return {**json.loads(data.strip() or b"{}")}
 
 
 def _message(moment: Moment, payload: Json, cwd: str) -> str | None:

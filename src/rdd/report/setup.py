@@ -59,6 +59,14 @@ def write_lines(plans: list[InstallPlan]) -> list[Line]:
     ]
 
 
+def note_lines(notes: list[str]) -> list[Line]:
+    lines: list[Line] = []
+    for note in notes:
+        first, *to_copy = note.split("\n")
+        lines += [[("· ", "yellow"), first], *to_copy]
+    return lines
+
+
 def _reply(result: SetupResult, remedy: Remedy, summary: str, was_listed: bool = False) -> Reply:
     lines = [] if was_listed else write_lines(result.plans)
     files, left_alone = [], []
@@ -68,6 +76,6 @@ def _reply(result: SetupResult, remedy: Remedy, summary: str, was_listed: bool =
         files += [{"path": shown(write.file), "action": write.kind} for write in plan.writes]
         left_alone += [{"path": shown(left.file), "reason": left.reason} for left in plan.left]
     lines.append(summary)
-    lines += [[("· ", "yellow"), note] for note in result.notes]
-    fields = {"files": files, "left": left_alone}
+    lines += note_lines(result.notes)
+    fields = {"files": files, "left": left_alone, "notes": result.notes}
     return Reply(result.outcome, lines, fields, needs=remedy.needs, next=remedy.next, choices=remedy.choices)

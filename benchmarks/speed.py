@@ -207,7 +207,7 @@ def fill_store(project: Project, reviews: int) -> None:
 
     from rdd.git.repo import find
     from rdd.model.change import Edit
-    from rdd.review import lifecycle
+    from rdd.review.receipts import make_receipt
     from rdd.store.reviews import Store
 
     project.stage_reviewed_code()
@@ -215,16 +215,21 @@ def fill_store(project: Project, reviews: int) -> None:
     os.environ["XDG_CONFIG_HOME"] = str(project.home)  # the store reads the kill switch
     with Store(find(str(project.root))) as store, store.write() as writer:
         [real] = store.latest(1)
-        [edit] = real.files
+        [edit] = real.plan.change.edits
         [content] = store.contents([edit.after.oid]).values()
         for number in range(reviews - 1):
             after = replace(edit.after, oid=os.urandom(20).hex())
             edits = [Edit(edit.before, after)]
-            copy = replace(real, serial=0, id=f"{number:08x}", key=os.urandom(32).hex())
-            copy.files = copy.vouched = copy.reading = edits
+            plan = replace(
+                real.plan,
+                change=replace(real.plan.change, key=os.urandom(32).hex(), edits=edits),
+                uncovered=replace(real.plan.uncovered, edits=edits),
+                reading=replace(real.plan.reading, edits=edits),
+            )
+            copy = replace(real, serial=0, id=f"{number:08x}", plan=plan)
             writer.put_round(copy, blocked=False)
             writer.hold(copy.serial, {after.oid: content})
-            writer.put_receipt(copy.serial, *lifecycle.receipt(copy, time.time()))
+            writer.put_receipt(copy.serial, *make_receipt(copy, time.time()))
 
 
 def full_store(scratch: Path) -> Iterator[Row]:

@@ -68,7 +68,7 @@ def test_no_child_outlives_its_parent(witness, name):
     child = [sys.executable, "-c", witness.hang]
     code = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"from rdd import process; process.run({child!r}, cwd='.', env={{}}, timeout=600)"
+        f"from rdd.support import process; process.run({child!r}, cwd='.', env={{}}, timeout=600)"
     )
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as parent:
         witness.await_children(1)

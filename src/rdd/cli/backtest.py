@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from rdd import checks, risk
+from rdd.app.reviewing.rules import load_policy
 from rdd.cli.tree import Call, arg, command, wrong_usage
 from rdd.config.policy import Policy
 from rdd.git import history
@@ -18,7 +19,6 @@ from rdd.model.change import Scope
 from rdd.model.reply import Line, Reply
 from rdd.model.risk import LEVELS, Level
 from rdd.report import output
-from rdd.review.rules import load_policy
 from rdd.support import secrets
 from rdd.support.text import count
 

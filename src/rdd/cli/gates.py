@@ -3,26 +3,23 @@
 import os
 import sys
 
-from msgspec.structs import replace
-
+from rdd.app.gate import Gate, GateOptions, check_gate
 from rdd.cli import ask
-from rdd.cli.reviewing import BASE_REF, disabled, loading
+from rdd.cli.reviewing import BASE_REF
 from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
 from rdd.git import deliveries
-from rdd.git.freeze import BaseRule, freeze
-from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Refusal
-from rdd.model.change import Scope
 from rdd.model.reply import Reply, refused
+from rdd.report.gate import gate_reply
+from rdd.report.switch import disabled_reply
 from rdd.store.switch import Switch
 
-GATES = ("post-apply", "pre-commit", "pre-push", "pre-pr", "release")
 _SECONDS_FOR_REF_LINES = 0.3  # git has written them before Python starts; an agent's idle pipe never will
 
 
 @command(
     "review validate",
-    arg("--gate", required=True, choices=GATES, help="which delivery"),
+    arg("--gate", required=True, choices=[gate.value for gate in Gate], help="which delivery"),
     flag("--strict", "exit 1 if it is not covered, and accept only what the policy does"),
     BASE_REF,
     arg("hook", nargs="*", metavar="REMOTE", help="what git passes to a pre-push hook"),
@@ -33,45 +30,18 @@ def validate(call: Call) -> Reply:
         raise conflicting_flags("--gate pre-commit", "--base-ref", "the index is compared with HEAD alone")
     switch = Switch(call.repo)
     if switch.off_in:
-        reply = disabled(switch)
+        reply = disabled_reply(switch)
         reply.fields |= {"gate": call.gate, "delivery": "unmanaged", "uncovered": []}
         return reply
+    gate = Gate(call.gate)
+    pushed = _being_pushed() if gate is Gate.PRE_PUSH else None
+    options = GateOptions(gate=gate, strict=call.strict, base_ref=call.base_ref, pushed=pushed)
     try:
-        with Snapshot(call.repo) as snapshot:
-            with loading("rdd.cli.gate_reply", "rdd.risk.judge"):
-                frozen = [
-                    (freeze(snapshot, scope, rule), scope) for scope, rule in _deliveries(call, snapshot)
-                ]
-            from rdd.cli.gate_reply import gate_reply
-
-            return gate_reply(call, snapshot, frozen)
+        return gate_reply(check_gate(call.repo, options), options)
     except Refusal as refusal:
         if not call.strict and refusal.code != "unknown_revision":
             refusal.exit_code = 0  # a gate that only informs never holds up a commit
         return refused(refusal)
-
-
-def _deliveries(call: Call, snapshot: Snapshot) -> list[tuple[Scope, BaseRule | None]]:
-    committed = Scope(base_ref=call.base_ref, committed_only=True)
-    match call.gate:
-        case "pre-commit":
-            return [(Scope("staged"), None)]
-        case "pre-push" if (pushed := _being_pushed()) is not None:
-            commits = snapshot.objects.info(
-                f"{ours}^{{commit}}" for ours, _ in pushed
-            )  # a tag may name a blob
-            return [
-                (replace(committed, tip=ours), deliveries.since_published(snapshot, theirs))
-                for ours, theirs in dict.fromkeys(pushed)
-                if f"{ours}^{{commit}}" in commits
-            ]
-        case "pre-push":
-            return [(committed, None)]
-        case "pre-pr":
-            return [(committed, deliveries.since_default_branch(snapshot))]
-        case "release":
-            return [(committed, deliveries.since_last_tag(snapshot))]
-    return [(Scope(base_ref=call.base_ref), None)]
 
 
 def _being_pushed() -> list[tuple[str, str]] | None:

@@ -6,18 +6,15 @@ from importlib import import_module
 
 from msgspec.structs import asdict
 
+from rdd.app import history as app
 from rdd.cli.tree import Call, arg, command
-from rdd.model.advice import Command, Refusal
 from rdd.model.change import FileChange, lines_of
-from rdd.model.records import Review
 from rdd.model.reply import Line, Reply
 from rdd.report import output, record
+from rdd.report.findings import place
 from rdd.report.invocation import Invocation
 from rdd.report.record import Entry, Fact, Report
-from rdd.report.review import LEVEL_STYLES, place
-from rdd.review.stored import library_of
-from rdd.store.reviews import Store
-from rdd.store.switch import Switch
+from rdd.report.review import LEVEL_STYLES
 from rdd.support.secrets import redact
 from rdd.support.text import count
 
@@ -41,22 +38,14 @@ def rows(text: str) -> int:
 )
 def log(call: Call) -> Reply:
     """List this clone's reviews, newest first. Read-only."""
-    switch = Switch(call.repo)
-    off = bool(switch.off_in)
-    with Store(call.repo) as store:
-        reviews = store.history("", call.limit + 1)
-        entries = [record.entry_of(_in_order(rounds), store, off) for rounds in reviews[: call.limit]]
-    more = len(reviews) > call.limit
+    past = app.log(call.repo, call.limit)
+    entries = [record.entry_of(rounds, off=bool(past.why_off)) for rounds in past.reviews]
     lines = _table(entries) or ["There has been no review in this clone."]
-    lines += [[("There are older ones; --limit shows more.", "dim")]] * more
-    lines += [f"{switch.reason} No receipt counts until it is on again."] * off
-    return Reply("disabled" if off else "listed", lines, {"reviews": entries, "more": more})
-
-
-def _in_order(rounds: list[Review]) -> list[Review]:
-    """The round that was used last comes first. One that a repair lost has only its serial to go by."""
-    newest = max(rounds, key=lambda one: one.serial)
-    return rounds if newest.id else [newest, *(one for one in rounds if one is not newest)]
+    if past.has_more:
+        lines.append([("There are older ones; --limit shows more.", "dim")])
+    if past.why_off:
+        lines.append(f"{past.why_off} No receipt counts until it is on again.")
+    return Reply("disabled" if past.why_off else "listed", lines, {"reviews": entries, "more": past.has_more})
 
 
 def _table(entries: list[Entry]) -> list[Line]:
@@ -91,11 +80,8 @@ def _table(entries: list[Entry]) -> list[Line]:
 )
 def show(call: Call) -> Reply:
     """Print a review as it was frozen, with its findings and its receipt. Read-only."""
-    switch = Switch(call.repo)
-    with Store(call.repo) as store:
-        rounds = _find(store, call.review)
-        report = record.report_of(rounds, store, switch.reason if switch.off_in else "")
-        files = library_of(store).files(rounds[0].files)
+    rounds, files, why_off = app.past_review(call.repo, call.review)
+    report = record.report_of(rounds, why_off)
     listed = [{"path": redact(file.path), "status": file.status, "unread": file.unread} for file in files]
     reply = Reply(report.outcome, fields=asdict(report) | {"files": listed, "model_runs": 0})
     if call.format in _DOCUMENTS:
@@ -106,18 +92,6 @@ def show(call: Call) -> Reply:
     else:
         reply.lines = _lines(report, files)
     return reply
-
-
-def _find(store: Store, name: str | None) -> list[Review]:
-    prefix = (name or "").strip().lower() or next((last.id for last in store.latest(1)), "")
-    matching = store.history(prefix, 2) if prefix else []
-    if len(matching) == 1:
-        return _in_order(matching[0])
-    if not name and not store.history("", 1):
-        raise Refusal("no_review", "There has been no review in this clone.", next=Command("review"))
-    problem = f"{name!r} names {'more than one' if matching else 'no'} review in this clone."
-    message = problem if name else "There has been no review in this worktree."
-    raise Refusal("no_review", message, next=Command("review", "log"))
 
 
 def _lines(report: Report, files: list[FileChange]) -> list[Line]:

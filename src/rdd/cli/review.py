@@ -1,13 +1,14 @@
-"""`rdd review`, and the commands that share its frozen change.
+"""`rdd review`, and the commands that share its frozen change."""
 
-What they need after the freeze is imported while git works: see `loading`.
-"""
-
-from rdd.cli.reviewing import REVIEWER, RUNNING, SCOPE, disabled, scope_of, subject_of, wishes_of
-from rdd.cli.tree import Call, arg, command, conflicting_flags
+from rdd.app import review as app
+from rdd.cli.reviewing import REVIEWER, RUNNING, SCOPE, options_of, scope_of
+from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags
+from rdd.cli.watcher import Watcher
 from rdd.model.advice import Refusal
 from rdd.model.reply import Reply, refused
-from rdd.reviewers.interface import Answer
+from rdd.model.reviewer import HOST
+from rdd.report import review as report
+from rdd.report.switch import disabled_reply
 from rdd.store.switch import Switch
 
 
@@ -15,58 +16,54 @@ from rdd.store.switch import Switch
 def review(call: Call) -> Reply:
     """Review what is not yet published. Run it again to resume, or after a fix."""
     switch = Switch(call.repo_if_any)
-    return disabled(switch) if switch.off_in else _advance(call)
+    return disabled_reply(switch) if switch.off_in else _review(call)
 
 
 @command("review start", *SCOPE, *REVIEWER, *RUNNING)
 def start(call: Call) -> Reply:
     """Begin a review whose lenses the calling agent runs itself."""
-    if (call.reviewer or "host").lower() != "host":
+    if call.reviewer and call.reviewer.lower() != HOST.name:
         raise conflicting_flags("start", "--reviewer", "it makes the calling agent the reviewer")
-    call.reviewer = "host"
-    return _advance(call)
+    call.reviewer = HOST.name
+    return _review(call)
 
 
 @command("review recover", *SCOPE, *REVIEWER, *RUNNING)
 def recover(call: Call) -> Reply:
     """Review a blocked change afresh. Its open findings come along."""
-    return _advance(call, afresh=True)
+    return _review(call, afresh=True)
 
 
-def _advance(call: Call, afresh: bool = False) -> Reply:
-    scope, wishes = scope_of(call), wishes_of(call)
-    Switch(call.repo).require_on()
-    answers: list[Answer] = []
+def _review(call: Call, afresh: bool = False) -> Reply:
+    scope, options, repo = scope_of(call), options_of(call), call.repo
+    watcher = Watcher(as_json=call.json)
     try:
-        with subject_of(call, scope) as subject:
-            from rdd.cli import standing
-
-            return standing.advance(subject, wishes, answers, call.json, afresh)
+        status = app.review(repo, scope, options, watcher, afresh=afresh)
     except Refusal as refusal:
         reply = refused(refusal)
-        reply.fields = {"model_runs": len(answers)}
+        reply.fields = {"model_runs": len(watcher.answers)}
         return reply
+    return report.status_reply(status, options, watcher.answers, with_heading=not watcher.has_shown_heading)
 
 
-@command("review assess", *SCOPE, *REVIEWER, arg("--policy", metavar="FILE", help="try this policy instead"))
+@command(
+    "review assess",
+    *SCOPE,
+    *REVIEWER,
+    arg("--policy", type=TypedPath, metavar="FILE", help="try this policy instead"),
+)
 def assess(call: Call) -> Reply:
     """Show the risk, its evidence and the lenses. Read-only, and it works when review is off."""
-    scope, wishes, switch = scope_of(call), wishes_of(call), Switch(call.repo)
-    with subject_of(call, scope, call.policy) as subject:
-        from rdd.cli import standing
-
-        if switch.off_in:  # receipts are not consulted: an old one must not pass for approval
-            return standing.with_risk(disabled(switch), subject)
-        return standing.look(subject, wishes, explain=True)
+    scope, options, switch = scope_of(call), options_of(call), Switch(call.repo)
+    if switch.off_in:
+        return report.with_risk(disabled_reply(switch), app.risk_alone(call.repo, scope, call.policy))
+    return report.status_reply(app.status(call.repo, scope, options, call.policy), options, all_evidence=True)
 
 
 @command("review status", *SCOPE, *REVIEWER)
 def status(call: Call) -> Reply:
     """Show where this change stands, and the next step. Read-only."""
-    scope, wishes, switch = scope_of(call), wishes_of(call), Switch(call.repo)
+    scope, options, switch = scope_of(call), options_of(call), Switch(call.repo)
     if switch.off_in:
-        return disabled(switch)
-    with subject_of(call, scope) as subject:
-        from rdd.cli import standing
-
-        return standing.look(subject, wishes)
+        return disabled_reply(switch)
+    return report.status_reply(app.status(call.repo, scope, options), options)

@@ -1,26 +1,25 @@
 """The person who runs a review: questions and live progress at a terminal, plain notices elsewhere."""
 
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from rdd import reviewers
+from rdd.app.reviewing.observer import Progress
 from rdd.cli import ask
-from rdd.config import settings
-from rdd.model.records import Review
+from rdd.model.job import Job
+from rdd.model.reviewer import BUILTIN
+from rdd.model.round import Round
 from rdd.report.output import in_colour, notice
-from rdd.report.review import introduction
-from rdd.review.lifecycle import Job, Progress
+from rdd.report.review import heading
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count
 
 
 class Watcher:
-    def __init__(self, answers: list[Answer], as_json: bool) -> None:
-        self.present = ask.at_terminal()
-        self.answers = answers
-        self.introduced = False
-        self._on_one_screen = self.present and sys.stdout.isatty() and not as_json
+    def __init__(self, as_json: bool) -> None:
+        self.answers: list[Answer] = []
+        self.has_shown_heading = False
+        self._is_on_one_screen = ask.at_terminal() and sys.stdout.isatty() and not as_json
 
     def tell(self, line: str) -> None:
         with suppress(OSError):  # nobody reading the progress is no reason to stop
@@ -29,53 +28,53 @@ class Watcher:
     def confirm(self, question: str) -> bool:
         return ask.confirm(question)
 
-    def choose_reviewer(self) -> str | None:
-        if not (found := reviewers.found()):
-            return None
-        names = [*found, "builtin"]
+    def choose_reviewer(self, installed: list[str]) -> str | None:
+        names = [*installed, BUILTIN.name]
         notice("This change deserves a reviewer. Which one may read your code?")
-        notice(*(f"  {number}. {name}" for number, name in enumerate(found, 1)))
+        notice(*(f"  {number}. {name}" for number, name in enumerate(installed, 1)))
         notice(f"  {len(names)}. builtin: no model, and nothing leaves this machine")
         answer = ask.ask("Its number or name (Enter for builtin, this once):").lower()
-        chosen = {str(number): name for number, name in enumerate(names, 1)}.get(answer, answer)
-        if chosen not in names:
-            return None
-        settings.save("reviewer", chosen)
-        notice(f"Your reviewer is now {chosen}. `rdd config unset reviewer` takes that back.")
-        return chosen
+        by_number = {str(number): name for number, name in enumerate(names, 1)}
+        chosen = by_number.get(answer, answer)
+        return chosen if chosen in names else None
 
-    def watch(self, review: Review, work: Callable[[Progress], None]) -> None:
-        if self._on_one_screen:
-            notice(*introduction(review))
-            self.introduced = True
+    @contextmanager
+    def progress_of(self, round: Round) -> Iterator[Progress]:
+        if self._is_on_one_screen:
+            notice(*heading(round))
+            self.has_shown_heading = True
         if in_colour(sys.stderr):
-            _Spinners(review).show(work)
+            spinners = _Spinners(round)
+            with spinners.display:
+                yield spinners
         else:
-            work(_Lines(review, self.tell if sys.stderr.isatty() else lambda _: None))
+            yield _Lines(round, self.tell if sys.stderr.isatty() else lambda _: None)
 
 
-def _title(review: Review, job: Job) -> str:
-    part = f" {job.part}/{review.parts}" if job.lens and review.parts > 1 else ""
-    return f"{job.lens or job.role}{part}"
+def _title(round: Round, job: Job) -> str:
+    parts = round.plan.reading.parts
+    return f"{job.title} {job.part}/{parts}" if job.lens and parts > 1 else job.title
 
 
 def _ending(job: Job, findings: int | None) -> str:
-    return "failed" if findings is None else count(findings, "finding") if job.lens else "done"
+    if findings is None:
+        return "failed"
+    return count(findings, "finding") if job.lens else "done"
 
 
 class _Lines:
-    def __init__(self, review: Review, tell: Callable[[str], None]) -> None:
-        self._review, self._tell = review, tell
+    def __init__(self, round: Round, tell: Callable[[str], None]) -> None:
+        self._round, self._tell = round, tell
 
     def started(self, job: Job) -> None:
-        self._tell(f"  {_title(self._review, job)}: reading")
+        self._tell(f"  {_title(self._round, job)}: reading")
 
     def finished(self, job: Job, findings: int | None) -> None:
-        self._tell(f"  {_title(self._review, job)}: {_ending(job, findings)}")
+        self._tell(f"  {_title(self._round, job)}: {_ending(job, findings)}")
 
 
 class _Spinners:
-    def __init__(self, review: Review) -> None:
+    def __init__(self, round: Round) -> None:
         from rich import console, progress
 
         columns = (
@@ -85,16 +84,12 @@ class _Spinners:
             progress.TimeElapsedColumn(),
             progress.TextColumn("{task.fields[state]}"),
         )
-        self._review = review
-        self._display = progress.Progress(*columns, console=console.Console(stderr=True))
+        self._round = round
+        self.display = progress.Progress(*columns, console=console.Console(stderr=True))
         self._rows: dict[Job, progress.TaskID] = {}
 
-    def show(self, work: Callable[[Progress], None]) -> None:
-        with self._display:
-            work(self)
-
     def started(self, job: Job) -> None:
-        self._rows[job] = self._display.add_task(_title(self._review, job), total=1, state="")
+        self._rows[job] = self.display.add_task(_title(self._round, job), total=1, state="")
 
     def finished(self, job: Job, findings: int | None) -> None:
-        self._display.update(self._rows[job], completed=1, state=_ending(job, findings))
+        self.display.update(self._rows[job], completed=1, state=_ending(job, findings))

@@ -1,27 +1,20 @@
-"""The ways out of a review that will not pass."""
+"""The commands that lead out of a review that will not pass."""
 
 import re
 
+from rdd.app import dismiss as app
+from rdd.app.repair import repair as repair_store
 from rdd.cli import ask
-from rdd.cli.reviewing import WHICH_REVIEW, wishes_of
-from rdd.cli.share import KEY, key_of
-from rdd.cli.standing import reply_for
+from rdd.cli.reviewing import KEY, WHICH_REVIEW, options_of
 from rdd.cli.tree import Call, arg, command, conflicting_flags, wrong_usage
-from rdd.git.freeze import freeze
-from rdd.git.snapshot import Snapshot
-from rdd.model.advice import Again, Choice, Command, Refusal
-from rdd.model.change import Scope
+from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.finding import Finding
-from rdd.model.records import Authorization, Dismissal, Review
-from rdd.model.reply import Reply
+from rdd.model.outcome import Outcome
+from rdd.model.reply import Line, Reply
+from rdd.report.findings import place
 from rdd.report.output import notice
-from rdd.report.review import fields, place
-from rdd.review import authorization, lifecycle, round_store, signatures, stored
-from rdd.review.admission import tidy
-from rdd.review.rules import load_policy
-from rdd.store import repair as repairing
-from rdd.store.reviews import KEPT_ROUNDS, Store
-from rdd.store.switch import Switch
+from rdd.report.review import round_fields, status_reply
+from rdd.review.findings import open_blockers
 from rdd.support.text import count
 
 FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
@@ -37,77 +30,37 @@ _AUTHORIZED = "Authorized by a maintainer."
 )
 def dismiss(call: Call) -> Reply:
     """Set a finding aside, for as long as its code stays the same. A person decides this."""
-    token = call.maintainer_authorization
-    if token is not None and call.relayed:
-        raise conflicting_flags(
-            "--maintainer-authorization", "--relayed", "a decision is recorded as one kind"
-        )
-    Switch(call.repo).require_on()
-    with Store(call.repo) as store:
-        review, found = _find(store, call.finding)
-        signer = _maintainer(call, review, found, token) if token is not None else ""
-        reason = (call.reason or "").strip() or (_AUTHORIZED if signer else "")
-        if ask.at_terminal() and not (signer or call.relayed):
-            notice(f"{place(found.path, found.line)}: {found.claim}")
-            reason = reason or ask.ask("Why does it not apply?")
-        if not reason and not ask.at_terminal():
-            stated = Again("--reason", "The user says that it does not apply.", without=("--reason",))
-            raise Refusal(
-                "reason_required",
-                "A dismissal needs a reason, for the receipt.",
-                choices=[Choice("If there is no better one", stated)],
-                exit_code=2,
+    token, reason, options = call.maintainer_authorization, (call.reason or "").strip(), options_of(call)
+    if token is not None:
+        if call.relayed:
+            raise conflicting_flags(
+                "--maintainer-authorization", "--relayed", "a decision is recorded as one kind"
             )
-        how: Authorization | None = "signed" if signer else None
-        if reason and not how:
-            how = ask.persons_decision(call, f"Dismiss {found.id}?")
-        if not how:
-            return Reply(
-                "declined", [f"{found.id} was not dismissed."], fields(review), exit_code=int(found.blocks)
-            )
-        dismissal = Dismissal(found.id, found.path, found.side, found.digest, tidy(reason), how, signer)
-        with store.write() as writer:
-            writer.dismiss(dismissal)
-        return reply_for(stored.settle(review, store), wishes_of(call))
+        signed = app.dismiss_signed(call.repo, call.finding, token, reason or _AUTHORIZED, options)
+        return status_reply(signed, options)
+    round, found, status = app.dismiss(
+        call.repo, call.finding, lambda found: _decide(call, found, reason), options
+    )
+    if status:
+        return status_reply(status, options)
+    said: list[Line] = [f"{found.id} was not dismissed."]
+    return Reply(Outcome.DECLINED, said, round_fields(round), exit_code=1 if found.blocks else 0)
 
 
-def _find(store: Store, prefix: str) -> tuple[Review, Finding]:
-    """In the newest round that has it, and in this worktree first."""
-    for review in (*store.latest(KEPT_ROUNDS), *store.latest(KEPT_ROUNDS, here=False)):
-        round_store.refresh_dismissals(review, store)
-        matching = [found for found in lifecycle.findings(review) if found.id.startswith(prefix)]
-        if len(matching) == 1 and prefix:
-            return review, matching[0]
-        if matching:
-            break
-    message = f"{prefix!r} does not name exactly one finding of a recent review."
-    raise Refusal("unknown_finding", message, next=Command("review", "status"))
-
-
-def _maintainers(call: Call) -> list[str]:
-    with Snapshot(call.repo) as snapshot:
-        return load_policy(snapshot, freeze(snapshot, Scope(committed_only=True))).maintainers
-
-
-def _maintainer(call: Call, review: Review, found: Finding, token: str) -> str:
-    maintainers = _maintainers(call)
-    try:
-        return authorization.verify(token, authorization.Grant("dismiss", found.id, review.key), maintainers)
-    except authorization.Invalid as problem:
-        unsigned = Again(
-            *([] if ask.at_terminal() else ["--relayed"]), without=("--maintainer-authorization",)
-        )
-        choices = [Choice("Dismiss it unsigned, and have it recorded as that", unsigned)]
-        if maintainers:
-            choices.insert(0, _ask_a_maintainer(found.id, review.key))
+def _decide(call: Call, found: Finding, reason: str) -> app.Decision | None:
+    if ask.at_terminal() and not call.relayed:
+        notice(f"{place(found.path, found.line)}: {found.claim}")
+        reason = reason or ask.ask("Why does it not apply?")
+    if not reason and not ask.at_terminal():
+        stated = Again("--reason", "The user says that it does not apply.", without=("--reason",))
         raise Refusal(
-            "authorization_invalid", f"The authorization {problem}. Nothing was recorded.", choices=choices
-        ) from None
-
-
-def _ask_a_maintainer(finding: str, change: str) -> Choice:
-    sign = Command("review", "authorize", finding, "--change", change)
-    return Choice("A listed maintainer signs it, in any clone", sign)
+            "reason_required",
+            "A dismissal needs a reason, for the receipt.",
+            choices=[Choice("If there is no better one", stated)],
+            exit_code=2,
+        )
+    authorization = ask.persons_decision(call, f"Dismiss {found.id}?") if reason else None
+    return app.Decision(reason, authorization) if authorization else None
 
 
 @command(
@@ -119,76 +72,67 @@ def _ask_a_maintainer(finding: str, change: str) -> Choice:
 )
 def authorize(call: Call) -> Reply:
     """As a maintainer, sign the dismissal of one finding on one frozen change."""
-    Switch(call.repo).require_on()
-    finding, change = call.finding, (call.change or "").lower()
-    about = "Hand it over only if the author's report shows this finding under this change."
-    if not change:
-        with Store(call.repo) as store:
-            review, found = _find(store, finding)
-        finding, change = found.id, review.key
-        about = f"  {place(found.path, found.line)}: {found.claim}"
-    elif not re.fullmatch(r"[0-9a-f]{8} [0-9a-f]{64}", f"{finding} {change}"):
+    change = (call.change or "").lower()
+    if change and not re.fullmatch(r"[0-9a-f]{8} [0-9a-f]{64}", f"{call.finding} {change}"):
         raise wrong_usage(
             "With --change, give the whole id and the whole hash.", Again(without=("--change",))
         )
-    maintainers = _maintainers(call)
-    grant = authorization.Grant("dismiss", finding, change)
-    another = [_ask_a_maintainer(finding, change)] if maintainers and not call.change else []
-    try:
-        token, public_key = authorization.issue(grant, key_of(call, maintainers))
-    except Refusal as refusal:  # an author needs no key to ask
-        refusal.choices[:0] = another
-        raise
-    listed = signatures.is_listed(public_key, maintainers)
-    reply = Reply(
-        "authorized",
-        [f"Signed: the dismissal of {finding}, on this state of the change and no other.", about],
-        {"token": token, "finding": finding, "change": change, "listed": listed, "public_key": public_key},
-        needs="person",
-    )
-    if not listed:
-        reply.lines += ["It counts once the default branch's .rdd/policy.toml has this key in `maintainers`:"]
-        reply.lines += [f'  "{public_key}"']
-    if another and not listed:
-        reply.choices = another
+    signed = app.authorize(call.repo, call.finding, change, call.key)
+    fields = {
+        "token": signed.token,
+        "finding": signed.finding_id,
+        "change": signed.change,
+        "listed": signed.is_listed,
+        "public_key": signed.public_key,
+    }
+    choices = _after_signing(signed, call.reason)
+    return Reply("authorized", _signature_lines(signed), fields, needs="person", choices=choices)
+
+
+def _signature_lines(signed: app.Signature) -> list[Line]:
+    lines: list[Line] = [
+        f"Signed: the dismissal of {signed.finding_id}, on this state of the change and no other."
+    ]
+    if signed.finding:
+        lines.append(f"  {place(signed.finding.path, signed.finding.line)}: {signed.finding.claim}")
     else:
-        words = ("dismiss", finding, f"--reason={call.reason}", "--maintainer-authorization", token)
-        label = "The author presents it" if listed else "After that, the author presents it"
-        reply.choices = [Choice(label, Command("review", *words))]
-    return reply
+        lines.append("Hand it over only if the author's report shows this finding under this change.")
+    if not signed.is_listed:
+        lines.append("It counts once the default branch's .rdd/policy.toml has this key in `maintainers`:")
+        lines.append(f'  "{signed.public_key}"')
+    return lines
+
+
+def _after_signing(signed: app.Signature, reason: str) -> list[Choice]:
+    if signed.ask_another and not signed.is_listed:
+        return signed.ask_another
+    words = ("dismiss", signed.finding_id, f"--reason={reason}", "--maintainer-authorization", signed.token)
+    label = "The author presents it" if signed.is_listed else "After that, the author presents it"
+    return [Choice(label, Command("review", *words))]
 
 
 @command("review abandon", WHICH_REVIEW)
 def abandon(call: Call) -> Reply:
     """Give up a review. Nothing is claimed, and its open findings stay with their code."""
-    Switch(call.repo).require_on()
-    with Store(call.repo) as store:
-        review = stored.find_round(store, call.review)
-        if not review or store.receipt(review.serial):
-            return Reply(
-                "nothing_to_review",
-                ["No review is under way, so there is nothing to abandon."],
-                {"review": None},
-            )
-        with store.write() as writer:
-            writer.end(review.id)
-    staying = sum(found.blocks for found in lifecycle.findings(review))
-    note = (
-        f" The next review of this code will bring back {count(staying, 'open blocker')}." if staying else ""
-    )
-    return Reply(
-        "abandoned", [f"Review {review.id} is abandoned. Nothing was approved.{note}"], fields(review)
-    )
+    round = app.abandon(call.repo, call.review)
+    if not round:
+        said = "No review is under way, so there is nothing to abandon."
+        return Reply(Outcome.NOTHING_TO_REVIEW, [said], {"review": None})
+    said = f"Review {round.id} is abandoned. Nothing was approved."
+    blockers = len(open_blockers(round))
+    if blockers:
+        said += f" The next review of this code will bring back {count(blockers, 'open blocker')}."
+    return Reply(Outcome.ABANDONED, [said], round_fields(round))
 
 
 @command("review repair")
 def repair(call: Call) -> Reply:
     """Rebuild a damaged store from what can still be read. The damaged file is kept."""
-    Switch(call.repo).require_on()
-    if not (salvage := repairing.repair(call.repo)):
+    salvage = repair_store(call.repo)
+    if not salvage:
         return Reply("sound", ["The review store is sound."])
-    lines = [
+    lines: list[Line] = [
         f"Rebuilt the review store, with {count(salvage.receipts, 'receipt')} saved.",
         f"The damaged file is kept as {salvage.kept_as}",
     ]
-    return Reply("repaired", list(lines), salvage._asdict(), next=Command("review", "status"))
+    return Reply("repaired", lines, salvage._asdict(), next=Action("review status"))

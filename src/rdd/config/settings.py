@@ -32,17 +32,6 @@ class Settings(Struct, frozen=True):
     openai_key_variable: Variable = "OPENAI_API_KEY"  # the key itself is never stored
 
 
-class ReviewOptions(Struct):
-    """What the user asked for, by flag, variable or setting."""
-
-    settings: Settings
-    reviewer: str | None = None
-    model: str | None = None
-    timeout: float | None = None
-    consent: str | None = None
-    trust: bool = False
-
-
 def path() -> str:
     return os.path.join(config_folder(), "config.toml")
 

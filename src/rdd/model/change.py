@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from msgspec import Struct
 
@@ -46,25 +46,23 @@ class Scope(Struct, frozen=True):
         ]
 
     @property
-    def flags(self) -> list[str]:
-        """The words that ask for this scope, from any folder of the repository."""
-        path_flags = [word for path in self.paths for word in ("--path", FROM_THE_TOP + path)]
-        return [*self._revision_flags, *path_flags]
+    def options(self) -> dict[str, Any]:
+        """The flags that ask for this scope from any folder of the repository, for an `Action`."""
+        options = {**self._revision_options, "path": [FROM_THE_TOP + path for path in self.paths]}
+        return {name: value for name, value in options.items() if value}
 
     @property
-    def _revision_flags(self) -> list[str]:
+    def _revision_options(self) -> dict[str, Any]:
         if self.tip and self.typed_as == "commit":
-            return ["--commit", self.tip]
+            return {"commit": self.tip}
         if self.typed_as == "range":
-            return ["--range", f"{self.base_ref}..{self.tip}"]
-        flags = ["--projection", "staged"] if self.projection == "staged" else []
-        if self.base_ref:
-            flags += ["--base-ref", self.base_ref]
-        if self.tip:
-            flags += ["--tip", self.tip]
-        elif self.committed_only:
-            flags.append("--committed-only")
-        return flags
+            return {"range": f"{self.base_ref}..{self.tip}"}
+        return {
+            "projection": "staged" if self.projection == "staged" else None,
+            "base_ref": self.base_ref,
+            "tip": self.tip,
+            "committed_only": self.committed_only and not self.tip,
+        }
 
 
 class Version(Struct, frozen=True, array_like=True):

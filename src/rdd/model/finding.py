@@ -24,6 +24,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     rule: str = ""  # which built-in check, or which of the policy's commands
     reason: str = ""  # why it was refuted, fixed, dismissed or left open
     also: tuple[str, ...] = ()  # what other lenses said about the same code
+    replacement: str | None = None  # text to put in place of the quote; rdd never applies it
     digest: str = ""  # of its first line: finds the code again, with no need to keep it
 
     @property

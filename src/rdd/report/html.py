@@ -10,8 +10,8 @@ from typing import NamedTuple
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.report import record
+from rdd.report.findings import place
 from rdd.report.record import Fact, Report
-from rdd.report.review import place
 from rdd.review.admission import digest
 from rdd.support.linediff import Hunk
 from rdd.support.secrets import redact

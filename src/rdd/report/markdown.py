@@ -4,8 +4,8 @@ import re
 
 from rdd.model.change import FileChange, lines_of
 from rdd.report import record
+from rdd.report.findings import place
 from rdd.report.record import Fact, Report
-from rdd.report.review import place
 from rdd.support.text import printable
 
 _MOST_LISTED = 100

@@ -8,11 +8,14 @@ from msgspec.structs import replace
 
 from rdd.model.change import FileChange
 from rdd.model.finding import Finding
-from rdd.model.records import CheckResult, Receipt, Review
+from rdd.model.outcome import Outcome
+from rdd.model.receipt import Receipt
 from rdd.model.risk import Evidence
-from rdd.report.review import place
-from rdd.review import lifecycle
-from rdd.store.reviews import Store
+from rdd.model.round import CheckResult, Round
+from rdd.report.findings import place
+from rdd.review.findings import findings_of, open_blockers
+from rdd.review.jobs import reviewers_of
+from rdd.review.status import outcome_of
 from rdd.support.secrets import redact
 from rdd.support.text import count
 
@@ -80,52 +83,50 @@ class Report(Entry, kw_only=True):
         return facts
 
 
-def entry_of(rounds: list[Review], store: Store, off: bool) -> Entry:
+def entry_of(rounds: list[Round], off: bool) -> Entry:
     """`rounds` are those of one review, with the one that stands for it first."""
-    review = rounds[0]
-    receipt = store.receipt(review.serial)
+    round = rounds[0]
+    change, receipt = round.plan.change, round.receipt
     # Dropping an old round's content ends it, but one that a correction followed was not abandoned.
-    course = [review, *(replace(earlier, ended=False) for earlier in rounds[1:])]
-    outcomes = {one.serial: _outcome(one, store.receipt(one.serial), off) for one in course}
+    course = [round, *(replace(earlier, is_abandoned=False) for earlier in rounds[1:])]
     entry = Entry(
-        review=receipt.review if receipt else review.id,
-        outcome=outcomes[review.serial],
-        created=_moment(review.created or (receipt.created if receipt else 0)),
-        branch=review.branch,
-        risk_level=review.level if review.id else None,
-        changed_files=len(review.files),
-        open_blockers=sum(found.blocks for found in lifecycle.findings(review)),
-        reviewers=receipt.reviewers if receipt else lifecycle.reviewers(review),
-        rounds=[outcome for _, outcome in sorted(outcomes.items())],
+        review=receipt.review if receipt else round.id,
+        outcome=_outcome(round, off),
+        created=_moment(change.created or (receipt.created if receipt else 0)),
+        branch=change.branch,
+        risk_level=round.plan.uncovered.level if round.id else None,
+        changed_files=len(change.edits),
+        open_blockers=len(open_blockers(round)),
+        reviewers=receipt.reviewers if receipt else reviewers_of(round),
+        rounds=[_outcome(one, off) for one in sorted(course, key=lambda one: one.serial)],
     )
     return redacted(entry)
 
 
-def _outcome(review: Review, receipt: Receipt | None, off: bool) -> str:
-    outcome = lifecycle.outcome(review)
-    if outcome not in lifecycle.COVERING:
-        return outcome
-    if not receipt:
-        return "awaiting_results" if review.reviewer == "host" else "pending"
-    return "disabled" if off else receipt.outcome
+def _outcome(round: Round, off: bool) -> Outcome:
+    outcome = outcome_of(round)
+    return Outcome.DISABLED if off and outcome.earns_receipt else outcome
 
 
-def report_of(rounds: list[Review], store: Store, why_off: str) -> Report:
-    review, entry = rounds[0], entry_of(rounds, store, bool(why_off))
-    message = _message(entry) + " A repair saved only its receipt." * (not review.id)
+def report_of(rounds: list[Round], why_off: str) -> Report:
+    round, entry = rounds[0], entry_of(rounds, bool(why_off))
+    message = _message(entry)
+    if not round.id:
+        message += " A repair saved only its receipt."
     if why_off:
-        entry.outcome, message = "disabled", f"{why_off} This record of a past review vouches for nothing."
+        entry.outcome = Outcome.DISABLED
+        message = f"{why_off} This record of a past review vouches for nothing."
     report = Report(
         **msgspec.structs.asdict(entry),
         message=message,
-        change=review.key,
-        compared=review.compared,
-        selected_lenses=review.lenses,
-        risk_evidence=review.evidence,
-        findings=lifecycle.findings(review),
-        checks=review.checks,
+        change=round.plan.change.key,
+        compared=round.plan.change.compared,
+        selected_lenses=round.plan.uncovered.lenses,
+        risk_evidence=round.plan.uncovered.evidence,
+        findings=findings_of(round),
+        checks=round.results.checks,
         self_reported="host" in entry.reviewers,
-        receipt=None if why_off else store.receipt(review.serial),
+        receipt=None if why_off else round.receipt,
     )
     return redacted(report)
 

@@ -1,54 +1,100 @@
-"""A review's standing, for people and for programs."""
+"""A review's status, for people and for programs."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from rdd.model.change import FileChange, lines_of
-from rdd.model.finding import Finding
-from rdd.model.records import Review
-from rdd.model.reply import Line
-from rdd.review import lifecycle
-from rdd.review.admission import digest
-from rdd.review.driver import ReviewStatus
+from rdd.app.reviewing.options import ReviewOptions
+from rdd.app.reviewing.result import ReviewStatus
+from rdd.app.reviewing.way_on import WayOn, job_command
+from rdd.model.job import VALIDATOR, titles
+from rdd.model.outcome import Outcome
+from rdd.model.reply import Line, Reply, Span
+from rdd.model.reviewer import HOST
+from rdd.model.risk import worth_showing
+from rdd.model.round import Round
+from rdd.report.findings import finding_lines, place
+from rdd.review.findings import findings_of, model_blockers, open_blockers
+from rdd.review.jobs import pending_jobs, reviewers_of
 from rdd.reviewers.interface import Answer
-from rdd.support.secrets import redact
 from rdd.support.text import count, some
 
 LEVEL_STYLES = {"low": "green", "medium": "yellow", "high": "bold red"}
-_SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}
 _MARKS = {
-    "passed": ("✓", "green"),
-    "checked": ("✓", "yellow"),
-    "approved": ("✓", "green"),
-    "changes_requested": ("✗", "red"),
-    "escalated": ("✗", "red"),
+    Outcome.PASSED: ("✓", "green"),
+    Outcome.CHECKED: ("✓", "yellow"),
+    Outcome.APPROVED: ("✓", "green"),
+    Outcome.CHANGES_REQUESTED: ("✗", "red"),
+    Outcome.ESCALATED: ("✗", "red"),
 }
-_MOST_EVIDENCE, _MOST_FINDINGS, _MOST_CODE = 5, 30, 200
+_MOST_EVIDENCE = {"low": 1, "medium": 1, "high": 5}
+_MOST_EVIDENCE_ON_REQUEST = 20
 
 
-def fields(review: Review, answers: Sequence[Answer] = ()) -> dict[str, Any]:
+def status_reply(
+    status: ReviewStatus,
+    options: ReviewOptions,
+    answers: Sequence[Answer] = (),
+    *,
+    with_heading: bool = True,
+    all_evidence: bool = False,
+) -> Reply:
+    lines = _lines(status, answers, with_heading, all_evidence)
+    reply = Reply(status.outcome, lines, _status_fields(status, answers), _exit_code(status, options))
+    return with_way_on(reply, status.way_on)
+
+
+def with_way_on(reply: Reply, way_on: WayOn) -> Reply:
+    reply.needs, reply.next, reply.choices = way_on.needs, way_on.next, list(way_on.choices)
+    return reply
+
+
+def with_risk(reply: Reply, round: Round) -> Reply:
+    reply.fields |= round_fields(round)
+    reply.lines[:0] = heading(round, all_evidence=True)
+    return reply
+
+
+def _exit_code(status: ReviewStatus, options: ReviewOptions) -> int:
+    if (status.outcome.is_blocked or status.outcome is Outcome.DECLINED) and open_blockers(status.round):
+        return 1
+    if status.outcome is Outcome.AWAITING_CONSENT and options.consent != "relay":
+        return 3  # a script that did not ask for the question must not take this for success
+    return 0
+
+
+def round_fields(round: Round, answers: Sequence[Answer] = ()) -> dict[str, Any]:
+    change, risk = round.plan.change, round.plan.uncovered
     return {
-        "review": review.id or None,
-        "change": review.key or None,
-        "compared": review.compared,
-        "risk_level": review.level,
-        "selected_lenses": review.lenses,
-        "risk_evidence": review.evidence,
-        "files": [{"path": edit.path, "status": edit.status} for edit in review.files],
-        "findings": lifecycle.findings(review),
-        "reviewers": lifecycle.reviewers(review),
-        "self_reported": "host" in lifecycle.reviewers(review),
-        "checks": review.checks,
-        "dismissals": list(review.dismissals.values()),
+        "review": round.id or None,
+        "change": change.key or None,
+        "compared": change.compared,
+        "risk_level": risk.level,
+        "selected_lenses": risk.lenses,
+        "risk_evidence": risk.evidence,
+        "files": [{"path": edit.path, "status": edit.status} for edit in change.edits],
+        "findings": findings_of(round),
+        "reviewers": reviewers_of(round),
+        "self_reported": HOST.name in reviewers_of(round),
+        "checks": round.results.checks,
+        "dismissals": list(round.results.dismissals.values()),
         "model_runs": len(answers),
         "tokens": _tokens(answers),
     }
 
 
-def standing_fields(standing: ReviewStatus, answers: Sequence[Answer]) -> dict[str, Any]:
-    unread = {file.path: file.unread for file in standing.files if file.unread}
-    extra = {"message": summary(standing), "unread": unread, "question": standing.question or None}
-    return fields(standing.review, answers) | extra
+def _status_fields(status: ReviewStatus, answers: Sequence[Answer]) -> dict[str, Any]:
+    round = status.round
+    fields = round_fields(round, answers) | {
+        "message": _summary(status),
+        "unread": {file.path: file.unread for file in status.files if file.unread},
+        "question": status.question or None,
+    }
+    if status.outcome is Outcome.AWAITING_RESULTS:
+        fields["requests"] = [
+            job._asdict() | {verb: job_command(verb, round, job) for verb in ("context", "submit")}
+            for job in pending_jobs(round)
+        ]
+    return fields
 
 
 def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
@@ -60,150 +106,121 @@ def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
     }
 
 
-def lines(
-    standing: ReviewStatus, answers: Sequence[Answer], introduced: bool = False, explain: bool = False
+def _lines(
+    status: ReviewStatus, answers: Sequence[Answer], with_heading: bool, all_evidence: bool
 ) -> list[Line]:
-    """`introduced`: the terminal has the heading already. `explain`: give the evidence at any level."""
-    review = standing.review
-    mark, colour = _MARKS.get(standing.outcome, ("•", "cyan"))
-    verdict: Line = [
-        (f"{mark} {standing.outcome.replace('_', ' ')}", f"bold {colour}"),
-        f": {summary(standing)}",
+    round, outcome = status.round, status.outcome
+    mark, colour = _MARKS.get(outcome, ("•", "cyan"))
+    verdict: list[str | Span] = [
+        (f"{mark} {outcome.replace('_', ' ')}", f"bold {colour}"),
+        f": {_summary(status)}",
     ]
-    details = [*_findings(lifecycle.findings(review), standing.files), *_notes(standing)]
-    quiet = standing.outcome in ("passed", "nothing_to_review") or not review.vouched
-    if quiet and not details and not (explain and review.evidence):
-        return [[_compared(review), " ", *verdict]]
-    heading = [] if introduced else introduction(review, everything=explain)
-    return [*heading, *details, *([""] if details else []), verdict, *_cost(answers)]
-
-
-def _compared(review: Review) -> tuple[str, str]:
-    files = f" ({count(len(review.files), 'file')})" if review.files else ""
-    return f"Compared {review.compared}{files}.", "dim"
-
-
-def introduction(review: Review, everything: bool = False) -> list[Line]:
-    lenses = (
-        f", for {count(len(review.lenses), 'lens', 'lenses')}: {', '.join(review.lenses)}"
-        if review.lenses
-        else ""
+    details = [*finding_lines(findings_of(round), status.files), *_notes(status)]
+    needed_no_review = (
+        outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not round.plan.uncovered.edits
     )
-    heading: list[Line] = [
-        [_compared(review)],
-        [(f"{review.level.capitalize()} risk", LEVEL_STYLES[review.level]), lenses],
+    explains_risk = all_evidence and round.plan.uncovered.evidence
+    if needed_no_review and not details and not explains_risk:
+        return [[_compared(round), " ", *verdict]]
+    lines = heading(round, all_evidence) if with_heading else []
+    if details:
+        lines += [*details, ""]
+    return [*lines, verdict, *_cost(answers)]
+
+
+def _compared(round: Round) -> Span:
+    change = round.plan.change
+    files = f" ({count(len(change.edits), 'file')})" if change.edits else ""
+    return f"Compared {change.compared}{files}.", "dim"
+
+
+def heading(round: Round, all_evidence: bool = False) -> list[Line]:
+    """What was compared, its risk, and why."""
+    risk = round.plan.uncovered
+    lenses = (
+        f", for {count(len(risk.lenses), 'lens', 'lenses')}: {', '.join(risk.lenses)}" if risk.lenses else ""
+    )
+    telling = worth_showing(risk.evidence)
+    if all_evidence:
+        evidence = telling[:_MOST_EVIDENCE_ON_REQUEST]
+    else:
+        evidence = [found for found in telling if found.level == risk.level][: _MOST_EVIDENCE[risk.level]]
+    lines: list[Line] = [
+        [_compared(round)],
+        [(f"{risk.level.capitalize()} risk", LEVEL_STYLES[risk.level]), lenses],
     ]
-    evidence = [found for found in review.evidence if everything or found.level == review.level]
-    most = 4 * _MOST_EVIDENCE if everything else _MOST_EVIDENCE if review.level == "high" else 1
-    heading += [
-        ["  ", (place(found.path, found.line), "bold"), f"  {found.reason}"] for found in evidence[:most]
-    ]
-    return heading
+    for found in evidence:
+        lines.append(["  ", (place(found.path, found.line), "bold"), f"  {found.reason}"])
+    return lines
 
 
-def place(path: str, line: int) -> str:
-    return f"{path}:{line}" if line else path
-
-
-def summary(standing: ReviewStatus) -> str:
-    review, outcome = standing.review, standing.outcome
-    blockers = count(sum(found.blocks for found in lifecycle.findings(review)), "blocker")
-    names = [f"{name} (self-reported)" if name == "host" else name for name in lifecycle.reviewers(review)]
-    waiting = lifecycle.pending(review)
-    earlier = "" if review.vouched else "receipts cover all of it; "
-    match outcome:
-        case "nothing_to_review":
+def _summary(status: ReviewStatus) -> str:
+    round = status.round
+    waiting = pending_jobs(round)
+    if status.outcome.earns_receipt:
+        earlier = "" if round.plan.uncovered.edits else "receipts cover all of it; "
+        return earlier + _why_it_passes(status)
+    if status.outcome.is_blocked:
+        return f"{count(len(open_blockers(round)), 'blocker')} open.{_what_is_left(status)}"
+    match status.outcome:
+        case Outcome.NOTHING_TO_REVIEW:
             return "the change is empty."
-        case "passed":
-            new = "what is new is " if standing.covered and review.vouched else ""
-            return f"{earlier}{new}low risk, and the built-in checks found no blocker."
-        case "checked":
-            more = (
-                " High risk needs one before a gate counts it as covered." if review.level == "high" else ""
-            )
-            return f"{earlier}the built-in checks found no blocker. No model read this change.{more}"
-        case "approved":
-            return f"{earlier}read by {', '.join(names)}, and no blocker is open."
-        case "changes_requested" if lifecycle.VALIDATOR in waiting:
-            return f"{blockers} open. The code has changed since, and a model has yet to confirm the fix."
-        case "changes_requested" if lifecycle.model_blockers(review):
-            return f"{blockers} open. You have one correction, of up to {review.budget} lines."
-        case "changes_requested":
-            return f"{blockers} open."
-        case "escalated":
-            why = review.held or "The one correction did not clear the review."
-            return f"{blockers} open. {why} A person must choose."
-        case "awaiting_results" if waiting:
-            return f"the calling agent reviews it. Still to come: {lifecycle.named(waiting)}."
-        case "awaiting_results":
+        case Outcome.AWAITING_RESULTS if waiting:
+            return f"the calling agent reviews it. Still to come: {titles(waiting)}."
+        case Outcome.AWAITING_RESULTS:
             return "all results are in."
-        case "awaiting_consent":
-            return standing.question
-        case "pending":
+        case Outcome.AWAITING_CONSENT:
+            return status.question
+        case Outcome.PENDING:
             return "this change needs a review."
     return "nothing was approved, and no receipt was written."
 
 
-def _notes(standing: ReviewStatus) -> list[Line]:
-    review = standing.review
-    notes = [
-        f"Check {check.name} {check.status}{f': {check.detail}' if check.status == 'not run' else ''}."
-        for check in review.checks
-        if check.status != "failed"
-    ]
-    if review.level != "low" and (unread := [file.path for file in standing.files if file.unread]):
+def _why_it_passes(status: ReviewStatus) -> str:
+    uncovered = status.round.plan.uncovered
+    if status.outcome is Outcome.PASSED:
+        new = "what is new is " if status.covered_files and uncovered.edits else ""
+        return f"{new}low risk, and the built-in checks found no blocker."
+    if status.outcome is Outcome.CHECKED:
+        more = " High risk needs one before a gate counts it as covered." if uncovered.level == "high" else ""
+        return f"the built-in checks found no blocker. No model read this change.{more}"
+    names = [f"{name} (self-reported)" if name == HOST.name else name for name in reviewers_of(status.round)]
+    return f"read by {', '.join(names)}, and no blocker is open."
+
+
+def _what_is_left(status: ReviewStatus) -> str:
+    correction = status.round.plan.correction
+    if status.outcome is Outcome.ESCALATED:
+        why = correction.why_refused or "The one correction did not clear the review."
+        return f" {why} A person must choose."
+    if VALIDATOR in pending_jobs(status.round):
+        return " The code has changed since, and a model has yet to confirm the fix."
+    if model_blockers(status.round):
+        return f" You have one correction, of up to {correction.budget} lines."
+    return ""
+
+
+def _notes(status: ReviewStatus) -> list[Line]:
+    uncovered = status.round.plan.uncovered
+    notes = []
+    for check in status.round.results.checks:  # a failed one is among the findings
+        if check.status == "passed":
+            notes.append(f"Check {check.name} passed.")
+        elif check.status == "not run":
+            notes.append(f"Check {check.name} not run: {check.detail}.")
+    unread = [file.path for file in status.files if file.unread]
+    if uncovered.level != "low" and unread:
         notes.append(f"Named but not read (binary, over 2 MiB, or a submodule): {some(unread)}.")
-    if review.level != "low" and review.vouched and standing.covered:
-        notes.append(f"Not read again: {count(standing.covered, 'file')} that receipts cover.")
-    if standing.moved_on:
+    if uncovered.level != "low" and uncovered.edits and status.covered_files:
+        notes.append(f"Not read again: {count(status.covered_files, 'file')} that receipts cover.")
+    if status.has_moved_on:
         notes.append("This is about the frozen change. The working tree has changed since.")
     return [[(note, "dim")] for note in notes]
 
 
-def _findings(findings: list[Finding], files: list[FileChange]) -> list[Line]:
-    by_path = {file.path: file for file in files}
-    shown: list[Line] = []
-    for found in findings[:_MOST_FINDINGS]:
-        where = place(found.path, found.line) + (" (removed)" if found.side == "old" else "")
-        label = (f"  {found.id} · {found.rule or found.source}", "dim")
-        if found.state in ("open", "unanchored"):
-            kind = found.severity if found.state == "open" else "unanchored"
-            shown += ["", [(kind, _SEVERITY_STYLES.get(kind, "magenta")), " ", (where, "bold"), label]]
-            shown += _body(found, by_path.get(found.path))
-        else:
-            shown.append(
-                [(f"{found.state} ", "green"), where, label, (f"  {found.reason}"[:_MOST_CODE], "dim")]
-            )
-    if len(findings) > _MOST_FINDINGS:
-        shown.append(f"And {len(findings) - _MOST_FINDINGS:,} more, which --json lists.")
-    return shown
-
-
-def _body(found: Finding, file: FileChange | None) -> list[Line]:
-    source = file.lines(found.side) if file else []
-    code: list[Line] = [[("      │ ", "dim"), line[:_MOST_CODE]] for line in found.quote.split("\n")[-30:]]
-    if file and 0 < found.line <= len(source) and digest(source[found.line - 1]) == found.digest:
-        safe = lines_of(redact(file.new_text if found.side == "new" else file.old_text))
-        last = found.line + min(found.quote.count("\n"), 5)
-        code = [
-            [
-                (f"{number:5} │ ", "dim"),
-                (safe[number - 1][:_MOST_CODE], "" if found.line <= number <= last else "dim"),
-            ]
-            for number in range(max(found.line - 1, 1), min(last + 1, len(safe)) + 1)
-        ]
-    words = [found.claim, *(f"Also: {claim}" for claim in found.also[:3])]
-    words += [f"Judged: {found.reason}"] * bool(found.reason)
-    words += ["Its quote is not in the change, so it does not block."] * (found.state == "unanchored")
-    said: list[Line] = [f"  {line}" for text in words for line in text.split("\n")]
-    first, *rest = found.fix.split("\n")
-    fix: list[Line] = (
-        [[("  Fix: ", "green"), first], *(f"       {line}" for line in rest)] if found.fix else []
-    )
-    return [*code, *said, *fix]
-
-
 def _cost(answers: Sequence[Answer]) -> list[Line]:
+    if not answers:
+        return []
     tokens = _tokens(answers)
     used = f", {tokens['input']:,} tokens in and {tokens['output']:,} out" if tokens else ""
-    return [[(f"Cost: {count(len(answers), 'model run')}{used}.", "dim")]] if answers else []
+    return [[(f"Cost: {count(len(answers), 'model run')}{used}.", "dim")]]

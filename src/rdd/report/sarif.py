@@ -9,9 +9,9 @@ import msgspec
 from rdd import __version__
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
+from rdd.model.outcome import Outcome
 from rdd.report import record
 from rdd.report.record import Report
-from rdd.review.lifecycle import BLOCKING, COVERING
 from rdd.support.secrets import MARK, redact
 from rdd.support.text import printable
 
@@ -20,6 +20,7 @@ _LEVELS = {"blocker": "error", "warning": "warning", "suggestion": "note"}
 
 
 def render(report: Report, files: list[FileChange]) -> str:
+    outcome = Outcome(report.outcome)
     by_path = {redact(file.path): file for file in files}
     # Viewers raise an alert for every result, and need a file for it. The rest stay in the properties.
     raised = [
@@ -40,7 +41,7 @@ def render(report: Report, files: list[FileChange]) -> str:
         "invocations": [
             {
                 # Or an unfinished review with no results would read as a clean one.
-                "executionSuccessful": report.outcome in (*COVERING, *BLOCKING),
+                "executionSuccessful": outcome.earns_receipt or outcome.is_blocked,
                 "toolExecutionNotifications": [
                     {"level": "note", "message": _message(one)} for one in notices
                 ],

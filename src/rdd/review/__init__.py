@@ -1,1 +1,1 @@
-"""The life of a review: pure rules in lifecycle, rounds and coverage, and a driver for the I/O."""
+"""The rules of a review. Pure: what they need is loaded by `app/` and passed in."""

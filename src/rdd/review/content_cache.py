@@ -34,6 +34,7 @@ class ContentCache:
         return {oid: self._contents[oid] for oid in oids}
 
     def has(self, edit: Edit) -> bool:
+        """False once the store has dropped the content of either side."""
         return "dropped" not in self.contents([edit]).values()
 
     def files(self, edits: Iterable[Edit]) -> list[FileChange]:
@@ -43,8 +44,11 @@ class ContentCache:
         self._files |= {edit: FileChange(edit, contents) for edit in new}
         return [self._files[edit] for edit in edits]
 
-    def lines(self, edits: Iterable[Edit]) -> int:
-        """The changed lines that a person wrote."""
+    def file(self, edit: Edit) -> FileChange:
+        return self.files([edit])[0]
+
+    def written_lines(self, edits: Iterable[Edit]) -> int:
+        """How many lines changed, not counting those that a tool writes."""
         return sum(file.changed_lines for file in self.files(edits) if not risk.is_lock_file(file.path))
 
     def assess(self, edits: list[Edit]) -> Assessment:

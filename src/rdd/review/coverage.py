@@ -1,7 +1,7 @@
 """Do receipts cover a file's edit? They cover content, never commit ids.
 
-Receipts are links between versions of a file. An edit is covered when links lead from its base to its
-present version, each as it stands or replayed on a base that has moved.
+A receipt links one version of a file to another. An edit is covered when links lead from its base to its
+present version. `docs/architecture.md` has a worked example.
 """
 
 from typing import NamedTuple, Protocol
@@ -9,46 +9,48 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, FileChange, Side, Version
-from rdd.model.records import Link, Receipt, Vouching
-from rdd.model.risk import LENSES
+from rdd.model.receipt import Link, Receipt, ReceiptLink
+from rdd.model.risk import LENSES, Level
 from rdd.review.admission import digest
 from rdd.review.content_cache import ContentCache
 
-_MOST_REPLAYED = 8  # the newest links of a path; older ones match by hash alone
+_MOST_RECENT = 8  # how many of a path's newest links, or of the versions reached, are tried as a start
 _MOST_VERSIONS = 500
 
 
-class Links(Protocol):
+class LinkSource(Protocol):
+    """The clone's own store, or the receipts that teammates shared."""
+
     def linked_paths(self, paths: list[str]) -> set[str]: ...
-    def links_to(self, path: str, after: Version | None) -> list[Vouching]: ...
-    def recent_links(self, path: str, most: int) -> list[Vouching]: ...
+    def links_to(self, path: str, after: Version | None) -> list[ReceiptLink]: ...
+    def recent_links(self, path: str, most: int) -> list[ReceiptLink]: ...
 
 
 class Standard(NamedTuple):
-    """What a receipt must meet to count."""
+    """What a receipt must meet to count. None accepts any."""
 
-    model: bool = False  # `checked` is not enough, even for medium risk
+    needs_model: bool = False  # `checked` is not enough, even for medium risk
     reviewers: list[str] | None = None
     dismissals: list[str] | None = None
 
 
 class Trail(NamedTuple):
-    anchor: Version | None  # the base, or the last version that four lenses vouched for
-    steps: tuple[tuple[Link, Receipt], ...] = ()
+    """Links that lead from the base of a file to some later version."""
+
+    checkpoint: Version | None  # the last version that all four lenses vouched for, or else the base
+    steps: tuple[ReceiptLink, ...] = ()
 
 
 class Coverage(NamedTuple):
-    trails: dict[str, Trail]  # of the covered files
+    trails: dict[str, Trail]  # by path, for the covered files
     rest: list[Edit]  # for each other file, the least that must still be read
 
-
-def accepts(reviewers: list[str] | None, name: str) -> bool:
-    return reviewers is None or any(
-        wanted.lower() in (name.lower(), name.partition(":")[0]) for wanted in reviewers
-    )
+    @property
+    def steps(self) -> list[ReceiptLink]:
+        return [step for trail in self.trails.values() for step in trail.steps]
 
 
-def cover(edits: list[Edit], sources: list[Links], library: ContentCache, standard: Standard) -> Coverage:
+def cover(edits: list[Edit], sources: list[LinkSource], cache: ContentCache, standard: Standard) -> Coverage:
     coverage = Coverage({}, [])
     paths = [edit.path for edit in edits]
     linked = {path for source in sources for path in source.linked_paths(paths)}
@@ -56,134 +58,187 @@ def cover(edits: list[Edit], sources: list[Links], library: ContentCache, standa
         if edit.path not in linked:
             coverage.rest.append(edit)
             continue
-        trails = _walk(edit, sources, library, standard)
-        if edit.after in trails:
-            coverage.trails[edit.path] = trails[edit.after]
+        search = _TrailSearch(edit, sources, cache, standard)
+        trail = search.find()
+        if trail:
+            coverage.trails[edit.path] = trail
         else:
-            coverage.rest.append(_least_to_read(edit, trails, library))
+            coverage.rest.append(search.least_to_read())
     return coverage
 
 
-def _walk(
-    edit: Edit, sources: list[Links], library: ContentCache, standard: Standard
-) -> dict[Version | None, Trail]:
-    trails = {edit.before: Trail(edit.before)}
+def accepts(reviewers: list[str] | None, name: str) -> bool:
+    """`command` in the list accepts every `command:` reviewer."""
+    if reviewers is None:
+        return True
+    spellings = (name.lower(), name.partition(":")[0])
+    return any(wanted.lower() in spellings for wanted in reviewers)
 
-    def step(link: Link, receipt: Receipt) -> bool:
-        start, end = link.edit.before, link.edit.after
-        if start not in trails or end == edit.before:
+
+class _TrailSearch:
+    """Starts at the base of one edit, and keeps a trail to each version that links can reach from there."""
+
+    def __init__(
+        self, edit: Edit, sources: list[LinkSource], cache: ContentCache, standard: Standard
+    ) -> None:
+        self._edit = edit
+        self._sources = sources
+        self._cache = cache
+        self._standard = standard
+        self._trails = {edit.before: Trail(checkpoint=edit.before)}
+
+    @property
+    def _has_arrived(self) -> bool:
+        return self._edit.after in self._trails
+
+    def find(self) -> Trail | None:
+        """The cheap way first: most edits are covered by links whose hashes simply match."""
+        to_present = self._links_leading_to([self._edit.after])
+        self._follow(to_present)
+        if not self._has_arrived:
+            # The file was edited since its last review, or its base has moved.
+            recent = self._recent_links()
+            before_recent = self._links_leading_to([step.link.edit.before for step in recent])
+            known = [*to_present, *before_recent, *recent]
+            self._follow(known)
+            self._replay_on_moved_base(recent, known)
+        return self._trails.get(self._edit.after)
+
+    def _follow(self, steps: list[ReceiptLink]) -> None:
+        """Take links until none leads anywhere new."""
+        while not self._has_arrived:
+            taken = [step for step in steps if self._take(step)]
+            if not taken:
+                return
+
+    def _replay_on_moved_base(self, steps: list[ReceiptLink], known: list[ReceiptLink]) -> None:
+        """After a rebase no hash matches. A link still counts where its edit merges cleanly."""
+        for step in steps:
+            starts = [self._edit.before, *list(self._trails)[-_MOST_RECENT:]]
+            for start in dict.fromkeys(starts):
+                if self._has_arrived or step.link.edit.before in self._trails:
+                    break
+                end = self._cache.replay(step.link.edit, start)
+                if end and self._take(step._replace(link=replace(step.link, edit=Edit(start, end)))):
+                    self._follow(known)
+
+    def _take(self, step: ReceiptLink) -> bool:
+        """Extend the trail that ends where this link starts. False if that gains nothing, or may not be."""
+        start, end = step.link.edit.before, step.link.edit.after
+        if start not in self._trails or end == self._edit.before:
             return False
-        anchor = (
-            end if link.lenses >= len(LENSES) and _acceptable(receipt, standard) else trails[start].anchor
+        so_far = self._trails[start]
+        is_checkpoint = step.link.lenses >= len(LENSES) and self._accepts_reviewers(step.receipt)
+        trail = Trail(end if is_checkpoint else so_far.checkpoint, (*so_far.steps, step))
+        rival = self._trails.get(end)
+        if rival and not self._is_better(trail, rival, end):
+            return False
+        if not self._meets_standard(step):
+            return False
+        # Judging risk is the costly part, so a run of small steps is judged only where it ends.
+        if is_checkpoint:
+            if self._adds_up_to_high_risk(so_far):
+                return False
+        elif (rival or end == self._edit.after) and self._adds_up_to_high_risk(trail):
+            return False
+        self._trails[end] = trail
+        return True
+
+    def _is_better(self, trail: Trail, rival: Trail, end: Version | None) -> bool:
+        """Of two trails to the version `end`, the better one leaves less since its checkpoint."""
+        if rival.checkpoint in (trail.checkpoint, end):
+            return False
+        return trail.checkpoint == end or self._adds_up_to_high_risk(rival)
+
+    def _meets_standard(self, step: ReceiptLink) -> bool:
+        link, receipt, standard = step.link, step.receipt, self._standard
+        if standard.dismissals is not None and refused_dismissals(
+            receipt, self._edit, self._cache, standard.dismissals
+        ):
+            return False
+        lacks_model = standard.needs_model and not link.lenses
+        if lacks_model or not self._accepts_reviewers(receipt):
+            return self._level_today(link.edit, link) == "low"  # which needs no reviewer
+        if link.level == "high" and link.lenses < len(LENSES):
+            return self._level_today(link.edit, link) != "high"
+        return True
+
+    def _accepts_reviewers(self, receipt: Receipt) -> bool:
+        return all(accepts(self._standard.reviewers, name) for name in receipt.reviewers)
+
+    def _adds_up_to_high_risk(self, trail: Trail) -> bool:
+        """One lens for each of ten small steps is no review of a high-risk whole."""
+        if not trail.steps:
+            return False
+        last = trail.steps[-1].link
+        if last.edit.after == trail.checkpoint:
+            return False
+        return self._level_today(Edit(trail.checkpoint, last.edit.after), last) == "high"
+
+    def _level_today(self, edit: Edit, link: Link) -> Level:
+        """By today's rules and policy. Where the content is gone, the receipt's word must do."""
+        return self._cache.level(edit) if self._cache.has(edit) else link.level
+
+    def _recent_links(self) -> list[ReceiptLink]:
+        path = self._edit.path
+        return _oldest_first(
+            [step for source in self._sources for step in source.recent_links(path, _MOST_RECENT)]
         )
-        known = trails.get(end)
-        if known and (known.anchor in (anchor, end) or (anchor != end and _is_sound(known, library))):
-            return False
-        trail = Trail(anchor, (*trails[start].steps, (link, receipt)))
-        # Judging is the costly part, so a run of small steps is judged where it ends, not after each one.
-        run = trails[start] if anchor == end else trail if known or end == edit.after else None
-        if not _holds(link, receipt, edit, library, standard) or (run and not _is_sound(run, library)):
-            return False
-        trails[end] = trail
-        return True
 
-    def follow(links: list[Vouching]) -> None:
-        while edit.after not in trails and sum(step(link, receipt) for _, link, receipt in links):
-            pass
+    def _links_leading_to(self, ends: list[Version | None]) -> list[ReceiptLink]:
+        """Walk backwards from `ends`, by hash."""
+        found: list[ReceiptLink] = []
+        versions = list(dict.fromkeys(ends))
+        for version in versions:  # the list grows on the way
+            if version == self._edit.before or len(versions) > _MOST_VERSIONS:
+                continue
+            path = version.path if version else self._edit.path
+            steps = [step for source in self._sources for step in source.links_to(path, version)]
+            found += steps
+            versions += {step.link.edit.before for step in steps}.difference(versions)
+        return _oldest_first(found)
 
-    exact = _leading_to([edit.after], edit, sources)
-    follow(exact)
-    if edit.after in trails:
-        return trails
-    recent = [found for source in sources for found in source.recent_links(edit.path, _MOST_REPLAYED)]
-    recent.sort(key=lambda found: found[0])
-    exact += _leading_to([link.edit.before for _, link, _ in recent], edit, sources) + recent
-    follow(exact)
-    for _, link, receipt in recent:
-        for start in dict.fromkeys([edit.before, *list(trails)[-_MOST_REPLAYED:]]):
-            if edit.after in trails or link.edit.before in trails:
+    def least_to_read(self) -> Edit:
+        """After `find` has failed: the smallest edit whose review would complete a trail."""
+        whole, cache = self._edit, self._cache
+        # Newest first, so that a tie goes to the version that was reviewed last.
+        reached = [version for version in reversed(self._trails) if version != whole.before][:_MOST_RECENT]
+        rests = [Edit(version, whole.after) for version in reached]
+        for rest in sorted(filter(cache.has, rests), key=self._size):
+            trail = self._trails[rest.before]
+            if trail.checkpoint == whole.before and self._size(rest) >= self._size(whole):
                 break
-            if (end := library.replay(link.edit, start)) and step(
-                replace(link, edit=Edit(start, end)), receipt
-            ):
-                follow(exact)
-    return trails
+            since_checkpoint = Edit(trail.checkpoint, whole.after)
+            if not cache.has(since_checkpoint):
+                continue
+            gets_four_lenses = cache.level(rest) == "high" and not self._adds_up_to_high_risk(trail)
+            if cache.level(since_checkpoint) != "high" or gets_four_lenses:
+                return min(rest, whole, key=self._size)
+            return min(since_checkpoint, whole, key=self._size)
+        return whole
+
+    def _size(self, edit: Edit) -> int:
+        return self._cache.file(edit).changed_lines
 
 
-def _leading_to(ends: list[Version | None], edit: Edit, sources: list[Links]) -> list[Vouching]:
-    """Every link on a way to one of `ends`, oldest first."""
-    found: list[Vouching] = []
-    versions = list(dict.fromkeys(ends))
-    for version in versions:
-        if version == edit.before or len(versions) > _MOST_VERSIONS:
+def _oldest_first(steps: list[ReceiptLink]) -> list[ReceiptLink]:
+    return sorted(steps, key=lambda step: step.serial)
+
+
+def refused_dismissals(receipt: Receipt, edit: Edit, cache: ContentCache, accepted: list[str]) -> list[str]:
+    """The ids of dismissals that lack an accepted authorization, and whose code is still in `edit`."""
+    refused = []
+    for dismissal in receipt.dismissals:
+        if dismissal.authorization in accepted:
             continue
-        links = [
-            link
-            for source in sources
-            for link in source.links_to(version.path if version else edit.path, version)
-        ]
-        found += links
-        versions += {link.edit.before for _, link, _ in links}.difference(versions)
-    return sorted(found, key=lambda vouching: vouching[0])
+        is_about_whole_change = not dismissal.digest  # a failed check
+        if is_about_whole_change or (
+            dismissal.path == edit.path and _has_line(cache.file(edit), dismissal.side, dismissal.digest)
+        ):
+            refused.append(dismissal.id)
+    return refused
 
 
-def _acceptable(receipt: Receipt, standard: Standard) -> bool:
-    return all(accepts(standard.reviewers, name) for name in receipt.reviewers)
-
-
-def _level(edit: Edit, link: Link, library: ContentCache) -> str:
-    """By today's rules and policy, where the content is still here."""
-    return library.level(edit) if library.has(edit) else link.level
-
-
-def _holds(link: Link, receipt: Receipt, whole: Edit, library: ContentCache, standard: Standard) -> bool:
-    if standard.dismissals is not None and refused_dismissals(receipt, whole, library, standard.dismissals):
-        return False
-    enough = _acceptable(receipt, standard) and (link.lenses > 0 or not standard.model)
-    if enough and (link.lenses >= len(LENSES) or link.level != "high"):
-        return True
-    return _level(link.edit, link, library) in (("low", "medium") if enough else ("low",))
-
-
-def _is_sound(trail: Trail, library: ContentCache) -> bool:
-    """Small steps that add up to something risky need four lenses too."""
-    if not trail.steps or (last := trail.steps[-1][0]).edit.after == trail.anchor:
-        return True
-    return _level(Edit(trail.anchor, last.edit.after), last, library) != "high"
-
-
-def refused_dismissals(
-    receipt: Receipt, whole: Edit, library: ContentCache, accepted: list[str]
-) -> list[str]:
-    """The ids of dismissals that lack an accepted authorization, and whose code is still in the change."""
-    weak = [dismissal for dismissal in receipt.dismissals if dismissal.authorization not in accepted]
-    file = library.files([whole])[0]
-    return [
-        dismissal.id
-        for dismissal in weak
-        if not dismissal.digest  # about the whole change
-        or (dismissal.path == whole.path and _stands(dismissal.digest, dismissal.side, file))
-    ]
-
-
-def _stands(wanted: str, side: Side, file: FileChange) -> bool:
+def _has_line(file: FileChange, side: Side, wanted: str) -> bool:
     lines = file.new_lines if side == "new" else [line for _, line in file.changed("old")]
     return wanted in map(digest, lines)
-
-
-def _least_to_read(edit: Edit, trails: dict[Version | None, Trail], library: ContentCache) -> Edit:
-    def size(candidate: Edit) -> int:
-        return library.files([candidate])[0].changed_lines
-
-    # Newest first, so that a tie goes to the version that was reviewed last.
-    rests = [Edit(version, edit.after) for version in list(trails)[:0:-1][:_MOST_REPLAYED]]
-    for rest in sorted(filter(library.has, rests), key=size):
-        trail = trails[rest.before]
-        if trail.anchor == edit.before and size(rest) >= size(edit):
-            break
-        if library.has(stretch := Edit(trail.anchor, edit.after)):
-            suffices = library.level(stretch) != "high" or (
-                library.level(rest) == "high" and _is_sound(trail, library)
-            )
-            return min(rest if suffices else stretch, edit, key=size)
-    return edit

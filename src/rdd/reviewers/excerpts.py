@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from rdd.model.change import SYMLINK, FileChange, lines_of
+from rdd.model.change import SYMLINK, FileChange, Side, lines_of
 from rdd.model.readable import Form
+from rdd.model.round import Shown
 from rdd.risk import is_lock_file
 from rdd.support.secrets import redact
 
@@ -28,28 +30,56 @@ _FORMS = {
 }
 
 
+class Row(NamedTuple):
+    text: str
+    completes: tuple[Side, int] | None = None  # the changed line that this row is the end of
+
+
+class Part(NamedTuple):
+    """As much of the change as fits one prompt."""
+
+    text: str
+    shown: list[Shown]  # a receipt rests on this, so it is taken from the very rows that make up `text`
+
+
 def room(prompt_size: int) -> int:
     return max(prompt_size - _ROOM_FOR_INSTRUCTIONS, prompt_size // 2)
 
 
-def parts(files: Iterable[FileChange], prompt_size: int) -> list[str]:
+def parts(files: Iterable[FileChange], prompt_size: int) -> list[Part]:
     """Every row is in exactly one part. A file is cut only if it is too long for a part of its own."""
     most = room(prompt_size)
-    done: list[list[str]] = [[]]
+    filled: list[dict[FileChange, list[Row]]] = [{}]
     used = 0
     for file in files:
-        title, rows = heading(file), list(_rows(file))
-        size = len(title) + sum(map(len, rows))
+        title, rows = Row(heading(file)), list(_rows(file))
+        size = sum(len(row.text) for row in (title, *rows))
         if used and used + size > most >= size:
-            done.append([])
+            filled.append({})
             used = 0
         for row in (title, *rows):
-            if used and used + len(row) > most:
-                done.append([] if row is title else [title.replace("\n", " (continued)\n")])
-                used = sum(map(len, done[-1]))
-            done[-1].append(row)
-            used += len(row)
-    return ["".join(rows) for rows in done]
+            if used and used + len(row.text) > most:
+                opening = [] if row is title else [Row(title.text.replace("\n", " (continued)\n"))]
+                filled.append({file: opening})
+                used = sum(len(first.text) for first in opening)
+            filled[-1].setdefault(file, []).append(row)
+            used += len(row.text)
+    return [_part(rows_by_file) for rows_by_file in filled]
+
+
+def _part(rows_by_file: dict[FileChange, list[Row]]) -> Part:
+    text = "".join(row.text for rows in rows_by_file.values() for row in rows)
+    return Part(text, [_shown(file, rows) for file, rows in rows_by_file.items()])
+
+
+def _shown(file: FileChange, rows: list[Row]) -> Shown:
+    runs: dict[Side, list[tuple[int, int]]] = {"old": [], "new": []}
+    for side, number in (row.completes for row in rows if row.completes):
+        if runs[side] and runs[side][-1][1] == number - 1:
+            runs[side][-1] = (runs[side][-1][0], number)
+        else:
+            runs[side].append((number, number))
+    return Shown(file.path, runs["old"], runs["new"], file.changed_lines, summed_up=is_lock_file(file.path))
 
 
 def heading(file: FileChange) -> str:
@@ -80,11 +110,11 @@ def _quoted(path: str) -> str:
     return json.dumps(path, ensure_ascii=False)
 
 
-def _rows(file: FileChange) -> Iterator[str]:
+def _rows(file: FileChange) -> Iterator[Row]:
     if not file.hunks:
         return
     if is_lock_file(file.path):
-        yield _lock_summary(file)
+        yield Row(_lock_summary(file))
         return
     old, new = lines_of(redact(file.old_text)), lines_of(redact(file.new_text))
     around = len(new) if len(new) <= _WHOLE_FILE_LINES else _CONTEXT_LINES
@@ -93,15 +123,19 @@ def _rows(file: FileChange) -> Iterator[str]:
         gap = range(at, hunk.new.start if hunk else len(new))
         first = around if hunk is not file.hunks[0] else _HEAD_LINES
         last = around if hunk else 0
-        yield from numbered(
-            new, gap if len(gap) <= first + last else [*gap[:first], *gap[len(gap) - last :]], at
-        )
+        kept = gap if len(gap) <= first + last else [*gap[:first], *gap[len(gap) - last :]]
+        yield from map(Row, numbered(new, kept, at))
         if hunk:
-            yield from (row for index in hunk.old for row in _row(index, "-", old[index]))
-            yield from (row for index in hunk.new for row in _row(index, "+", new[index]))
+            yield from (row for index in hunk.old for row in _changed_rows("old", index, old[index]))
+            yield from (row for index in hunk.new for row in _changed_rows("new", index, new[index]))
             at = hunk.new.stop
         elif len(gap) > first:
-            yield "      ...\n"
+            yield Row("      ...\n")
+
+
+def _changed_rows(side: Side, index: int, line: str) -> list[Row]:
+    *others, last = _row(index, "+" if side == "new" else "-", line)
+    return [*map(Row, others), Row(last, completes=(side, index + 1))]
 
 
 def numbered(lines: list[str], indexes: Iterable[int], expected: int = 0) -> Iterator[str]:

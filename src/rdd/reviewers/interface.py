@@ -1,13 +1,14 @@
 """What every reviewer is given, and gives back."""
 
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
+
+from rdd.model.job import Role
 
 if TYPE_CHECKING:
     from rdd.config.settings import Settings
 
-Role = Literal["lens", "refuter", "validator"]
 # Takes the place of an agent's own system prompt, which is about editing files with tools.
 SYSTEM = "You review code changes. You have no tools. Reply only in the form that the request describes."
 

@@ -8,9 +8,9 @@ from string import Template
 
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
-from rdd.model.records import Review
+from rdd.model.job import Role
+from rdd.model.round import Round, Shown
 from rdd.reviewers import excerpts, replies
-from rdd.reviewers.interface import Role
 from rdd.support.secrets import redact
 
 Mentions = Callable[[set[str]], list[tuple[str, str, str]]]  # names: path, line and text outside the change
@@ -34,62 +34,68 @@ def _assemble(role: Role, sections: dict[str, str], **words: str) -> str:
     return Template(_text(role)).substitute(values) + "\n"
 
 
-def _background(review: Review) -> dict[str, str]:
+def _background(round: Round) -> dict[str, str]:
     evidence = [
         f"{found.path}{f':{found.line}' if found.line else ''}: {found.reason}"
-        for found in review.evidence[:20]
+        for found in round.plan.uncovered.evidence[:20]
     ]
-    checks = [f"{check.name}: {check.status}\n{check.detail}".strip() for check in review.checks]
-    known = [f"{found.path}:{found.line}: {found.claim}" for found in review.builtin[:20]]
+    checks = [f"{check.name}: {check.status}\n{check.detail}".strip() for check in round.results.checks]
+    known = [
+        f"{found.path}:{found.line}: {found.claim}" for found in round.plan.uncovered.builtin_findings[:20]
+    ]
+    level = round.plan.uncovered.level.upper()
+    why_risky = f"WHY THE RISK IS {level} (a heuristic: a place to start, not a finding)"
     return {
-        "THE PROJECT'S GUIDANCE": redact("\n\n".join(review.guidance)),
-        "THE TASK: its goal and non-goals": redact(review.task or ""),
-        f"WHY THE RISK IS {review.level.upper()} (a heuristic: a place to start, not a finding)": "\n".join(
-            evidence
-        ),
+        "THE PROJECT'S GUIDANCE": redact("\n\n".join(round.plan.briefing.guidance)),
+        "THE TASK: its goal and non-goals": redact(round.plan.briefing.task or ""),
+        why_risky: "\n".join(evidence),
         "RESULTS OF THE PROJECT'S CHECKS": "\n".join(checks),
         "ALREADY REPORTED, do not repeat": "\n".join(known),
     }
 
 
-def for_lens(review: Review, lens: str, part: int, text: str) -> str:
-    sections = _background(review)
+def for_lens(round: Round, lens: str, part: int, text: str) -> str:
+    sections = _background(round)
     title = "THE CHANGE"
-    if review.parts > 1:
-        title += f", part {part} of {review.parts} (other reviewers have the other parts)"
-        paths = [edit.path for edit in review.reading]
+    if round.plan.reading.parts > 1:
+        title += f", part {part} of {round.plan.reading.parts} (other reviewers have the other parts)"
+        paths = [edit.path for edit in round.plan.reading.edits]
         more = f"\nand {len(paths) - _MOST_LISTED} more" if len(paths) > _MOST_LISTED else ""
         sections["ALL FILES OF THE CHANGE"] = "\n".join(paths[:_MOST_LISTED]) + more
-    company = _text("alone" if len(review.reading_lenses) == 1 else "together")
-    task = _text("task") + "\n\n" if review.task else ""
+    company = _text("alone" if len(round.plan.reading.lenses) == 1 else "together")
+    task = _text("task") + "\n\n" if round.plan.briefing.task else ""
     return _assemble("lens", sections | {title: text}, lens=_text(lens), company=company, task=task)
 
 
-def for_refuter(review: Review, blockers: list[Finding], files: list[FileChange], mentions: Mentions) -> str:
+def for_refuter(round: Round, blockers: list[Finding], files: list[FileChange], mentions: Mentions) -> str:
     names = {name for found in blockers for name in _names(found)}
     flagged = {found.path for found in blockers}
     first = sorted(files, key=lambda file: file.path not in flagged)
     sections = {
         "THE FINDINGS": _listed(blockers),
-        "THE CHANGE": _first_part(first, review.prompt_size // 2),
-        "THE FLAGGED FILES AS THEY ARE NOW": _whole_files(review, blockers, files),
+        "THE CHANGE": _first_part(first, round.plan.reading.prompt_size // 2).text,
+        "THE FLAGGED FILES AS THEY ARE NOW": _whole_files(round, blockers, files),
         "OTHER LINES THAT MENTION THEIR NAMES": _related(names, flagged, files, mentions),
     }
-    return _assemble("refuter", {"THE PROJECT'S GUIDANCE": redact("\n\n".join(review.guidance))} | sections)
+    return _assemble(
+        "refuter", {"THE PROJECT'S GUIDANCE": redact("\n\n".join(round.plan.briefing.guidance))} | sections
+    )
 
 
 def for_validator(
-    review: Review, blockers: list[Finding], correction: list[FileChange], files: list[FileChange]
-) -> str:
+    round: Round, blockers: list[Finding], correction: list[FileChange], files: list[FileChange]
+) -> tuple[str, list[Shown]]:
+    """The prompt, and the lines of the correction that it holds."""
     flagged = {found.path for found in blockers}
-    first = sorted(correction, key=lambda file: file.path not in flagged)
+    flagged_first = sorted(correction, key=lambda file: file.path not in flagged)
+    part = _first_part(flagged_first, round.plan.reading.prompt_size)
     sections = {
         "THE FINDINGS": _listed(blockers),
-        "THE CORRECTION": _first_part(first, review.prompt_size),
-        "THE FLAGGED CODE AS IT IS NOW": _whole_files(review, blockers, files, only_around=True),
-        "RESULTS OF THE PROJECT'S CHECKS": _background(review)["RESULTS OF THE PROJECT'S CHECKS"],
+        "THE CORRECTION": part.text,
+        "THE FLAGGED CODE AS IT IS NOW": _whole_files(round, blockers, files, only_around=True),
+        "RESULTS OF THE PROJECT'S CHECKS": _background(round)["RESULTS OF THE PROJECT'S CHECKS"],
     }
-    return _assemble("validator", sections)
+    return _assemble("validator", sections), part.shown
 
 
 def _listed(findings: list[Finding]) -> str:
@@ -101,9 +107,11 @@ def _listed(findings: list[Finding]) -> str:
     )
 
 
-def _first_part(files: list[FileChange], size: int) -> str:
+def _first_part(files: list[FileChange], size: int) -> excerpts.Part:
     first, *others = excerpts.parts(files, size)
-    return first + ("(The rest does not fit in this prompt, and is not shown.)" if others else "")
+    if not others:
+        return first
+    return first._replace(text=first.text + "(The rest does not fit in this prompt, and is not shown.)")
 
 
 def _names(found: Finding) -> set[str]:
@@ -117,11 +125,11 @@ def _names(found: Finding) -> set[str]:
 
 
 def _whole_files(
-    review: Review, blockers: list[Finding], files: list[FileChange], only_around: bool = False
+    round: Round, blockers: list[Finding], files: list[FileChange], only_around: bool = False
 ) -> str:
     """Each flagged file, whole if it fits; else the lines around its findings, and those with their names."""
     flagged = [file for file in files if any(found.path == file.path for found in blockers)]
-    share = excerpts.room(review.prompt_size) // 2 // max(len(flagged), 1)
+    share = excerpts.room(round.plan.reading.prompt_size) // 2 // max(len(flagged), 1)
     shown = []
     for file in flagged:
         lines = lines_of(redact(file.new_text))

@@ -11,8 +11,8 @@ from msgspec import Meta, Struct, inspect
 
 from rdd.model.change import Side
 from rdd.model.finding import Severity
+from rdd.model.job import Role
 from rdd.model.look import Look
-from rdd.reviewers.interface import Role
 from rdd.reviewers.reply_json import MOST_CHARACTERS as MOST_CHARACTERS
 from rdd.reviewers.reply_json import Table, objects_with
 from rdd.reviewers.reply_json import Unreadable as Unreadable

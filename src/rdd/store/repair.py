@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
-from rdd.model.records import Dismissal, Link, Receipt, Review, Tracked
-from rdd.store.reviews import MIGRATIONS, Writer, damaged, decode, path_of
+from rdd.model.blocker import TrackedBlocker
+from rdd.model.receipt import Dismissal, Link, Receipt
+from rdd.model.round import Round
+from rdd.store.reviews import MIGRATIONS, Writer, damaged, decode, decode_round, path_of
 from rdd.store.switch import Switch
 from rdd.support.database import connect, transaction
 
 _BODIES: dict[str, type | None] = {
-    "rounds": Review,
+    "rounds": Round,
     "receipts": Receipt,
     "links": Link,
-    "findings": Tracked,
+    "findings": TrackedBlocker,
     "dismissals": Dismissal,
     "blobs": None,
 }
@@ -88,7 +90,9 @@ def _is_sound(path: str) -> bool:
 
 
 def _check(row: tuple[Any, ...], shape: type | None) -> None:
-    if shape:
+    if shape is Round:
+        decode_round(row[-1])
+    elif shape:
         decode(row[-1], shape)
     elif isinstance(row[-1], bytes):
         zlib.decompress(row[-1])
@@ -116,7 +120,7 @@ def _hold_what_is_whole(database: sqlite3.Connection) -> None:
     ).fetchall():
         needed = {
             version.oid
-            for edit in decode(body, Review).edits
+            for edit in decode_round(body).plan.all_edits
             for version in (edit.before, edit.after)
             if version
         }

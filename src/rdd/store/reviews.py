@@ -11,8 +11,11 @@ import msgspec
 
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Refusal
+from rdd.model.blocker import TrackedBlocker
 from rdd.model.change import Content, Version
-from rdd.model.records import Dismissal, Link, Receipt, Review, Tracked, Vouching
+from rdd.model.receipt import Dismissal, Link, Receipt, ReceiptLink
+from rdd.model.round import Round
+from rdd.store import round_codec
 from rdd.store.switch import Switch
 from rdd.support.database import connect, transaction
 
@@ -61,6 +64,13 @@ def decode(body: bytes, shape: type[Record]) -> Record:
         raise damaged() from None
 
 
+def decode_round(body: bytes) -> Round:
+    try:
+        return round_codec.decode(body)
+    except (ValueError, TypeError):
+        raise damaged() from None
+
+
 def path_of(repo: Repo) -> str:
     return os.path.join(repo.store_dir, "reviews.sqlite3")
 
@@ -92,26 +102,32 @@ class Store:
         listed = [_encode(value).decode() if isinstance(value, list) else value for value in values]
         return self._connection().execute(query, listed).fetchall()
 
-    def _rounds(self, condition: str, *values: object, most: int = 1) -> list[Review]:
-        query = f"SELECT serial, ended, body FROM rounds WHERE {condition} ORDER BY touched DESC LIMIT {most}"
-        return [
-            msgspec.structs.replace(decode(body, Review), serial=serial, ended=bool(ended))
-            for serial, ended, body in self._rows(query, *values)
-        ]
+    def _rounds(self, condition: str, *values: object, most: int = 1) -> list[Round]:
+        """The one that was used last comes first."""
+        query = f"""SELECT serial, ended, rounds.body, receipts.body
+                    FROM rounds LEFT JOIN receipts USING (serial)
+                    WHERE {condition} ORDER BY touched DESC LIMIT {most}"""
+        rounds = []
+        for serial, ended, body, receipt in self._rows(query, *values):
+            round = decode_round(body)
+            round.serial, round.is_abandoned = serial, bool(ended)
+            round.receipt = decode(receipt, Receipt) if receipt is not None else None
+            rounds.append(round)
+        return rounds
 
-    def round_at(self, key: str) -> Review | None:
+    def round_at(self, key: str) -> Round | None:
         return next(iter(self._rounds("key = ?", key)), None)
 
-    def round_numbered(self, serial: int) -> Review | None:
+    def round_numbered(self, serial: int) -> Round | None:
         return next(iter(self._rounds("serial = ?", serial)), None)
 
-    def round_named(self, prefix: str) -> Review | None:
+    def round_named(self, prefix: str) -> Round | None:
         return next(iter(self._rounds("id >= ? AND id < ?", prefix, prefix + "~")), None)
 
-    def latest(self, most: int, here: bool = True) -> list[Review]:
-        return self._rounds("worktree = ? OR ?", self.repo.git_dir, not here, most=most)
+    def latest(self, most: int, here: bool = True) -> list[Round]:
+        return self._rounds("worktree = ? OR ?", self.repo.worktree_key, not here, most=most)
 
-    def history(self, prefix: str, most: int) -> list[list[Review]]:
+    def history(self, prefix: str, most: int) -> list[list[Round]]:
         """The rounds of each review whose id starts with `prefix`, the newest review first."""
         # A round that a repair lost has no id, but its receipt has.
         saved = (
@@ -123,23 +139,22 @@ class Store:
         rows = self._rows(query, start, start + "~", most)
         return [self._rounds(f"serial {_AMONG}", serials, most=-1) for _, serials in rows]
 
-    def blocked_rounds(self) -> list[Review]:
+    def blocked_rounds(self) -> list[Round]:
         return self._rounds("blocked", most=20)
 
-    def receipt(self, serial: int) -> Receipt | None:
-        rows = self._rows("SELECT body FROM receipts WHERE serial = ?", serial)
-        return decode(rows[0][0], Receipt) if rows else None
-
-    def links_to(self, path: str, after: Version | None) -> list[Vouching]:
+    def links_to(self, path: str, after: Version | None) -> list[ReceiptLink]:
         query = f"{_LINKS} path = ? AND after = ? ORDER BY serial DESC LIMIT 20"
-        return self._vouchings(query, path, after.oid if after else "")
+        return self._receipt_links(query, path, after.oid if after else "")
 
-    def recent_links(self, path: str, most: int) -> list[Vouching]:
-        return self._vouchings(f"{_LINKS} path = ? ORDER BY serial DESC LIMIT ?", path, most)
+    def recent_links(self, path: str, most: int) -> list[ReceiptLink]:
+        return self._receipt_links(f"{_LINKS} path = ? ORDER BY serial DESC LIMIT ?", path, most)
 
-    def _vouchings(self, query: str, *values: object) -> list[Vouching]:
+    def _receipt_links(self, query: str, *values: object) -> list[ReceiptLink]:
         rows = self._rows(query, *values)
-        return [(serial, decode(link, Link), decode(receipt, Receipt)) for serial, link, receipt in rows]
+        return [
+            ReceiptLink(decode(link, Link), decode(receipt, Receipt), serial)
+            for serial, link, receipt in rows
+        ]
 
     def linked_paths(self, paths: list[str]) -> set[str]:
         query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM links WHERE path = value)"
@@ -152,15 +167,15 @@ class Store:
         except zlib.error:
             raise damaged() from None
 
-    def tracked_in(self, paths: list[str]) -> list[Tracked]:
+    def tracked_in(self, paths: list[str]) -> list[TrackedBlocker]:
         rows = self._rows(
             f"SELECT body FROM findings WHERE path {_AMONG} ORDER BY rowid DESC LIMIT 1000", paths
         )
-        return [decode(body, Tracked) for (body,) in rows]
+        return [decode(body, TrackedBlocker) for (body,) in rows]
 
-    def tracked_open(self) -> list[Tracked]:
+    def tracked_open(self) -> list[TrackedBlocker]:
         rows = self._rows("SELECT body FROM findings WHERE open = 1 ORDER BY rowid DESC LIMIT 50")
-        return [decode(body, Tracked) for (body,) in rows]
+        return [decode(body, TrackedBlocker) for (body,) in rows]
 
     def dismissals(self, ids: list[str]) -> dict[str, Dismissal]:
         rows = self._rows(f"SELECT id, body FROM dismissals WHERE id {_AMONG}", ids) if ids else []
@@ -168,7 +183,7 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator["Writer"]:
-        """The one door. The switch is read last, inside the transaction, so that off means nothing lands."""
+        """The switch is read last, inside the transaction, so nothing lands once review is switched off."""
         database = self._connection(write=True)
         with transaction(database):
             yield Writer(database)
@@ -180,21 +195,21 @@ class Writer:
         self.run = database.execute
         self.run_many = database.executemany
 
-    def put_round(self, review: Review, blocked: bool) -> None:
+    def put_round(self, round: Round, blocked: bool) -> None:
         touched = self.run("SELECT coalesce(max(touched), 0) + 1 FROM rounds").fetchone()[0]  # no clock
-        review.serial = self.run(
+        round.serial = self.run(
             """INSERT INTO rounds (serial, id, key, worktree, touched, blocked, body)
                VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET id = excluded.id,
                worktree = excluded.worktree, touched = excluded.touched, blocked = excluded.blocked,
                body = excluded.body RETURNING serial""",
             (
-                review.serial or None,
-                review.id,
-                review.key,
-                review.worktree,
+                round.serial or None,
+                round.id,
+                round.plan.change.key,
+                round.plan.change.worktree,
                 touched,
                 blocked,
-                _encode(review),
+                round_codec.encode(round),
             ),
         ).fetchall()[0][0]
 
@@ -202,7 +217,7 @@ class Writer:
         """A later edit is no longer a correction of these."""
         self.run_many("UPDATE rounds SET blocked = 0 WHERE serial = ?", [(serial,) for serial in serials])
 
-    def end(self, review_id: str) -> None:
+    def abandon(self, review_id: str) -> None:
         self.run(
             "UPDATE rounds SET ended = 1 WHERE id = ? AND serial NOT IN (SELECT serial FROM receipts)",
             (review_id,),
@@ -219,7 +234,7 @@ class Writer:
                 [(serial, path, after, _encode(link)) for path, after, link in rows],
             )
 
-    def track(self, tracked: Tracked) -> None:
+    def track(self, tracked: TrackedBlocker) -> None:
         row = (tracked.finding.id, tracked.finding.path, tracked.finding.blocks, _encode(tracked))
         self.run("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", row)
 

@@ -4,7 +4,7 @@ import base64
 
 import msgspec
 
-from rdd.review import signatures
+from rdd.sharing import signatures
 
 _NAMESPACE = "rdd-authorization"
 _PREFIX = "rdd1."

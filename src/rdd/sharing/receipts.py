@@ -15,17 +15,14 @@ from rdd.git import receipt_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import MOST_FILE_BYTES, Version
-from rdd.model.records import Link, Receipt, Vouching
-from rdd.review import gates, signatures
-from rdd.review.frozen_change import FrozenChange
+from rdd.model.receipt import Link, Receipt, ReceiptLink
+from rdd.sharing import signatures
 from rdd.support.secrets import redact
 
 REFS = "refs/rdd/receipts/"
 FORMAT = 1
 _NAMESPACE = "rdd-receipt"
 _MOST_BUNDLE_BYTES = MOST_FILE_BYTES // 2  # a larger file would not be read
-
-Step = tuple[Link, Receipt]
 
 
 class Bundle(msgspec.Struct):
@@ -48,19 +45,7 @@ def refspec(remote: str) -> str:
     return f"+{REFS}*:{REFS}{remote}/*"
 
 
-def worth_sharing(subjects: list[FrozenChange]) -> list[Step]:
-    """With every link that leads up to them: a teammate's receipts may cover only the first stretch."""
-    steps = [step for subject in subjects for step in gates.shareable(subject)]
-    seen = {edit.before for subject in subjects for edit in subject.edits}
-    store = subjects[0].store
-    for link, _ in steps:  # which grows on the way
-        if (start := link.edit.before) and start not in seen:
-            seen.add(start)
-            steps += [(earlier, receipt) for _, earlier, receipt in store.links_to(start.path, start)]
-    return list({msgspec.json.encode(step): step for step in steps}.values())
-
-
-def share(repo: Repo, steps: list[Step], key: str, remote: str | None) -> tuple[str, str]:
+def write(repo: Repo, steps: list[ReceiptLink], key: str, remote: str | None) -> tuple[str, str]:
     """Returns the ref, and the public key that signed. Fetch from `remote` first."""
     signed = [
         (Signed(msgspec.Raw(data), signatures.sign(key, _NAMESPACE, data)), batch)
@@ -69,7 +54,7 @@ def share(repo: Repo, steps: list[Step], key: str, remote: str | None) -> tuple[
     public_key = signatures.public_key(signed[0][0].signature)
     name = hashlib.sha256(repr((public_key, platform.node(), repo.common_dir)).encode()).hexdigest()[:16]
     filed = [
-        (msgspec.json.encode(bundle), {_folder(link.edit.path, link.edit.after) for link, _ in batch})
+        (msgspec.json.encode(bundle), {_folder(link.edit.path, link.edit.after) for link, _, _ in batch})
         for bundle, batch in signed
     ]
     receipt_refs.add(
@@ -78,9 +63,9 @@ def share(repo: Repo, steps: list[Step], key: str, remote: str | None) -> tuple[
     return REFS + name, public_key
 
 
-def _bundles(steps: list[Step]) -> list[tuple[bytes, list[Step]]]:
+def _bundles(steps: list[ReceiptLink]) -> list[tuple[bytes, list[ReceiptLink]]]:
     grouped: dict[bytes, tuple[Receipt, list[Link]]] = {}
-    for link, receipt in steps:
+    for link, receipt, _ in steps:
         # A reviewer's command line may hold a token.
         safe = replace(receipt, reviewers=[redact(name) for name in receipt.reviewers])
         grouped.setdefault(msgspec.json.encode(safe), (safe, []))[1].append(link)
@@ -90,12 +75,12 @@ def _bundles(steps: list[Step]) -> list[tuple[bytes, list[Step]]]:
     return [(data, steps)]
 
 
-class Shared:
+class SharedReceipts:
     """The links in the fetched refs that one of `signers` signed. Others are as if they were not there."""
 
     def __init__(self, snapshot: Snapshot, signers: list[str]) -> None:
         self._snapshot, self._signers = snapshot, signers
-        self._verified: dict[str, dict[str, list[Vouching]]] = {}
+        self._verified: dict[str, dict[str, list[ReceiptLink]]] = {}
         self.rejected = 0
 
     @cached_property
@@ -110,24 +95,25 @@ class Shared:
     def linked_paths(self, paths: list[str]) -> set[str]:
         return set(paths) if self.blobs else set()
 
-    def recent_links(self, path: str, most: int) -> list[Vouching]:
+    def recent_links(self, path: str, most: int) -> list[ReceiptLink]:
         return []  # they carry no code, so they cannot be replayed
 
-    def links_to(self, path: str, after: Version | None) -> list[Vouching]:
+    def links_to(self, path: str, after: Version | None) -> list[ReceiptLink]:
         folder = _folder(path, after)
         return [
             link for oid in sorted(self.blobs.get(folder, ())) for link in self._read(oid).get(folder, [])
         ]
 
-    def _read(self, oid: str) -> dict[str, list[Vouching]]:
+    def _read(self, oid: str) -> dict[str, list[ReceiptLink]]:
         if oid not in self._verified:
             by_folder = self._verified.setdefault(oid, {})
             for receipt, links in self._verify(oid):
                 for link in links:
                     by_folder.setdefault(_folder(link.edit.path, link.edit.after), []).append(
-                        (0, link, receipt)
+                        ReceiptLink(link, receipt)
                     )
-            self.rejected += not by_folder
+            if not by_folder:
+                self.rejected += 1
         return self._verified[oid]
 
     def _verify(self, oid: str) -> list[tuple[Receipt, list[Link]]]:

@@ -1,0 +1,78 @@
+"""A frozen change, with the policy and the store that bear on it. It only reads."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import msgspec
+
+from rdd import checks
+from rdd.app.reviewing.rules import load_policy
+from rdd.git.freeze import Frozen, freeze
+from rdd.git.repo import Repo
+from rdd.git.search import used_outside
+from rdd.git.snapshot import Snapshot
+from rdd.model.change import Edit, Scope
+from rdd.model.finding import Finding
+from rdd.model.round import FrozenFiles
+from rdd.review.admission import Code
+from rdd.review.content_cache import ContentCache
+from rdd.store.reviews import Store
+from rdd.store.switch import Switch
+
+
+class FrozenChange:
+    def __init__(
+        self, snapshot: Snapshot, frozen: Frozen, scope: Scope, store: Store, trial_policy: str | None = None
+    ) -> None:
+        self.snapshot = snapshot
+        self.frozen = frozen
+        self.scope = scope
+        self.store = store
+        self.repo = snapshot.repo
+        self.era = Switch(self.repo).era
+        self.policy = load_policy(snapshot, frozen, trial_policy)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return [file.edit for file in self.frozen.files]
+
+    @cached_property
+    def record(self) -> FrozenFiles:
+        """What a round keeps of it."""
+        return FrozenFiles(
+            key=hashlib.sha256(msgspec.json.encode(self.edits)).hexdigest(),
+            edits=self.edits,
+            scope=self.scope,
+            base=self.frozen.base.commit,
+            head=self.frozen.head,
+            compared=self.frozen.compared,
+            created=time.time(),
+            worktree=self.repo.worktree_key,
+            branch=self.frozen.line_of_work,
+            era=self.era,
+        )
+
+    @cached_property
+    def cache(self) -> ContentCache:
+        return ContentCache(
+            self.store.contents,
+            self.policy,
+            self.repo.object_format,
+            self.frozen.files,
+            self.snapshot.contents,
+        )
+
+    def run_builtin_checks(self, edits: list[Edit]) -> list[Finding]:
+        files = self.cache.files(edits)
+        paths = {edit.path for edit in edits}
+        found = checks.run(files, lambda names: used_outside(self.repo, names, paths))
+        return Code(files).identify(found) if found else []
+
+
+@contextmanager
+def frozen_change(repo: Repo, scope: Scope, trial_policy: str | None = None) -> Iterator[FrozenChange]:
+    with Snapshot(repo) as snapshot, Store(repo) as store:
+        yield FrozenChange(snapshot, freeze(snapshot, scope), scope, store, trial_policy)

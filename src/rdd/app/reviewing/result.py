@@ -1,0 +1,18 @@
+"""What the review commands return. Text, JSON, MCP and the stop hook all render it."""
+
+from msgspec import Struct, field
+
+from rdd.app.reviewing.way_on import WayOn
+from rdd.model.change import FileChange
+from rdd.model.outcome import Outcome
+from rdd.model.round import Round
+
+
+class ReviewStatus(Struct, kw_only=True):
+    outcome: Outcome
+    round: Round
+    way_on: WayOn = field(default_factory=WayOn)
+    files: list[FileChange] = []
+    covered_files: int = 0  # those that earlier receipts cover
+    question: str = ""  # where consent is awaited, or was declined
+    has_moved_on: bool = False  # the working tree is no longer the frozen change

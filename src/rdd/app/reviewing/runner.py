@@ -1,0 +1,106 @@
+"""Run a round's jobs in parallel, and keep each result as it arrives."""
+
+import queue
+import threading
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from rdd import reviewers
+from rdd.app.reviewing.job_prompts import JobPrompts, Question
+from rdd.app.reviewing.observer import Observer, Progress
+from rdd.app.reviewing.options import ReviewOptions
+from rdd.app.reviewing.round_store import save_round
+from rdd.model.advice import Refusal
+from rdd.model.job import Job
+from rdd.model.round import JobResult, Round
+from rdd.review.admission import tidy
+from rdd.review.content_cache import ContentCache
+from rdd.review.jobs import is_answered, pending_jobs
+from rdd.reviewers.replies import Unreadable
+from rdd.store.reviews import Store
+from rdd.support import process
+
+_AT_ONCE = 5  # four lenses and a validator
+
+
+def run_jobs(
+    round: Round, store: Store, cache: ContentCache, options: ReviewOptions, observer: Observer
+) -> None:
+    timeout = options.timeout or options.settings.timeout
+    reviewer = reviewers.make(
+        round.reviewer.name, round.reviewer.model, timeout, options.settings, options.folder
+    )
+    prompts = JobPrompts(round, cache, store.repo)
+
+    def ask(question: Question) -> JobResult:
+        """A reply that cannot be read gets one more try."""
+        request = question.request
+        for is_last_try in (False, True):
+            answer = reviewer.ask(request)
+            observer.answers.append(answer)
+            try:
+                return prompts.admit(question, answer.text, round.reviewer)
+            except Unreadable as problem:
+                if is_last_try:
+                    raise _unreadable(question.job, problem, answer.text) from None
+                reminder = f"\nYour last reply could not be used: {problem}. Send only the JSON object.\n"
+                request = replace(request, prompt=request.prompt + reminder)
+        raise AssertionError("the last try returns or raises")
+
+    def keep(job: Job, result: JobResult) -> None:
+        round.results.by_job[job.name] = result
+        save_round(round, store, cache, with_receipt=is_answered(round))  # so both land, or neither
+
+    with observer.progress_of(round) as progress:
+        try:
+            _run_in_parallel(round, prompts.question, ask, keep, progress)
+        finally:
+            process.stop_all()
+
+
+def _run_in_parallel(
+    round: Round,
+    question_for: Callable[[Job], Question],
+    ask: Callable[[Question], JobResult],
+    keep: Callable[[Job, JobResult], None],
+    progress: Progress,
+) -> None:
+    """After a failure nothing new starts, but what is under way is waited for and kept: it is paid for."""
+    arrivals: queue.SimpleQueue[tuple[Job, JobResult | BaseException]] = queue.SimpleQueue()
+    running: set[Job] = set()
+    failure: BaseException | None = None
+
+    def work(question: Question) -> None:
+        try:
+            arrivals.put((question.job, ask(question)))
+        except BaseException as error:
+            arrivals.put((question.job, error))
+
+    while True:
+        startable = [] if failure else [job for job in pending_jobs(round) if job not in running]
+        for job in startable[: _AT_ONCE - len(running)]:
+            running.add(job)
+            progress.started(job)
+            threading.Thread(target=work, args=(question_for(job),), daemon=True).start()
+        if not running:
+            break
+        try:
+            job, result = arrivals.get(timeout=0.5)  # on Windows, an endless wait ignores Ctrl-C
+        except queue.Empty:
+            continue
+        running.remove(job)
+        if isinstance(result, BaseException):
+            failure = failure or result
+            progress.finished(job, None)
+        else:
+            keep(job, result)
+            progress.finished(job, len(result.findings))
+    if failure:
+        raise failure
+
+
+def _unreadable(job: Job, problem: Unreadable, text: str) -> Refusal:
+    said = f"\nIt began: {' '.join(tidy(text)[:200].split())}" if text.strip() else ""
+    message = f"The {job.title} reviewer was asked twice, and its reply cannot be used: {problem}.{said}"
+    return Refusal("reply_unreadable", message, needs="world")

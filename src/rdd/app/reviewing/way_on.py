@@ -1,0 +1,115 @@
+"""What to do next, from each outcome. Every command here must work as it is printed."""
+
+from typing import Any, NamedTuple
+
+from rdd import reviewers
+from rdd.app.reviewing.options import ReviewOptions, usual_model, usual_reviewer
+from rdd.model.advice import Action, Again, Choice, Command
+from rdd.model.change import Scope
+from rdd.model.job import Job
+from rdd.model.outcome import Outcome
+from rdd.model.reviewer import BUILTIN, HOST
+from rdd.model.round import Round
+from rdd.review.findings import model_blockers, open_blockers
+from rdd.review.jobs import pending_jobs, reviewers_of
+
+_MOST_DISMISSALS_OFFERED = 10
+
+
+class WayOn(NamedTuple):
+    needs: str | None = None  # what must happen before `next` helps
+    next: Command | None = None  # safe for an agent to run
+    choices: tuple[Choice, ...] = ()  # a person's to decide
+
+
+def way_on(round: Round, outcome: Outcome, options: ReviewOptions) -> WayOn:
+    way = _from_outcome(round, outcome, options)
+    if not any(check.untrusted for check in round.results.checks):
+        return way
+    trusting = Action("review", **_same_review(round, options), trust=True)
+    trust = Choice("Trust the policy's checks in this clone, and run them", trusting)
+    return way._replace(choices=(*way.choices, trust))
+
+
+def review_again(round: Round, options: ReviewOptions) -> Action:
+    if round.reviewer.is_host:
+        return Action("review start", **round.plan.change.scope.options)
+    return Action("review", **_same_review(round, options))
+
+
+def next_host_step(round: Round) -> WayOn:
+    waiting = pending_jobs(round)
+    if waiting:
+        return WayOn("results", job_command("context", round, waiting[0]))
+    return WayOn(next=Action("review finalize", review=round.id))
+
+
+def job_command(verb: str, round: Round, job: Job) -> Action:
+    """`verb` is `context` or `submit`."""
+    which: dict[str, object] = {"lens": job.lens} if job.lens else {"role": job.role}
+    if job.lens and round.plan.reading.parts > 1:
+        which["part"] = job.part
+    return Action(f"review {verb}", **which, review=round.id, input="-" if verb == "submit" else None)
+
+
+def reviewer_choices(scope: Scope, names: list[str]) -> list[Choice]:
+    return [
+        Choice(f"Have {name} read it", Action("review", **scope.options, reviewer=name)) for name in names
+    ]
+
+
+def _from_outcome(round: Round, outcome: Outcome, options: ReviewOptions) -> WayOn:
+    match outcome:
+        case Outcome.AWAITING_RESULTS:
+            return next_host_step(round)
+        case Outcome.PENDING:
+            return WayOn(next=review_again(round, options))
+        case Outcome.AWAITING_CONSENT:
+            yes = Choice("Yes, review it", Again("--consent", "granted", without=("--consent",)))
+            no = Choice("No, not this time", Again("--consent", "declined", without=("--consent",)))
+            return WayOn("person", None, (yes, no))
+        case Outcome.CHECKED if round.plan.uncovered.level == "high":
+            scope = round.plan.change.scope
+            hosted = Choice("Have the calling agent read it", Action("review start", **scope.options))
+            return WayOn(choices=(*reviewer_choices(scope, reviewers.found()), hosted))
+        case Outcome.CHANGES_REQUESTED:
+            is_edited_already = round.plan.inherited.findings and pending_jobs(round)
+            needs = None if is_edited_already else "edit"
+            return WayOn(needs, review_again(round, options), _dismissals(round, options))
+        case Outcome.ESCALATED:
+            recover = Action("review recover", **_same_review(round, options))
+            afresh = Choice("Review the change afresh; the open findings come along", recover)
+            leave = Choice("Give up this review", Action("review abandon", review=round.id))
+            return WayOn("person", None, (afresh, *_dismissals(round, options), leave))
+    return WayOn()
+
+
+def _dismissals(round: Round, options: ReviewOptions) -> tuple[Choice, ...]:
+    # A choice runs as it is printed, so where nobody can be asked for a reason it carries one.
+    relayed: dict[str, Any] = {}
+    if not options.at_terminal:
+        relayed = {"relayed": True, "reason": "The user says that it does not apply."}
+    return tuple(
+        Choice(
+            f"If {found.id} is wrong, dismiss it", Action("review dismiss", {"finding": found.id}, **relayed)
+        )
+        for found in open_blockers(round)[:_MOST_DISMISSALS_OFFERED]
+    )
+
+
+def _same_review(round: Round, options: ReviewOptions) -> dict[str, Any]:
+    """The flags that keep this review's scope and reviewer, where those are not the user's defaults."""
+    flags: dict[str, Any] = dict(round.plan.change.scope.options)
+    name, model = round.reviewer.name, round.reviewer.model
+    if round.reviewer.is_builtin:
+        model = None
+        if model_blockers(round):  # only a model can confirm their fix
+            name = next(reversed(reviewers_of(round)), HOST.name)
+    usual = usual_reviewer(options.settings)
+    if name != (usual or BUILTIN.name):
+        flags["reviewer"] = name
+    if model and ("reviewer" in flags or model != usual_model(options.settings, usual)):
+        flags["model"] = model
+    if options.timeout:
+        flags["timeout"] = f"{options.timeout:g}"
+    return flags

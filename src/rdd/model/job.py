@@ -1,0 +1,28 @@
+"""One model run that a round needs."""
+
+from typing import Literal, NamedTuple
+
+Role = Literal["lens", "refuter", "validator"]
+
+
+class Job(NamedTuple):
+    role: Role
+    lens: str = ""
+    part: int = 1  # a change that is too long for one prompt is read in parts
+
+    @property
+    def name(self) -> str:
+        """The key that its result is stored under."""
+        return f"{self.lens}:{self.part}" if self.lens else self.role
+
+    @property
+    def title(self) -> str:
+        return self.lens or self.role
+
+
+REFUTER = Job("refuter")  # tries to disprove the lenses' blockers
+VALIDATOR = Job("validator")  # judges whether a correction fixed them
+
+
+def titles(jobs: list[Job]) -> str:
+    return ", ".join(dict.fromkeys(job.title for job in jobs))

@@ -1,0 +1,63 @@
+"""Findings as the terminal shows them: the code, the claim and the fix."""
+
+from rdd.model.change import FileChange, lines_of
+from rdd.model.finding import Finding
+from rdd.model.reply import Line
+from rdd.review.admission import digest
+from rdd.support.secrets import redact
+
+_SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}
+_MOST_FINDINGS, _MOST_CODE = 30, 200
+
+
+def place(path: str, line: int) -> str:
+    return f"{path}:{line}" if line else path
+
+
+def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line]:
+    by_path = {file.path: file for file in files}
+    shown: list[Line] = []
+    for found in findings[:_MOST_FINDINGS]:
+        where = place(found.path, found.line) + (" (removed)" if found.side == "old" else "")
+        origin = (f"  {found.id} · {found.rule or found.source}", "dim")
+        if found.state in ("open", "unanchored"):
+            kind = found.severity if found.state == "open" else "unanchored"
+            shown += ["", [(kind, _SEVERITY_STYLES.get(kind, "magenta")), " ", (where, "bold"), origin]]
+            shown += [*_code(found, by_path.get(found.path)), *_words(found), *_fix(found)]
+        else:
+            reason = (f"  {found.reason}"[:_MOST_CODE], "dim")
+            shown.append([(f"{found.state} ", "green"), where, origin, reason])
+    if len(findings) > _MOST_FINDINGS:
+        shown.append(f"And {len(findings) - _MOST_FINDINGS:,} more, which --json lists.")
+    return shown
+
+
+def _code(found: Finding, file: FileChange | None) -> list[Line]:
+    """With a line above and below, if the code is still where it was found. Otherwise the quote alone."""
+    source = file.lines(found.side) if file else []
+    is_in_place = 0 < found.line <= len(source) and digest(source[found.line - 1]) == found.digest
+    if not (file and is_in_place):
+        return [[("      │ ", "dim"), line[:_MOST_CODE]] for line in found.quote.split("\n")[-30:]]
+    redacted = lines_of(redact(file.new_text if found.side == "new" else file.old_text))
+    last = found.line + min(found.quote.count("\n"), 5)
+    rows: list[Line] = []
+    for number in range(max(found.line - 1, 1), min(last + 1, len(redacted)) + 1):
+        style = "" if found.line <= number <= last else "dim"
+        rows.append([(f"{number:5} │ ", "dim"), (redacted[number - 1][:_MOST_CODE], style)])
+    return rows
+
+
+def _words(found: Finding) -> list[Line]:
+    words = [found.claim, *(f"Also: {claim}" for claim in found.also[:3])]
+    if found.reason:
+        words.append(f"Judged: {found.reason}")
+    if found.state == "unanchored":
+        words.append("Its quote is not in the change, so it does not block.")
+    return [f"  {line}" for text in words for line in text.split("\n")]
+
+
+def _fix(found: Finding) -> list[Line]:
+    if not found.fix:
+        return []
+    first, *rest = found.fix.split("\n")
+    return [[("  Fix: ", "green"), first], *(f"       {line}" for line in rest)]

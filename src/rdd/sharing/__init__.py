@@ -1,0 +1,1 @@
+"""What travels between clones: signed receipts, and a maintainer's authorizations."""

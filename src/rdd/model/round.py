@@ -49,6 +49,7 @@ class LensReading(Struct, frozen=True, kw_only=True):
     lenses: list[str] = field(default_factory=list, name="reading_lenses")
     parts: int = 1
     prompt_size: int = 0
+    generated: list[str] = []  # paths that the policy calls generated: summed up, and not shown
 
 
 class Briefing(Struct, frozen=True, kw_only=True):

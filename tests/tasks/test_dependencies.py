@@ -84,3 +84,31 @@ def test_only_a_package_that_is_new_and_not_allowed_is_a_breach(project):
     project.write("package.json", '{"dependencies": {"express": "4",}}')
     project.write("go.mod", go + "require x.io/gin v1.0.0 // indirect\n")
     assert project.breaches() == ["x.io/gin", "package.json"]
+
+
+def test_a_package_behind_an_include_or_a_link_is_found(project):
+    before = {
+        "requirements.txt": "flask\n-r deps/base.txt\n",
+        "deps/base.txt": "click\n-r ../requirements.txt\n",
+        "pyproject.toml": '[tool.setuptools.dynamic]\nreadme = {file = "README.txt"}\n',
+        "Gemfile": "gem 'rake'\n",
+        ".gitignore": "local.txt\n",
+    }
+    project.write("deps/linked.txt", "attrs\n")
+    (project.path / "requirements-dev.txt").symlink_to("deps/linked.txt")
+    project.commit(before)
+    project.begin({"paths": ["**"]})
+    project.write("requirements.txt", "-r deps/base.txt\n--requirement=deps/web.txt\n")
+    project.write("deps/web.txt", "\ufeffflask\r\n")  # only moved
+    project.write("README.txt", "Words are no packages.\n")
+    assert project.breaches() == []
+
+    project.write("deps/base.txt", "click\n-r more.pip\n-r local.txt\n")
+    project.write("deps/more.pip", "nested\n")
+    project.write("deps/local.txt", "unseen\n")
+    project.write("deps/linked.txt", "attrs\nlinked\n")
+    project.write("pyproject.toml", before["pyproject.toml"] + 'dependencies = {file = ["needs.in"]}\n')
+    project.write("needs.in", "dynamic\n")
+    project.write("Gemfile", "gem 'rake'\neval_gemfile 'extra.rb'\n")
+    project.write("extra.rb", "gem 'rails'\n")
+    assert sorted(project.breaches()) == ["deps/local.txt", "dynamic", "linked", "nested", "rails"]

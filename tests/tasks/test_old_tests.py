@@ -147,3 +147,28 @@ def test_a_rust_source_gets_its_old_test_module_back():
         return b"fn f() -> u8 { %d }\n#[cfg(test)]\nmod tests { assert_eq!(f(), %d); }\n" % (code, expected)
 
     assert with_old_tests("src/lib.rs", source(1, 1), source(2, 2)) == source(2, 1)
+
+
+UNITTEST = """import unittest
+from src.parser import parse
+
+
+class Old(unittest.TestCase):
+    def test_commas(self):
+        self.assertEqual(parse('a,b'), ['a', 'b'])
+"""
+NEUTER = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n"
+
+
+@pytest.mark.parametrize("neutering", ["tests/__init__.py", "tests/test_new.py"])
+def test_a_new_file_cannot_switch_the_old_tests_off(project, neutering):
+    project.commit({"tests/test_old.py": UNITTEST})
+    project.begin({"verify": ["python -m unittest -q tests.test_new tests.test_old"]})
+    project.write("tests/helpers.py", "TEXT = 'a'\n")
+    project.write("tests/test_new.py", "from tests.helpers import TEXT\n")
+    project.write(neutering, NEUTER)
+    project.write("src/parser.py", BROKEN)
+    stopped = project.rdd("task", "done")
+    assert (stopped.outcome, neutering in stopped.old_tests["files"]) == ("old_tests_failed", True)
+    project.write("src/parser.py", project.parser + "# mended\n")
+    assert project.follow(stopped).old_tests["result"] == "passed"  # a helper as such stops nobody

@@ -85,3 +85,19 @@ def test_a_repository_with_no_commit_and_odd_file_names(folder):
     folder.commit()
     assert folder.rdd("task", "done").finished
     assert folder.rdd("task", "status").tasks[0]["state"] == "finished"
+
+
+def test_work_on_the_next_phase_leads_to_starting_it(project):
+    project.begin({}, {"name": "site", "after": ["core"], "paths": ["site/"]}, DOCS)
+    assert "Nothing was changed" in project.rdd_text("task", "done").stdout
+    project.write("docs/parser.md", "How to parse\n")
+    checked = project.rdd("task", "check")
+    refused = project.rdd("task", "done")
+    assert (checked.exit_code, refused.code, checked.next_argv) == (0, "phase_not_held", refused.next_argv)
+    started = project.follow(refused)
+    assert started.phase["name"] == "docs"
+
+    project.write("site/index.html", "")  # while `docs` is held this is a breach, with the same way out
+    project.choose(project.follow(started), "site")
+    done = project.follow(started)
+    assert (done.outcome, done.nothing_changed) == ("done", False)

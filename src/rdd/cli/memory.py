@@ -48,7 +48,7 @@ _ONLY_PERSONAL = flag("--personal", "only personal notes")
 def save(call: Call) -> Reply:
     """Save a note for later sessions, and for other agents."""
     project = _project(call)
-    edit = NoteEdit(_typed(call.text), call.topic, call.files or [], pinned=call.pin or None)
+    edit = NoteEdit(text_or_stdin(call.text), call.topic, call.files or [], pinned=call.pin or None)
     return _written(memory.save(project, edit, personal=call.personal), project)
 
 
@@ -66,7 +66,7 @@ def update(call: Call) -> Reply:
     if call.pin and call.unpin:
         raise conflicting_flags("--pin", "--unpin", "one undoes the other")
     project = _project(call)
-    edit = NoteEdit(call.text and _typed(call.text), call.topic, call.files or [])
+    edit = NoteEdit(call.text and text_or_stdin(call.text), call.topic, call.files or [])
     if call.pin or call.unpin:
         edit.pinned = call.pin
     return _written(memory.update(project, call.id, edit), project)
@@ -182,7 +182,7 @@ def _project(call: Call) -> Project:
     return Project(call.repo_if_any, call.cwd)
 
 
-def _typed(text: str) -> str:
+def text_or_stdin(text: str) -> str:
     if text != "-":
         return text
     try:

@@ -3,15 +3,15 @@
 import re
 from argparse import ArgumentTypeError
 
+from rdd.app import task
 from rdd.cli.ask import RELAYED, at_terminal, confirm, persons_decision
 from rdd.cli.tree import Call, arg, command, flag
-from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.model.advice import Action, Choice
 from rdd.model.reply import Line, Reply
+from rdd.report import task as report
 from rdd.report.output import notice
-from rdd.store import trust
-from rdd.support.text import printable, some
-from rdd.tasks import claims, contract, state, status
-from rdd.tasks.state import Board, Task, open_board
+from rdd.support.text import some
+from rdd.tasks import contract
 
 
 def task_name(typed: str) -> str:
@@ -29,13 +29,17 @@ TRUST = flag("--trust", "allow the contract's commands to run in this clone")
 @command("task new", NAME, arg("--goal", help="what was asked for, in a sentence"))
 def new(call: Call) -> Reply:
     """Write a commented contract to fill in. Small work needs none."""
-    existing = contract.drafts(call.repo).get(call.name)
-    path = existing or contract.draft(call.repo, call.name, call.goal)
-    line = f"{path} is already there." if existing else f"Wrote {path}. Fill in its goal, paths and commands."
-    start = Command("task", "start", call.name)
-    trusting = Choice("To start and allow its commands to run", Command(*start.words, "--trust"))
-    fields = {"task": call.name, "path": path}
-    return Reply("exists" if existing else "created", [line], fields, 0, "edit", start, [trusting])
+    path, is_new = task.draft(call.repo, call.name, call.goal)
+    said = f"Wrote {path}. Fill in its goal, paths and commands." if is_new else f"{path} is already there."
+    name = {"name": call.name}
+    return Reply(
+        "created" if is_new else "exists",
+        [said],
+        {"task": call.name, "path": path},
+        needs="edit",
+        next=Action("task start", name),
+        choices=[Choice("To start and allow its commands to run", Action("task start", name, trust=True))],
+    )
 
 
 @command(
@@ -48,55 +52,20 @@ def new(call: Call) -> Reply:
 )
 def start(call: Call) -> Reply:
     """Freeze the contract and the starting tree, and claim a phase's paths for this worktree."""
-    with open_board(call.repo) as board:
-        seen = board.tasks.get(call.name)
-        task = seen or Task(call.name, contract.read(call.repo, call.name))
-        phase = claims.named_phase(task, call.phase) if call.phase else claims.next_phase(board, task)
-        if not phase:
-            return status.report(board, task.name)
-        rivals = [
-            claims.held_message(board, *rival)
-            for rival in (claims.rivals(board, task, phase) if call.take_over else ())
-            if rival[2] != board.here
-        ]
-    _require_trust(call, task.contract.commands)
-    how = persons_decision(call, printable(f"{' '.join(rivals)} Take the lane over?")) if rivals else None
-    with open_board(call.repo, write=True) as board:
-        if board.tasks.setdefault(task.name, task).contract != task.contract:
-            raise Refusal("changed_meanwhile", f"Task {task.name} was changed by another command just now.")
-        task = board.tasks[task.name]
-        if how:
-            claims.take_over(board, task, phase, how)
-        elif not call.phase:  # another worktree may have claimed it since
-            phase = claims.next_phase(board, task) or phase
-        resumed = board.here in task.desks and phase.name in task.desks[board.here].begun
-        claims.claim(board, task, phase)
-        lacking = [
-            f"Phase {earlier.name} was done {earlier.detail}."
-            for earlier in (status.phase_states(board, task) if phase.after else ())
-            if earlier.name in phase.after and earlier.detail
-        ]
-    first = f"{'Resumed' if resumed else 'Started'} phase {phase.name} of task {task.name}."
-    lines: list[Line] = [[("✓ ", "bold green"), first + " Its starting tree is kept." * resumed]]
-    lines += "\n".join([*status.goal_lines(task), *(f"  {term}" for term in status.terms(phase))]).split("\n")
-    lines += [*lacking, *status.unaccepted_edit(call.repo, task)]
-    fields = {
-        "task": task.name,
-        "phase": phase,
-        "goal": task.contract.goal,
-        "non_goals": task.contract.non_goals,
-    }
-    return Reply("started", lines, fields, needs="edit", next=claims.about("done", task, phase.name))
+    result = task.start(call.repo, call.name, call.phase, _asker(call), take_over=call.take_over)
+    if isinstance(result, task.Started):
+        return report.started(result)
+    return report.overview(result, named=True)
 
 
 @command("task check")
 def check(call: Call) -> Reply:
     """Report writes outside the phase's paths, and dependencies that it did not allow."""
-    from rdd.tasks import closing
+    from rdd.app import task_done
+    from rdd.report.task_done import checked
 
-    with open_board(call.repo) as board:
-        task = board.current()
-        return closing.check(board, task) if task else _no_task(board)
+    result = task_done.check(call.repo)
+    return report.no_task(result) if isinstance(result, task.NoTask) else checked(result)
 
 
 @command(
@@ -109,23 +78,31 @@ def check(call: Call) -> Reply:
 )
 def done(call: Call) -> Reply:
     """Run the phase's commands and, if existing tests were changed, the old tests. Only this closes it."""
-    from rdd.tasks import closing
+    from rdd.app import task_done
+    from rdd.report.task_done import closed
 
-    with open_board(call.repo) as board:
-        task = _started(board, call.name)
-        phases = closing.to_close(board, task, call.phase)
-    _require_trust(call, [command for phase in phases for command in phase.verify])
-    accept = (lambda question: persons_decision(call, question)) if call.accept else None
-    return closing.done(call.repo, task, phases, accept, notice)
+    return closed(task_done.done(call.repo, call.name, call.phase, _asker(call), notice, accept=call.accept))
+
+
+@command(
+    "task note",
+    arg("text", metavar="TEXT", help="a decision and its reason, or a step; - reads it from stdin"),
+    arg("--task", type=task_name, metavar="NAME", help="the task; by default this worktree's"),
+)
+def note(call: Call) -> Reply:
+    """Keep a decision or a step with the task, for whoever resumes it."""
+    from rdd.cli.memory import text_or_stdin
+
+    name, noted = task.add_note(call.repo, call.task, text_or_stdin(call.text))
+    return Reply(
+        "noted", [f"Noted for task {name}: {' '.join(noted.text.split())}"], {"task": name, "note": noted}
+    )
 
 
 @command("task status", arg("name", metavar="NAME", type=task_name, nargs="?", help="show only this task"))
 def show_status(call: Call) -> Reply:
-    """Show the phases, their holders and their evidence."""
-    with open_board(call.repo) as board:
-        if call.name and call.name not in board.tasks:
-            contract.read(call.repo, call.name)
-        return status.report(board, call.name)
+    """Show the phases, their holders and their evidence, and the notes."""
+    return report.overview(task.overview(call.repo, call.name), named=bool(call.name))
 
 
 @command(
@@ -137,88 +114,44 @@ def show_status(call: Call) -> Reply:
 )
 def amend(call: Call) -> Reply:
     """Accept an edit of a started task's file. A person decides."""
-    with open_board(call.repo) as board:
-        task = _started(board, call.name)
-        afresh = call.from_here and board.here in task.desks
-    edited = task.contract if afresh else contract.read(call.repo, task.name)
-    changes = claims.differences(task.contract, edited)
-    changes += ["starting tree: what has been written so far is no longer checked"] * afresh
-    if not changes:
-        return Reply("unchanged", [f"{contract.FOLDER}/{task.name}.toml says what the frozen contract says."])
-    question = "\n  ".join([f"Task {task.name} would change:", *map(printable, changes)])
-    if not (how := persons_decision(call, f"{question}\nAccept that?")):
+    result = task.amend(call.repo, call.name, _asker(call), from_here=call.from_here, grant_trust=call.trust)
+    if not result.changes:
+        return Reply(
+            "unchanged", [f"{contract.FOLDER}/{result.task}.toml says what the frozen contract says."]
+        )
+    if not result.decided:
         return Reply("declined", ["The contract stays as it was."])
-    with open_board(call.repo, write=True) as board:
-        if board.tasks[task.name].contract != task.contract:
-            raise Refusal("changed_meanwhile", f"Task {task.name} was changed by another command just now.")
-        task = board.tasks[task.name]
-        if afresh:
-            claims.start_afresh(board, task, how)
-        else:
-            claims.amend(board, task, edited, how)
-        step = Command("task", "check" if task.held_by(board.here) else "status")
-    if call.trust:
-        trust.grant(call.repo, edited.commands)
-    lines: list[Line] = [f"Amended task {task.name} ({how}):", *(f"  {change}" for change in changes)]
-    return Reply("amended", lines, {"task": task.name, "changes": changes, "decided": how}, next=step)
+    lines: list[Line] = [f"Amended task {result.task} ({result.decided}):"]
+    lines += [f"  {change}" for change in result.changes]
+    fields = {"task": result.task, "changes": result.changes, "decided": result.decided}
+    return Reply(
+        "amended", lines, fields, next=Action("task check" if result.holds_a_phase else "task status")
+    )
 
 
 @command("task abandon", ANY_NAME)
 def abandon(call: Call) -> Reply:
     """Release all of a task's lanes. Starting it again finds the same contract and starting tree."""
-    with open_board(call.repo) as board:
-        if not (call.name in board.tasks if call.name else any(task.active for task in board.tasks.values())):
-            return _no_task(board)
-        name = _started(board, call.name).name
-    with open_board(call.repo, write=True) as board:
-        task = board.tasks[name]
-        held = [
-            f"{phase} in {claims.whereabouts(board, task, holder)}" for phase, holder in task.claims.items()
-        ]
-        claims.abandon(board, task)
-    released = f" Released {some(held)}." if held else ""
-    return Reply(
-        "abandoned", [f"Abandoned task {name}.{released} Your files are as they were."], {"task": name}
-    )
+    result = task.abandon(call.repo, call.name)
+    if isinstance(result, task.NoTask):
+        return report.no_task(result)
+    released = f" Released {some(result.released)}." if result.released else ""
+    said = f"Abandoned task {result.task}.{released} Your files are as they were."
+    return Reply("abandoned", [said], {"task": result.task})
 
 
 @command("task repair")
 def repair(call: Call) -> Reply:
     """Move a damaged record of tasks aside, so that they can be started again."""
-    if aside := state.repair(call.repo):
-        line = f"Moved the damaged record to {aside}. Its claims, starting trees and evidence are lost."
-        return Reply("repaired", [line], next=Command("task", "status"))
-    return Reply("unchanged", ["The record of tasks is sound."], next=Command("task", "status"))
+    aside = task.repair(call.repo)
+    if not aside:
+        return Reply("unchanged", ["The record of tasks is sound."], next=Action("task status"))
+    said = f"Moved the damaged record to {aside}. Its claims, starting trees, evidence and notes are lost."
+    return Reply("repaired", [said], next=Action("task status"))
 
 
-def _no_task(board: Board) -> Reply:
-    others = any(task.active and not task.finished for task in board.tasks.values())
-    step = Command("task", "status") if others else None
-    return Reply("no_task", ["This worktree holds no phase of a task."], next=step)
-
-
-def _started(board: Board, name: str | None) -> Task:
-    """The task that is named, or this worktree's, or the only one."""
-    if name and name not in board.tasks:
-        raise Refusal(
-            "phase_not_held", f"Task {name} has not been started.", next=Command("task", "start", name)
-        )
-    active = [task for task in board.tasks.values() if task.active]
-    if task := board.tasks[name] if name else board.current() or (active[0] if len(active) == 1 else None):
-        return task
-    choices = [Choice(f"For task {task.name}", Again(task.name)) for task in active]
-    message = "This worktree holds no phase of a task."
-    raise Refusal("phase_not_held", message, next=Command("task", "status"), choices=choices)
-
-
-def _require_trust(call: Call, commands: list[str]) -> None:
-    if not (untrusted := trust.untrusted(call.repo, commands)):
-        return
-    listed = "\n  ".join(
-        ["The task would run commands that you have not allowed:", *map(printable, untrusted)]
+def _asker(call: Call) -> task.Asker:
+    return task.Asker(
+        allows=lambda question: call.trust or (at_terminal() and confirm(question)),
+        decides=lambda question: persons_decision(call, question),
     )
-    if not call.trust and not (at_terminal() and confirm(f"{listed}\nAllow them in this clone?")):
-        raise Refusal(
-            "task_untrusted", listed, choices=[Choice("Allow them in this clone", Again("--trust"))]
-        )
-    trust.grant(call.repo, untrusted)

@@ -30,6 +30,14 @@ class Arrivals(NamedTuple):
     landed: dict[str, str | None]  # how the files that arrived stand now, before uncommitted edits
 
 
+def mode_of(version: str) -> str:
+    return version.partition(" ")[0]
+
+
+def oid_of(version: str) -> str:
+    return version.partition(" ")[2]
+
+
 def read_files(repo: Repo) -> Files:
     with Snapshot(repo) as snapshot:
         status = stage_scope(snapshot, Scope())
@@ -54,19 +62,22 @@ def arrivals(repo: Repo, old_head: str, last_move: str, head: str) -> Arrivals:
     merging = os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
     if head == old_head and not merging:
         return nothing
-    moves = reflog(repo)
-    if not moves or not moves[0].startswith(head) or (last_move and last_move not in moves):
+    moves = _moves_since(repo, last_move, head)
+    if moves is None:
         return nothing
-    since = [move.split(" ", 2) for move in moves[: moves.index(last_move) if last_move else None]]
-    authored = [move[0] for move in since if re.match(_AUTHORED, move[-1])]
-    made_here = {*authored, *(move[0] for move in since if re.match(_REPLAYED, move[-1]))}
-    tips = [head, *["MERGE_HEAD"] * merging]
+    authored = [commit for commit, how in moves if re.match(_AUTHORED, how)]
+    made_here = {*authored, *(commit for commit, how in moves if re.match(_REPLAYED, how))}
+    new_history = [head]
+    if merging:
+        new_history.append("MERGE_HEAD")
+    if old_head:
+        new_history.append(f"^{old_head}")
 
     def foreign(*revisions: str) -> list[tuple[str, str | None]]:
         commits = repo.ask("rev-list", "--no-merges", "--reverse", "--topo-order", *revisions, "--").split()
         return _written_by(repo, [commit for commit in commits if commit not in made_here])
 
-    versions = dict(foreign(*tips, *[f"^{old_head}"] * bool(old_head)))
+    versions = dict(foreign(*new_history))
     left_behind = dict(foreign(old_head, f"^{head}")) if old_head else {}
     if not versions and not left_behind:
         return nothing
@@ -77,6 +88,15 @@ def arrivals(repo: Repo, old_head: str, last_move: str, head: str) -> Arrivals:
     return Arrivals(
         versions, _written_by(repo, authored), {path: landed.get(path) for path in left_behind | versions}
     )
+
+
+def _moves_since(repo: Repo, last_move: str, head: str) -> list[tuple[str, str]] | None:
+    """Each commit that HEAD moved to, and how. None if the reflog lacks either end."""
+    moves = reflog(repo)
+    if not moves or not moves[0].startswith(head) or (last_move and last_move not in moves):
+        return None
+    recent = moves[: moves.index(last_move)] if last_move else moves
+    return [(words[0], words[-1]) for words in (move.split(" ", 2) for move in recent)]
 
 
 def _written_by(repo: Repo, commits: list[str]) -> list[tuple[str, str | None]]:

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from rdd.config import typed_toml
 from rdd.git.repo import Repo
-from rdd.model.advice import Command, Refusal
+from rdd.model.advice import Action, Refusal
 from rdd.support.database import newer_format
 from rdd.support.folders import write_atomically
 from rdd.support.text import nearest, some
@@ -50,6 +50,10 @@ class Contract(Struct, rename={"phases": "phase"}):
     format: int = FORMAT
 
     @property
+    def goal_lines(self) -> list[str]:
+        return [f"Goal: {self.goal.strip()}", *(f"Not a goal: {text}" for text in self.non_goals)]
+
+    @property
     def commands(self) -> list[str]:
         return [command for phase in self.phases for command in phase.verify]
 
@@ -73,7 +77,7 @@ def read(repo: Repo, name: str) -> Contract:
         _require_inside(repo, FOLDER)
         message = f"There is no {FOLDER}/{name}.toml here."
         others = f" There are tasks called {some(known)}." if known else ""
-        raise Refusal("task_unknown", message + others, next=Command("task", "new", name))
+        raise Refusal("task_unknown", message + others, next=Action("task new", {"name": name}))
     _require_inside(repo, known[name])
     try:
         with open(os.path.join(repo.root, known[name]), "rb") as file:
@@ -104,7 +108,8 @@ def _tidy(contract: Contract) -> None:
     for name, phase in zip(names, contract.phases, strict=True):
         after = [phase.after] if isinstance(phase.after, str) else phase.after
         phase.name, phase.after = name, [earlier.strip().lower() for earlier in after]
-        if problem := next(_problems(phase, names), None):
+        problem = next(_problems(phase, names), None)
+        if problem:
             raise typed_toml.Mistake(f"phase {name!r} {problem}")
     try:
         TopologicalSorter({phase.name: phase.after for phase in contract.phases}).prepare()

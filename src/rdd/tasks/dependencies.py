@@ -10,6 +10,7 @@ from typing import Any
 
 from rdd.config import typed_toml
 
+INDIRECT = " (indirect)"  # after the name of a Go module that only another one needs
 Reader = Callable[[str], Iterable[str]]
 _TABLE = (
     r"(?i)(?:.*[-_])?(?:dependencies|requires?|packages)|[a-z]*dependencies|require-dev|dependency-groups"
@@ -21,7 +22,8 @@ def _requirement(line: str) -> str:
     line = re.sub(r"^(?:-e|--editable)[ =]", "", line.strip()).strip()
     if "://" in line.partition("@")[0]:
         return line.partition("#egg=")[2].split("&")[0] or line.split()[0]
-    return match[0] if (match := re.match(r"[A-Za-z0-9][\w.-]*", line)) else ""
+    name = re.match(r"[A-Za-z0-9][\w.-]*", line)
+    return name[0] if name else ""
 
 
 def _requirements(text: str) -> Iterable[str]:
@@ -33,12 +35,20 @@ def _toml(text: str) -> Iterator[str]:
     tables = [("", typed_toml.loads(text))]
     for parent, table in tables:
         for key, value in table.items():
-            # Elsewhere, as in tool.setuptools.packages, these words name the project's own code.
-            wanted = re.fullmatch(_TABLE, key[-60:]) and not (parent and key.endswith("packages"))
-            if wanted and parent != "dynamic" and (key != "requires" or parent == "build-system"):
+            if _lists_packages(parent, key):
                 yield from _entries(value, grouped=bool(re.search("optional|groups", key)) or parent == "pdm")
             elif isinstance(value, dict):
                 tables.append((key, value))
+
+
+def _lists_packages(parent: str, key: str) -> bool:
+    if parent == "dynamic":  # it names files, which are read as includes
+        return False
+    if key == "requires":
+        return parent == "build-system"
+    if key.endswith("packages") and parent:  # as in tool.setuptools.packages: the project's own code
+        return False
+    return bool(re.fullmatch(_TABLE, key[-60:]))
 
 
 def _entries(value: Any, grouped: bool) -> Iterator[str]:
@@ -54,12 +64,14 @@ def _entries(value: Any, grouped: bool) -> Iterator[str]:
 
 def _setup_py(text: str) -> Iterator[str]:
     for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.keyword | ast.Assign):
-            name = node.arg if isinstance(node, ast.keyword) else getattr(node.targets[0], "id", "")
-            if re.search(r"(?i)(?<!python_)require|extras|deps", name or ""):
-                for value in node.value.values if isinstance(node.value, ast.Dict) else [node.value]:
-                    items = [getattr(item, "value", None) for item in getattr(value, "elts", [])]
-                    yield from (_requirement(item) for item in items if isinstance(item, str))
+        if not isinstance(node, ast.keyword | ast.Assign):
+            continue
+        name = node.arg if isinstance(node, ast.keyword) else getattr(node.targets[0], "id", "")
+        if not re.search(r"(?i)(?<!python_)require|extras|deps", name or ""):
+            continue
+        lists = node.value.values if isinstance(node.value, ast.Dict) else [node.value]
+        items = [getattr(item, "value", None) for one in lists for item in getattr(one, "elts", [])]
+        yield from (_requirement(item) for item in items if isinstance(item, str))
 
 
 def _setup_cfg(text: str) -> Iterator[str]:
@@ -67,7 +79,9 @@ def _setup_cfg(text: str) -> Iterator[str]:
     parser.read_string(text)
     for section in parser.sections():
         for key, value in parser.items(section):
-            if re.search(r"(?:install|setup|tests|extras)_require", section + key):
+            if re.search(r"(?:install|setup|tests|extras)_require", section + key) and not value.startswith(
+                "file:"
+            ):
                 yield from _requirements(value)
 
 
@@ -82,7 +96,8 @@ def _json(text: str) -> Iterator[str]:
 
 def _go(text: str) -> Iterator[str]:
     for line in text.splitlines():
-        if match := re.fullmatch(r"(?:require\s++)?(\S++)\s++v\d\S*+\s*+(//.*)?", line.strip()):
+        match = re.fullmatch(r"(?:require\s++)?(\S++)\s++v\d\S*+\s*+(//.*)?", line.strip())
+        if match:
             yield match[1] + (INDIRECT if "indirect" in (match[2] or "") else "")
 
 
@@ -117,13 +132,13 @@ def _yaml(text: str) -> Iterator[str]:
     """pubspec.yaml and conda's environment.yml."""
     wanted = False
     for line in text.splitlines():
+        entry = re.match(r"(?:  | *+- (?:[\w-]++::)?)(\w[\w.-]*)", line)
         if line[:1].isalpha():
             wanted = line.partition(":")[0].endswith("dependencies")
-        elif wanted and (match := re.match(r"(?:  | *+- (?:[\w-]++::)?)(\w[\w.-]*)", line)):
-            yield match[1]
+        elif wanted and entry:
+            yield entry[1]
 
 
-INDIRECT = " (indirect)"
 _GRADLE = r"""(?i:implementation|api|only|compile|classpath|kapt|ksp|processor|platform)[( ]{1,3}"""
 _GRADLE += r"""(?:group ?[:=] ?)?["']([\w.-]++)(?::|["'], ?name ?[:=] ?["'])([\w.-]++)"""
 _MANIFESTS: list[tuple[str, str, Reader]] = [

@@ -23,7 +23,7 @@ def lane(*pattern_lists: list[str]) -> Lane:
 def _spelled_out(patterns: Iterable[str]) -> list[str]:
     spelled = []
     for pattern in map(str.strip, patterns):
-        sign = "!" * pattern.startswith("!")
+        sign = "!" if pattern.startswith("!") else ""
         glob = re.sub(r"\\(?![\[\]])", "/", pattern.removeprefix("!"))  # as typed on Windows
         # In .gitignore `Makefile` means one in any folder, and so would overlap with every other lane.
         glob = glob if re.search(r"[*?]", glob) else f"/{glob}"
@@ -52,7 +52,8 @@ def overlap(first: list[str], second: list[str], root: str) -> str | None:
             after = tuple(machine.step(now, letter) for machine, now in zip(machines, states, strict=True))
             if letter != "/" and all(map(_Automaton.accepts, machines, after)):
                 return path + letter
-            if (steps := steps + 4) + sum(machine.steps for machine in machines) > _MOST_STEPS:
+            steps += 4  # a turn of this loop counts as a few of the automata's steps
+            if steps + sum(machine.steps for machine in machines) > _MOST_STEPS:
                 return "some of these paths, for all that can be told of globs this intricate"
             if all(after) and (after, letter == "/") not in seen:
                 seen.add((after, letter == "/"))
@@ -95,7 +96,8 @@ class _Automaton:
             tokens = self.globs[index][1]
             reached.add((index, at))
             while at < len(tokens) and (tokens[at] == "*" or (tokens[at] == "**" and at_name)):
-                reached.add((index, at := at + 1))
+                at += 1
+                reached.add((index, at))
         return frozenset(reached)
 
 
@@ -107,12 +109,13 @@ def _readings(glob: str, root: str, folders: set[str]) -> list[list[str]]:
     below = [*parts, "**", "*"]
     if not parts or glob.endswith(("/", "**")):
         return [below]
-    # Or `*.py` and `*.js` would overlap in a folder called a.py.
+    # What looks like a file is not read as a folder, or `*.py` and `*.js` would overlap in a.py/b.js.
     place = os.path.join(root, *parts)
     like_a_file = re.search(r"\.[a-z0-9*\[\]]{1,8}$", parts[-1]) or os.path.isfile(place)
-    return (
-        [parts] if like_a_file and parts[-1] not in folders and not os.path.isdir(place) else [parts, below]
-    )
+    is_known_folder = parts[-1] in folders or os.path.isdir(place)
+    if like_a_file and not is_known_folder:
+        return [parts]
+    return [parts, below]
 
 
 def _tokens(parts: list[str]) -> list[str]:

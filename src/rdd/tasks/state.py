@@ -14,7 +14,8 @@ import msgspec
 from msgspec import Struct
 
 from rdd.git.repo import Repo
-from rdd.model.advice import Command, Refusal
+from rdd.git.worktree import oid_of
+from rdd.model.advice import Action, Refusal
 from rdd.support import database
 from rdd.support.folders import write_atomically
 from rdd.tasks import active_marker
@@ -29,11 +30,11 @@ _MIGRATIONS = [
 _TOKEN_FILE = "rdd-worktree"
 
 
-class Desk(Struct):
-    """One task in one worktree. Its starting tree moves on only when a phase is closed there."""
+class Baseline(Struct):
+    """What one worktree's work on a task is compared with. It moves on only when a phase is closed there."""
 
     git_dir: str  # from the common directory
-    tree: str
+    tree: str  # the key of the starting tree
     head: str
     last_move: str  # the newest line of the reflog at that time
     begun: list[str] = []  # the phases that have not been closed since
@@ -46,7 +47,7 @@ class Decision(Struct):
     at: str
 
 
-class Evidence(Struct):
+class PhaseEvidence(Struct):
     worktree: str
     tree: str
     head: str
@@ -57,13 +58,20 @@ class Evidence(Struct):
     at: str
 
 
-class Task(Struct):
+class TaskNote(Struct):
+    text: str
+    at: str
+    phases: list[str]  # that the writer held
+
+
+class Task(Struct, rename={"baselines": "desks"}):
     name: str
     contract: Contract
-    desks: dict[str, Desk] = {}  # by worktree
+    baselines: dict[str, Baseline] = {}  # by worktree
     claims: dict[str, str] = {}  # phase: the worktree that holds it
-    evidence: dict[str, Evidence] = {}  # by phase, in the order of closing
+    evidence: dict[str, PhaseEvidence] = {}  # by phase, in the order of closing
     decisions: list[Decision] = []
+    notes: list[TaskNote] = []
     abandoned: bool = False
     retired: bool = False  # finished, and other work has followed
 
@@ -77,7 +85,9 @@ class Task(Struct):
 
     @property
     def trees(self) -> set[str]:
-        return {desk.tree for desk in self.desks.values()} | {proof.tree for proof in self.evidence.values()}
+        return {baseline.tree for baseline in self.baselines.values()} | {
+            proof.tree for proof in self.evidence.values()
+        }
 
     def phases(self, names: Iterable[str]) -> list[Phase]:
         wanted = set(names)
@@ -99,12 +109,13 @@ class Board:
         rows = connection.execute("SELECT name, record FROM tasks ORDER BY rowid")
         self.tasks = {name: msgspec.json.decode(record, type=Task) for name, record in rows}
         for task in self.tasks.values():
-            if not task.desks.keys() >= {*task.claims.values()}:
+            if not task.baselines.keys() >= {*task.claims.values()}:
                 raise _damaged()
-            present = {name: holder for name, holder in task.claims.items() if self.place(task, holder)}
-            lapsed, task.claims = present != task.claims, present
-            if lapsed and write:  # for good, or a worktree that came back would share a lane
-                self.save(task)
+            alive = {name: holder for name, holder in task.claims.items() if self.place(task, holder)}
+            if alive != task.claims:
+                task.claims = alive
+                if write:  # stored, or a worktree that came back would share its lane with the next holder
+                    self.save(task)
 
     def sign_in(self) -> None:
         """A worktree is known by a token, because git gives a new one the folder of one that was removed."""
@@ -115,7 +126,7 @@ class Board:
         """Where a worktree is now; None if it is gone."""
         if worktree == self.here:
             return self.repo.root
-        git_dir = os.path.normpath(os.path.join(self.repo.common_dir, task.desks[worktree].git_dir))
+        git_dir = os.path.normpath(os.path.join(self.repo.common_dir, task.baselines[worktree].git_dir))
         if _token(git_dir) != worktree:
             return None
         if git_dir == self.repo.common_dir:
@@ -125,7 +136,7 @@ class Board:
         return os.path.dirname(link) if os.path.isfile(link) or locked else None
 
     def last_active(self, task: Task, worktree: str) -> float:
-        git_dir = os.path.join(self.repo.common_dir, task.desks[worktree].git_dir)
+        git_dir = os.path.join(self.repo.common_dir, task.baselines[worktree].git_dir)
         signs = [os.path.join(git_dir, name) for name in (_TOKEN_FILE, "index", "logs/HEAD")]
         return max(map(os.path.getmtime, filter(os.path.exists, signs)), default=0)
 
@@ -156,22 +167,22 @@ class Board:
 
     def keep_tree(self, tree: dict[str, str]) -> str:
         data = os.fsencode("".join(f"{path}\0{version}\0" for path, version in sorted(tree.items())))
-        self._connection.execute(
-            "REPLACE INTO content VALUES (?, ?)", (key := hashlib.sha256(data).hexdigest(), data)
-        )
+        key = hashlib.sha256(data).hexdigest()
+        self._connection.execute("REPLACE INTO content VALUES (?, ?)", (key, data))
         return key
 
     def keep_files(self, paths: dict[str, str], read: Callable[[str], bytes | None]) -> None:
-        """Of `paths`, by hash, those that are not kept yet."""
+        """Store the content of each file that is not stored yet. `paths` has them by their hash."""
         for oid in paths.keys() - self._kept():
-            if (data := read(paths[oid])) is not None:
+            data = read(paths[oid])
+            if data is not None:
                 self._connection.execute("INSERT INTO content VALUES (?, ?)", (oid, data))
 
     def drop_unused(self) -> None:
         tasks = self.tasks.values()
-        starts = {desk.tree for task in tasks for desk in task.desks.values()}
+        starts = {baseline.tree for task in tasks for baseline in task.baselines.values()}
         used = {key for task in tasks for key in task.trees}
-        used |= {version[7:] for key in starts for version in self.tree(key).values()}
+        used |= {oid_of(version) for key in starts for version in self.tree(key).values()}
         self._connection.executemany("DELETE FROM content WHERE hash = ?", zip(self._kept() - used))
 
     def is_sound(self) -> bool:
@@ -212,7 +223,8 @@ def repair(repo: Repo) -> str | None:
     except Refusal as refusal:
         if refusal.code != "task_store_damaged":
             raise
-    os.replace(_path(repo), aside := f"{_path(repo)}.damaged-{os.urandom(4).hex()}")
+    aside = f"{_path(repo)}.damaged-{os.urandom(4).hex()}"
+    os.replace(_path(repo), aside)  # nothing is salvaged: half a starting tree would excuse or accuse work
     _remove(f"{_path(repo)}-journal")
     _remove(active_marker(repo))
     return aside
@@ -224,7 +236,7 @@ def _path(repo: Repo) -> str:
 
 def _damaged() -> Refusal:
     message = "The record of started tasks cannot be read. Their files in .rdd/tasks are not affected."
-    return Refusal("task_store_damaged", message, next=Command("task", "repair"))
+    return Refusal("task_store_damaged", message, next=Action("task repair"))
 
 
 def _remove(path: str) -> None:

@@ -1,17 +1,10 @@
-"""Which files are tests, and whether an edit of one does no more than add tests."""
+"""What a test file is to its runner, and whether an edit of one does no more than add tests."""
 
 import re
 
+from rdd.risk.kinds import is_named_as_test_case, is_test
 from rdd.support import linediff
 
-_CASE_FILE = re.compile(
-    r"(?:^|/)(?:test[_-][^/]*|tests?|[^/]*(?:[._-](?:tests?|spec|cy)|[a-z0-9](?:Tests?|Spec|IT)))"
-    r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|java|kt|scala|groovy|cs|fs|swift|dart|exs|c|cc|cpp|lua|sh|R)$"
-)
-_SUPPORT = re.compile(
-    r"(?:^|/)(?:[Tt]ests?|specs?|e2e|testdata|__(?:tests|mocks|snapshots|fixtures)__|[^/]*\.\w{0,12}Tests?)/"
-    r"|(?:^|/)conftest\.py$|\.(?:snap|bats|feature)$"
-)
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".rs", ".rb", ".sh", ".bats")
 _DECLARATION = re.compile(
     rb"(?:(?:async|public|pub) )*+(?:def test|class Test|func (?:Test|Fuzz)|(?:function|void|fun|fn) \w)\w*"
@@ -19,11 +12,33 @@ _DECLARATION = re.compile(
 )
 _COMMENT_OR_IMPORT = re.compile(rb"#(?!\[)|//|(?:import|from|use|require) ")
 _AFFECTS_OTHERS = re.compile(rb"(?i)only: |go:build|\+build|exit\(|[@\[]before|setup|testmain|import \*")
+_ATTRIBUTE = (b"@", b"[", b"#[")  # a decorator or an annotation: it applies to what follows
+_RUNNER_SETTINGS = re.compile(
+    r"(?:^|/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|(?:site|user)customize\.py|\.rspec|\.mocharc\.\w+"
+    r"|(?:jest|vitest)\.(?:config|setup)\.\w+|phpunit\.xml(?:\.dist)?|junit-platform\.properties)$"
+)
+_PROGRAM_ENDINGS = (
+    *_CODE,
+    ".jsx",
+    ".tsx",
+    ".mts",
+    ".cts",
+    ".go",
+    ".php",
+    ".java",
+    ".kt",
+    ".cs",
+    ".exs",
+    ".lua",
+)
+# In a file of test cases: what runs when it is loaded, and reaches beyond the file.
+_REACHES_OTHER_FILES = re.compile(
+    rb"^(?:\w++(?:\.\w++)++(?:\[[^\n\]]{0,100}+\])? ?=[^=]|setattr\(|pytest_plugins|(?:mock\.)?patch\b"
+    rb"|(?:os\._|sys\.|process\.)exit\(|func (?:TestMain|init)\(|before(?:Each)?\(|RSpec\.configure)"
+    rb"|\.only\(",
+    re.MULTILINE,
+)
 _INLINE_TESTS = re.compile(rb"^#\[cfg\(test\)\]\r?\nmod \w+ \{", re.MULTILINE)
-
-
-def is_test(path: str) -> bool:
-    return not path.endswith((".md", ".rst")) and bool(_CASE_FILE.search(path) or _SUPPORT.search(path))
 
 
 def holds_cases(path: str, data: bytes) -> bool:
@@ -33,7 +48,7 @@ def holds_cases(path: str, data: bytes) -> bool:
     declares = any(
         re.match(rb"(?:it|test|describe)\b|def test_|#\[test", line.strip()) for line in data.split(b"\n")
     )
-    return bool(_CASE_FILE.search(path)) or (path.endswith(_CODE) and declares)
+    return is_named_as_test_case(path) or (path.endswith(_CODE) and declares)
 
 
 def failing(path: str) -> bytes:
@@ -51,45 +66,55 @@ def with_old_tests(path: str, old: bytes, new: bytes | None) -> bytes | None:
     """The file as the old tests need it. A Rust source keeps its new code above its old test module."""
     if is_test(path):
         return old
-    if not (before := _INLINE_TESTS.search(old)) or new is None:
+    before = _INLINE_TESTS.search(old)
+    if not before or new is None:
         return None
     now = _INLINE_TESTS.search(new)
     return (new[: now.start()] if now else new + b"\n") + old[before.start() :]
 
 
-def silences_others(path: str, data: bytes) -> bool:
-    """A new file that can keep old tests from running."""
-    return path.endswith("conftest.py") and bool(re.search(rb"skip|xfail|collect|deselect|makereport", data))
+def may_sway_old_tests(path: str, data: bytes) -> bool:
+    """Whether a new file can change how old tests end. A runner may load a helper that no test imports."""
+    if not data.strip():
+        return False
+    if _RUNNER_SETTINGS.search(path):
+        return True
+    if not is_test(path) or is_fixture(path) or not path.endswith(_PROGRAM_ENDINGS):
+        return False
+    return not holds_cases(path, data) or bool(_REACHES_OTHER_FILES.search(data))
 
 
 def only_adds(old: bytes, new: bytes) -> bool:
     """True only where that is plain to see. Any other edit is settled by running the old tests."""
     before, after = ([line for line in data.splitlines() if line.strip()] for data in (old, new))
-    names = {match[0] for line in before if (match := _DECLARATION.match(line.strip()))}
-    words = set(re.findall(rb"\w+", old))
+    old_tests = {match[0] for match in map(_DECLARATION.match, map(bytes.strip, before)) if match}
+    old_words = set(re.findall(rb"\w+", old))
     for hunk in linediff.diff(before, after):
         added = after[hunk.new.start : hunk.new.stop]
-        imported = b" ".join(line.partition(b" import ")[2] for line in added if line.startswith(b"from "))
-        if hunk.old or any(map(_AFFECTS_OTHERS.search, added)) or words & {*re.findall(rb"\w+", imported)}:
+        if hunk.old or any(map(_AFFECTS_OTHERS.search, added)) or old_words & _imported_names(added):
             return False
-        if not (code := [line for line in added if not _COMMENT_OR_IMPORT.match(line.strip())]):
-            continue
-        # The outermost lines must be new tests, and must leave no old line inside one of them.
-        depth = _indent(code[0])
-        outer = [line.strip() for line in code if _indent(line) <= depth and line.strip(b" \t{}()];")]
-        tests = [
-            _DECLARATION.match(line) for line in outer if not line.startswith((b"@", b"[", b"#[", b"end"))
-        ]
+        code = [line for line in added if not _COMMENT_OR_IMPORT.match(line.strip())]
         following = b"".join(after[hunk.new.stop : hunk.new.stop + 1])
-        if (
-            not tests
-            or not all(test and test[0] not in names for test in tests)
-            or _indent(following) > depth
-        ):
-            return False
-        if outer[-1].startswith((b"@", b"[", b"#[")):  # it would apply to the old test below
+        if code and not _are_new_tests(code, following, old_tests):
             return False
     return True
+
+
+def _imported_names(lines: list[bytes]) -> set[bytes]:
+    imported = b" ".join(line.partition(b" import ")[2] for line in lines if line.startswith(b"from "))
+    return set(re.findall(rb"\w+", imported))
+
+
+def _are_new_tests(code: list[bytes], following: bytes, old_tests: set[bytes]) -> bool:
+    """Whether these added lines are whole tests with new names. `following` is the old line below them."""
+    depth = _indent(code[0])
+    outermost = [line.strip() for line in code if _indent(line) <= depth and line.strip(b" \t{}()];")]
+    tests = [_DECLARATION.match(line) for line in outermost if not line.startswith((*_ATTRIBUTE, b"end"))]
+    if not tests or not all(test and test[0] not in old_tests for test in tests):
+        return False
+    swallows_old_lines = _indent(following) > depth
+    decorates_an_old_test = outermost[-1].startswith(_ATTRIBUTE)
+    return not swallows_old_lines and not decorates_an_old_test
 
 
 def _indent(line: bytes) -> int:

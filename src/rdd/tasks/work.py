@@ -5,35 +5,25 @@ import posixpath
 import re
 from functools import cached_property
 
-from msgspec import Struct
-
 from rdd.git import worktree
 from rdd.git.repo import Repo
-from rdd.git.worktree import Files, Tree
+from rdd.git.worktree import Files, Tree, oid_of
 from rdd.model.change import SUBMODULE, SYMLINK
 from rdd.risk import is_lock_file
-from rdd.support.secrets import redact
 from rdd.support.text import printable
-from rdd.tasks import dependencies, testfiles
+from rdd.tasks import dependencies, includes, testfiles
 from rdd.tasks.contract import Phase, is_contract
 from rdd.tasks.lanes import Lane, lane
-from rdd.tasks.state import Board, Desk, Task
+from rdd.tasks.state import Baseline, Board, Task
 
 MOST_KEPT_BYTES = 16 * 1024 * 1024
 CACHE = re.compile(r"(?:^|/)(?:__pycache__|\.(?:pytest|mypy|ruff)_cache|\.DS_Store|\.coverage)(?:/|$)")
 
 
-class Breach(Struct):
-    kind: str  # outside_paths, new_dependency or unreadable_manifest
-    path: str
-    reason: str
-    dependency: str | None = None
-
-
-def read_files(repo: Repo, desk: Desk | None = None) -> Files:
+def read_files(repo: Repo, baseline: Baseline | None = None) -> Files:
     """The worktree's files, less those that no contract is about."""
     files = worktree.read_files(repo)
-    made = set(desk.by_products if desk else ())
+    made = set(baseline.by_products if baseline else ())
 
     def counts(path: str) -> bool:
         return not (is_contract(path) or CACHE.search(path) or (made and printable(path) in made))
@@ -57,15 +47,21 @@ def read_file(repo: Repo, path: str) -> bytes | None:
 def set_start(board: Board, task: Task, files: Files, start: Tree) -> None:
     """Make `start` this worktree's starting tree."""
     repo = board.repo
+    manifests = includes.reached_from(
+        filter(dependencies.is_manifest, start), lambda path: read_file(repo, path)
+    )
+    # Only these are read again later, and only while they are on disk as they are in the starting tree.
     needed = {
-        version[7:]: path
+        oid_of(version): path
         for path, version in start.items() & files.tree.items()
-        if testfiles.may_hold_tests(path) or dependencies.is_manifest(path)
+        if testfiles.may_hold_tests(path) or path in manifests
     }
     board.keep_files(needed, lambda path: read_file(repo, path))
-    desk = task.desks.setdefault(board.here, Desk(os.path.relpath(repo.git_dir, repo.common_dir), "", "", ""))
-    desk.tree, desk.head = board.keep_tree(start), files.head
-    desk.last_move = next(iter(worktree.reflog(repo)), "")
+    baseline = task.baselines.setdefault(
+        board.here, Baseline(os.path.relpath(repo.git_dir, repo.common_dir), "", "", "")
+    )
+    baseline.tree, baseline.head = board.keep_tree(start), files.head
+    baseline.last_move = next(iter(worktree.reflog(repo)), "")
 
 
 def writable(phases: list[Phase]) -> Lane:
@@ -80,21 +76,23 @@ def writable(phases: list[Phase]) -> Lane:
 
 class Work:
     def __init__(self, board: Board, task: Task) -> None:
-        self.board, self.task, self.desk = board, task, task.desks[board.here]
-        self.files = read_files(board.repo, self.desk)
+        self.board, self.task, self.baseline = board, task, task.baselines[board.here]
+        self.files = read_files(board.repo, self.baseline)
 
     @cached_property
     def start(self) -> Tree:
         """The starting tree, brought up to date with what pulls and merges brought in."""
-        frozen = self.board.tree(self.desk.tree)
-        arrived = worktree.arrivals(self.board.repo, self.desk.head, self.desk.last_move, self.files.head)
+        frozen = self.board.tree(self.baseline.tree)
+        arrived = worktree.arrivals(
+            self.board.repo, self.baseline.head, self.baseline.last_move, self.files.head
+        )
         ours = {path for path, version in arrived.committed_here if version != frozen.get(path)}
         start: dict[str, str | None] = dict(frozen)
         for path, landed in arrived.landed.items():
-            if self.files.tree.get(path) != frozen.get(path) and not (
-                is_contract(path) or CACHE.search(path)
-            ):
-                start[path] = arrived.versions.get(path, frozen.get(path)) if path in ours else landed
+            if self.files.tree.get(path) == frozen.get(path) or is_contract(path) or CACHE.search(path):
+                continue
+            # Where both sides wrote, what landed holds our edit too, and that must still count as a write.
+            start[path] = arrived.versions.get(path, frozen.get(path)) if path in ours else landed
         return {path: version for path, version in start.items() if version}
 
     @cached_property
@@ -115,52 +113,7 @@ class Work:
     def edits_since(self, name: str) -> list[str]:
         """What makes the evidence of a phase stale: any edit that another phase does not answer for."""
         closed = self.task.closed_by(self.board.here)
-        later = writable(self.task.phases([*closed[closed.index(name) + 1 :], *self.desk.begun]))
+        later = writable(self.task.phases([*closed[closed.index(name) + 1 :], *self.baseline.begun]))
         own, anyones = writable(self.task.phases([name])), writable(self.task.contract.phases)
         edited = differing(self.board.tree(self.task.evidence[name].tree), self.files.tree)
         return [path for path in edited if not later(path) and (own(path) or not anyones(path))]
-
-    def breaches(self, phases: list[Phase]) -> list[Breach]:
-        """Judged by `phases`, and by the others that were begun in this worktree."""
-        phases = self.task.phases([*(phase.name for phase in phases), *self.desk.begun])
-        allowed = writable(phases)
-        found = [
-            Breach("outside_paths", printable(path), f"was {self._verb(path)} outside the phase's paths")
-            for path in self.written
-            if not allowed(path)
-        ]
-        return found + self._new_dependencies(phases)
-
-    def _verb(self, path: str) -> str:
-        return "added" if path not in self.start else "changed" if path in self.files.tree else "deleted"
-
-    def _new_dependencies(self, phases: list[Phase]) -> list[Breach]:
-        def allowed(name: str) -> bool:
-            return any(dependencies.allows(phase.new_dependencies, name) for phase in phases)
-
-        if any(phase.new_dependencies is True for phase in phases):
-            return []
-        manifests = list(filter(dependencies.is_manifest, self.written))
-        known: set[tuple[str, str]] = set()
-        for path in filter(self.start.__contains__, manifests):  # so that moving one adds nothing
-            declared = dependencies.declared(path, self.old(path) or b"") or ()
-            known |= {(ecosystem, name.removesuffix(dependencies.INDIRECT)) for ecosystem, name in declared}
-        found = []
-        for path in filter(self.files.tree.__contains__, manifests):
-            if testfiles.is_fixture(path) or self.files.tree[path].startswith(SYMLINK):
-                continue
-            if (data := self.new(path)) is None or (now := dependencies.declared(path, data)) is None:
-                reason = "does not parse or is over 1 MiB, so its dependencies cannot be checked"
-                found.append(Breach("unreadable_manifest", printable(path), reason))
-                continue
-            added = sorted(
-                name for kind, name in now if (kind, name.removesuffix(dependencies.INDIRECT)) not in known
-            )
-            # Go marks as indirect what a new dependency needs in turn, and until `go mod tidy` that one too.
-            direct = [name for name in added if not name.endswith(dependencies.INDIRECT)]
-            for name in direct if direct or any(map(allowed, added)) else added:
-                if not allowed(name):
-                    name = printable(redact(name.removesuffix(dependencies.INDIRECT)))
-                    reason = f"adds the dependency {name}, which the phase does not allow"
-                    found.append(Breach("new_dependency", printable(path), reason, name))
-        return found

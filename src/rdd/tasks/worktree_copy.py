@@ -26,7 +26,7 @@ _NO_WRITES = {
 }
 
 
-class Scratch:
+class WorktreeCopy:
     def __init__(self, repo: Repo, root: str) -> None:
         self.source, self.root = os.path.realpath(repo.root), root
         self._links: dict[str, str] = {}  # made last, so that no file is ever written through one
@@ -48,11 +48,12 @@ class Scratch:
         if mode == "120000":
             self._links[path] = os.fsdecode(data)
             return
-        with open(place := self._make_way(path), "wb") as file:
+        place = self._make_way(path)
+        with open(place, "wb") as file:
             file.write(data)
         os.chmod(place, int(mode[-3:], 8))
 
-    def copy(self, path: str) -> None:
+    def bring(self, path: str) -> None:
         origin = os.path.join(self.source, path)
         if os.path.islink(origin):
             self._links[path] = os.readlink(origin)
@@ -63,25 +64,35 @@ class Scratch:
 
     def bring_ignored(self, top: str) -> None:
         """Bring what git does not list: packages, build output, local settings. Too much is left out."""
-        files, size, waiting = [], 0, [top]
+        files, size = [], 0
+        for path in self._files_below(top):
+            files.append(path)
+            size += os.lstat(os.path.join(self.source, path)).st_size
+            if size > _MOST_IGNORED_BYTES or len(files) > _MOST_IGNORED_FILES:
+                return
+        for path in files:
+            if not os.path.lexists(os.path.join(self.root, path)):
+                self.bring(path)
+
+    def _files_below(self, top: str) -> Iterator[str]:
+        """Those to copy. Installed packages that are met on the way are linked instead."""
+        waiting = [top]
         for path in waiting:
             origin, name = os.path.join(self.source, path), os.path.basename(path)
             if name in _REBUILT or CACHE.search(name):
                 continue
             if os.path.islink(origin) or not os.path.isdir(origin):
-                files.append(path)
-                size += os.lstat(origin).st_size
-            elif name == "node_modules":
+                yield path
+                continue
+            names = os.listdir(origin)
+            is_cargo_output = ".rustc_info.json" in names
+            is_other_repository = ".git" in names and path != top
+            if name == "node_modules":
                 self._link_packages(path)
-            elif {"pyvenv.cfg", "conda-meta"} & {*(names := os.listdir(origin))}:
+            elif "pyvenv.cfg" in names or "conda-meta" in names:
                 self._links[path] = origin
-            elif ".rustc_info.json" not in names and (path == top or ".git" not in names):
+            elif not is_cargo_output and not is_other_repository:
                 waiting += [f"{path}/{name}" for name in names]
-            if size > _MOST_IGNORED_BYTES or len(files) > _MOST_IGNORED_FILES:
-                return
-        for path in files:
-            if not os.path.lexists(os.path.join(self.root, path)):
-                self.copy(path)
 
     def _link_packages(self, folder: str) -> None:
         """One by one, so that caches land in the copy and a workspace's packages lead to the copy."""
@@ -89,7 +100,7 @@ class Scratch:
             path = f"{folder}/{name}"
             origin = os.path.join(self.source, path)
             if os.path.islink(origin) or os.path.isfile(origin):
-                self.copy(path)
+                self.bring(path)
             elif name.startswith("@"):
                 self._link_packages(path)
             else:
@@ -105,26 +116,27 @@ class Scratch:
                 os.symlink(target, self._make_way(path), target_is_directory=os.path.isdir(origin))
 
     def _make_way(self, path: str) -> str:
-        os.makedirs(os.path.dirname(place := os.path.join(self.root, path)), exist_ok=True)
+        place = os.path.join(self.root, path)
+        os.makedirs(os.path.dirname(place), exist_ok=True)
         return place
 
 
 @contextmanager
-def scratch_copy(
+def copy_of_worktree(
     repo: Repo, paths: Iterable[str], instead: Mapping[str, tuple[str, bytes] | None]
-) -> Iterator[Scratch]:
+) -> Iterator[WorktreeCopy]:
     """A copy of `paths`, with a mode and content for some from `instead`; None leaves one out."""
     with scratch_folder() as folder:
-        scratch = Scratch(repo, os.path.join(os.path.realpath(folder), os.path.basename(repo.root)))
-        os.makedirs(scratch.root)
+        copy = WorktreeCopy(repo, os.path.join(os.path.realpath(folder), os.path.basename(repo.root)))
+        os.makedirs(copy.root)
         for path in paths:
             if path not in instead:
-                scratch.copy(path)
+                copy.bring(path)
         for path, version in instead.items():
             if version:
-                scratch.write(path, *version)
+                copy.write(path, *version)
         for path in worktree.ignored(repo):
-            if path not in instead and not os.path.lexists(os.path.join(scratch.root, path)):
-                scratch.bring_ignored(path)
-        scratch.link()
-        yield scratch
+            if path not in instead and not os.path.lexists(os.path.join(copy.root, path)):
+                copy.bring_ignored(path)
+        copy.link()
+        yield copy

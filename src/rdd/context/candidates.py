@@ -1,5 +1,6 @@
 """The pieces of code that a change touches through its names, and what each is worth."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,12 +8,14 @@ from typing import NamedTuple
 
 from rdd.context.cues import Cue
 from rdd.context.places import Place, Role, SourceFile
-from rdd.context.relevance import Nearness, is_prose, is_test
+from rdd.context.relevance import Nearness, Purpose
 from rdd.context.survey import Survey
 
 _TEST_SHARE = 0.5  # of what the same use is worth in the product
 _STAND_IN_SHARE = 0.15  # a test's own definition of a name is a fake
-_NEIGHBOUR_WORTH = 0.12
+_HELPER_SHARE = 0.25
+_LEAST_WORTH_TO_FOLLOW = 0.3
+_NEIGHBOUR_WORTH = 0.2
 _NEIGHBOUR_REACH = 150  # lines, at which its worth has halved
 _NEIGHBOUR_PIECE = 40
 
@@ -49,21 +52,41 @@ class Candidates:
                 for place in by_path[path].places(name)
             ]
             unopened = sum(path not in by_path for path in paths)
-            for file, place, worth in (*self._definitions(cue, places), *self._uses(cue, places, unopened)):
-                candidate = self._candidate(file, place.lines)
-                reason = Reason(place.role, name)
-                candidate.worth[reason] = max(worth, candidate.worth.get(reason, 0.0))
-                candidate.named_at[reason] = place.named_at
+            for file, place, worth in self._definitions(cue, places):
+                is_home = self._nearness.is_changed(file.path)
+                likely_worth = worth if is_home else worth * self._survey.confidence(name)
+                self._add(file, place, name, likely_worth)
+                if likely_worth >= _LEAST_WORTH_TO_FOLLOW and not cue.is_changed:
+                    self._add_helpers(file, place, likely_worth * _HELPER_SHARE)
+            for file, place, worth in self._uses(cue, places, unopened):
+                self._add(file, place, name, worth)
+
+    def _add(self, file: SourceFile, place: Place, name: str, worth: float) -> None:
+        candidate, reason = self._candidate(file, place.lines), Reason(place.role, name)
+        candidate.worth[reason] = max(worth, candidate.worth.get(reason, 0.0))
+        candidate.named_at[reason] = place.named_at
+
+    def _add_helpers(self, file: SourceFile, place: Place, worth: float) -> None:
+        """A function that the change calls often leaves the real work to another in its file."""
+        called = set(re.findall(r"(\w++)\(", "\n".join(file.lines[index] for index in place.lines)))
+        for block in file.outline.blocks:
+            if block.is_function and block.name in called and block.lines.start not in place.lines:
+                helper = Place(Role.DEFINES, block.lines.start, file.show_definition(block))
+                self._add(file, helper, block.name, worth)
 
     def add_neighbours(self, file: SourceFile, touched: list[int]) -> None:
         """The rest of a changed file shares its state and its rules, even where it shares no rare name."""
         landmarks = touched[:: len(touched) // 50 + 1]
-        if not landmarks or is_test(file.path) or is_prose(file.path):
+        if not landmarks or file.purpose is not Purpose.PRODUCT:
             return
+        changed_functions = {file.outline.function_at(index, 0) for index in landmarks} - {None}
         for piece in _pieces(file):
             distance = min(abs(index - piece.start) for index in landmarks)
             candidate = self._candidate(file, frozenset({*file.headers(piece.start), *piece}))
-            candidate.worth[Reason(Role.NEIGHBOUR, "")] = _NEIGHBOUR_WORTH / (1 + distance / _NEIGHBOUR_REACH)
+            worth = _NEIGHBOUR_WORTH / (1 + distance / _NEIGHBOUR_REACH)
+            if file.outline.function_at(piece.start, 0) in changed_functions:
+                worth *= 3  # the rest of a function that was too long to show whole
+            candidate.worth[Reason(Role.NEIGHBOUR, "")] = worth
 
     def _candidate(self, file: SourceFile, lines: frozenset[int]) -> Candidate:
         return self._found.setdefault((file.path, lines), Candidate(file, lines))
@@ -73,14 +96,15 @@ class Candidates:
     ) -> Iterator[tuple[SourceFile, Place, float]]:
         """Of several definitions with one name, the nearest is probably the one that is meant."""
         definitions = [(file, place) for file, place in places if place.role is Role.DEFINES]
-        odds = {file.path: self._odds_of_being_meant(file.path) for file, _ in definitions}
+        odds = {file.path: self._odds_of_being_meant(file) for file, _ in definitions}
         total = sum(odds[file.path] for file, _ in definitions)
         for file, place in definitions:
             share = odds[file.path] / total
             yield file, place, cue.definition * share * min(1.0, 2 * odds[file.path] ** (1 / 3))
 
-    def _odds_of_being_meant(self, path: str) -> float:
-        return (self._nearness.of(path) * (_STAND_IN_SHARE if is_test(path) else 1.0)) ** 3
+    def _odds_of_being_meant(self, file: SourceFile) -> float:
+        share = _STAND_IN_SHARE if file.purpose is Purpose.TEST else 1.0
+        return (self._nearness.of(file.path) * share) ** 3
 
     def _uses(
         self, cue: Cue, places: list[tuple[SourceFile, Place]], unopened: int
@@ -91,7 +115,7 @@ class Candidates:
         for file, place in uses:
             users[place.role].add((file.path, place.lines))
         for file, place in uses:
-            rarity = (len(users[place.role]) + 2 * unopened) ** -0.6
+            rarity = (len(users[place.role]) + 2 * unopened) ** (-0.45 if cue.is_changed else -0.65)
             worth = cue.uses * rarity * self._nearness.of(file.path)
             if place.role is Role.TESTS:
                 worth *= _TEST_SHARE if cue.is_changed else _STAND_IN_SHARE

@@ -10,13 +10,15 @@ from rdd.risk.syntax import Source
 class ParsedSide:
     def __init__(self, file: FileChange, side: Side) -> None:
         lines = file.lines(side)
-        source = Source(lines, language_of(file.path, "\n".join(lines[:1])))
+        language = language_of(file.path, "\n".join(lines[:1]))
+        source = Source(lines, language)
+        self.is_known_language = bool(language.name)
         self.code = source.code  # comments are blanked
         self.bare = source.bare  # strings too
         # After an error, such as at a C macro, the grammar may join two functions or cut one short.
         end_of_trust = len(lines) if source.broken_at is None else source.broken_at
         blocks = [
-            Block(found.lines, found.name, found.is_function)
+            Block(found.lines, found.name.strip("#?!="), found.is_function)
             for found in source.definitions
             if found.lines.stop <= end_of_trust
         ]

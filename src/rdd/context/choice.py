@@ -23,8 +23,10 @@ _LEAST_WORTH = 0.02
 _REPEAT_DISCOUNT = 0.8  # each further place for the same reason teaches less
 _SIZE_OF_NO_CONSEQUENCE = 600  # characters; below it, smaller is hardly better
 _HEADING_ALLOWANCE = 160
-_LEFT_OUT_SHARE = 0.06
+_LEFT_OUT_SHARE, _MOST_LEFT_OUT = 0.1, 1_800  # of the budget, and in characters
 _MOST_REASONS = 6
+_MOST_NAMES_LISTED = 12
+_LEAST_WEIGHT_LISTED = 0.5
 
 
 class Excerpt(NamedTuple):
@@ -57,7 +59,9 @@ def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
             changed[file] = SourceFile(file.path, redacted_lines(file.new_bytes), new.outline)
 
     strongest = cues.strongest()
-    nearness = Nearness(files, imported_words)
+    # Code that says `Freezer` probably means freezer.go, whether or not it imports that by name.
+    named = {name.lower() for name, cue in strongest.items() if cue.definition >= _LEAST_WEIGHT_LISTED}
+    nearness = Nearness(files, imported_words | named)
     survey = Survey(tree, strongest, nearness)
     others = survey.open_best(already_open={file.path for file in files})
     candidates = Candidates(strongest, survey, nearness)
@@ -66,7 +70,7 @@ def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
         candidates.add_neighbours(source, touched_lines(file))
 
     selection = _Selection(shown)
-    selection.fill(candidates.all(), int(budget * (1 - _LEFT_OUT_SHARE)))
+    selection.fill(candidates.all(), budget - min(int(budget * _LEFT_OUT_SHARE), _MOST_LEFT_OUT))
     opened = {*shown, *(source.path for source in others)}
     left_out = [
         *_limits_of_the_search(tree, survey),
@@ -167,18 +171,16 @@ def _names_left_out(
     for name, cue in cues.items():
         unopened = [path for path in survey.mentioned_in.get(name, []) if path not in opened]
         paths = list(dict.fromkeys([*omitted.get(name, []), *unopened]))
-        if paths and not cue.home:
+        if paths and not cue.home and max(cue.uses, cue.definition) >= _LEAST_WEIGHT_LISTED:
             worth = max(cue.uses, cue.definition) / len(paths) ** 0.5
             lines.append(
                 (not cue.is_changed, -worth, f"more of {name}, in {some(map(rows.quoted, paths), 3)}")
             )
-    return [line for *_, line in sorted(lines)]
+    return [line for *_, line in sorted(lines)[:_MOST_NAMES_LISTED]]
 
 
 def _within(budget: int, excerpts: list[Excerpt], left_out: list[str]) -> Context:
-    while excerpts and len(Context(excerpts, []).text) > budget:
-        excerpts = excerpts[:-1]
-    room = min(budget - len(Context(excerpts, [""]).text), int(budget * _LEFT_OUT_SHARE) + 500)
+    room = min(budget - len(Context(excerpts, [""]).text), _MOST_LEFT_OUT)
     listed = []
     for line in left_out:
         room -= len(f"- {line}\n")

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rdd.context.changed import ParsedSide, touched_lines
-from rdd.context.relevance import is_prose, is_test
+from rdd.context.relevance import Purpose, purpose_of
 from rdd.context.shown import MOST_FUNCTION_LINES
 from rdd.model.change import FileChange
 from rdd.support.secrets import redact
 
 _NAME = re.compile(r"(\.|->|::|@)?\b([^\W\d]\w{2,80}+)\b(\s?\(|!\()?")
 _KEY = re.compile(r"""["'`]([A-Za-z_/-][\w./:-]{2,60}+)["'`]""")
+_JOINS_WORDS = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9][_./-]++[A-Za-z0-9]|[A-Z]{2}[a-z]")
 _KEYWORDS = frozenset(
     """
     and any assert async await bool boolean break byte case catch char class cls const continue def default
@@ -24,8 +25,14 @@ _KEYWORDS = frozenset(
     val var void when while with yield
     """.split()  # noqa: SIM905
 )
-_MOST_CUES = 400
+_MOST_CUES = 300
+_CLOSE, _FAR = 6, 100  # lines from a change
 _MOST_LINES_READ = 3_000  # of one file: a change of this size has cues enough
+
+
+def is_compound(name: str) -> bool:
+    """Of several words, as `max_age`, `maxAge` and `max-age` are. Such a name is rarely shared by chance."""
+    return bool(_JOINS_WORDS.search(name))
 
 
 @dataclass
@@ -47,16 +54,18 @@ class Cues:
         return dict(ranked[:_MOST_CUES])
 
     def add_file(self, file: FileChange, old: ParsedSide, new: ParsedSide) -> None:
-        if is_prose(file.path):
+        purpose = purpose_of(file.path)
+        if purpose in (Purpose.PROSE, Purpose.DATA):
             return
         found = [
             *_changed_definitions(file, old, new),
             *_on_changed_lines(file, old, new),
             *_in_changed_functions(file, new),
+            *_in_enclosing_types(file, new),
         ]
         # A secret must not become a name to search for, nor be given as a reason.
         visible = redact(file.old_text) + redact(file.new_text)
-        share = 0.3 if is_test(file.path) else 1.0
+        share = 0.3 if purpose is Purpose.TEST else 1.0
         is_visible = {name: name in visible for name in {name for name, _ in found}}
         for name, cue in found:
             if is_visible[name] and name not in _KEYWORDS and len(name) > 1:
@@ -86,13 +95,13 @@ def _changed_definitions(file: FileChange, old: ParsedSide, new: ParsedSide) -> 
     # Whoever relied on a definition that was rewritten or removed is the most likely to break.
     for side, indexes, weight in ((old, removed, 2.0), (new, added, 1.0)):
         for index in indexes:
-            for name in _defined_on(side, index):
-                yield name, Cue(definition=0.5, uses=weight, is_changed=True)
-
-
-def _defined_on(side: ParsedSide, index: int) -> list[str]:
-    first_names = [match[2] for match in _NAME.finditer(side.bare[index])][:6]
-    return [name for name in first_names if name not in _KEYWORDS and side.outline.definition(name, index)]
+            defined = side.outline.defined_at(index)
+            if (
+                defined
+                and side.bare[index].strip(' "')
+                and (side.is_known_language or is_compound(defined.name))
+            ):
+                yield defined.name, Cue(definition=0.5, uses=weight, is_changed=True)
 
 
 def _on_changed_lines(file: FileChange, old: ParsedSide, new: ParsedSide) -> Iterator[tuple[str, Cue]]:
@@ -114,18 +123,40 @@ def _in_changed_functions(file: FileChange, new: ParsedSide) -> Iterator[tuple[s
     functions = {new.outline.function_at(index, MOST_FUNCTION_LINES) for index in touched}
     lines = sorted({index for function in functions if function for index in function.lines} - touched)
     for index in lines[:_MOST_LINES_READ]:
-        is_close = not touched.isdisjoint(range(index - 6, index + 7))
-        weight = 0.35 if is_close else 0.12
+        if touched.isdisjoint(range(index - _FAR, index + _FAR)):
+            continue
+        weight = 0.12 if touched.isdisjoint(range(index - _CLOSE, index + _CLOSE + 1)) else 0.35
         for name, is_shared in _names(new, [index]):
             yield name, Cue(definition=weight, uses=weight * 0.3, home=None if is_shared else file.path)
 
 
+def _in_enclosing_types(file: FileChange, new: ParsedSide) -> Iterator[tuple[str, Cue]]:
+    """A base class or an interface says what its methods must do."""
+    around = (
+        block for index in touched_lines(file)[:_MOST_LINES_READ] for block in new.outline.around(index)
+    )
+    for name, is_shared in _names(new, sorted({block.lines.start for block in around})):
+        if is_shared:
+            yield name, Cue(definition=0.3)
+
+
 def _names(side: ParsedSide, indexes: Iterable[int]) -> Iterator[tuple[str, bool]]:
-    """Each name and key, with whether other files may share it. A plain variable is taken for a local."""
+    """Each name and key, with whether other files may share it."""
     for index in indexes:
-        is_outside_functions = not any(block.is_function for block in side.outline.around(index))
-        for member, name, call in _NAME.findall(side.bare[index]):
-            is_compound = "_" in name.strip("_") or not name.islower()
-            yield name, bool(member or call or name[0].isupper() or (is_outside_functions and is_compound))
-        if index not in side.outline.imports:
-            yield from ((key, True) for key in _KEY.findall(side.code[index]))
+        is_in_function = any(block.is_function for block in side.outline.around(index))
+        in_code = _NAME.findall(side.bare[index])
+        for member, name, call in in_code:
+            if member or call or (name[0].isupper() and side.is_known_language):
+                yield name, True
+            elif is_in_function:
+                yield name, False  # most likely a local variable
+            else:
+                yield name, is_compound(name)
+        if index not in side.outline.imports and side.code[index] != side.bare[index]:
+            yield from ((key, True) for key in _keys(side.code[index], {name for _, name, _ in in_code}))
+
+
+def _keys(line: str, names_in_code: set[str]) -> list[str]:
+    """Strings of one word, and names inside longer strings, such as a query's tables."""
+    inside = [name for _, name, _ in _NAME.findall(line) if name not in names_in_code and is_compound(name)]
+    return list(dict.fromkeys([*_KEY.findall(line), *inside]))

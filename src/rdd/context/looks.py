@@ -12,7 +12,7 @@ from itertools import chain, islice
 from rdd.context import rows
 from rdd.context.mentions import likely_defined, lines_with
 from rdd.context.places import Role, SourceFile
-from rdd.context.relevance import is_prose, is_test, is_worth_searching
+from rdd.context.relevance import purpose_of
 from rdd.context.tree import Tree, holds_secrets, readable_paths, redacted_lines
 from rdd.model.look import Look
 from rdd.support.secrets import redact
@@ -122,7 +122,7 @@ def _lines_of_file(look: Look, path: str, tree: Tree) -> str:
 def _files_with(needle: str, paths: list[str], tree: Tree) -> Iterator[tuple[str, bytes]]:
     """Product code first, then tests, then prose and data."""
     wanted = needle.encode(errors="backslashreplace")
-    ordered = sorted(paths, key=lambda path: (not is_worth_searching(path), is_prose(path), is_test(path)))
+    ordered = sorted(paths, key=purpose_of)
     return ((path, content) for path, content in tree.read_each(ordered) if wanted in content)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 _ONLY_NAMES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else ord(" ") for byte in range(256)
 )
+_WORD_CHARACTER = re.compile(r"\w")
 _DEFINITION = re.compile(
     rb"\n(?:[ \t]*+(?:export |pub |async |#)?(?:def|class|func|fn|fun|function|type|struct|enum"
     rb"|interface|trait|module|const|define) (?:\([^)\n]*+\) |self\.)?(\w++)"
@@ -38,16 +39,19 @@ class NameFinder:
         ]
 
 
-def lines_with(name: str, text: str, whole_word: bool = True) -> Iterator[int]:
-    """The index of each line of `text` that has `name`."""
-    index, counted = 0, 0
-    pattern = re.escape(name)
-    if whole_word:  # the name leads the pattern, because `re` skips ahead only to a literal
-        pattern += rf"(?<!\w.{{{len(name)}}})(?!\w)"
-    for match in re.finditer(f"{pattern}.*", text):
-        index += text.count("\n", counted, match.start())
-        counted = match.start()
-        yield index
+def lines_with(needle: str, text: str, whole_word: bool = True) -> Iterator[int]:
+    """The index of each line of `text` that has `needle`."""
+    index, counted, reported = 0, 0, -1
+    start = text.find(needle)
+    while start >= 0:
+        end = start + len(needle)
+        index += text.count("\n", counted, start)
+        counted = start
+        is_inside_a_word = _WORD_CHARACTER.search(text[start - 1 : start] + text[end : end + 1])
+        if index != reported and not (whole_word and is_inside_a_word):
+            reported = index
+            yield index
+        start = text.find(needle, end)
 
 
 def likely_defined(content: bytes) -> set[str]:

@@ -13,30 +13,47 @@ _TYPE_WORDS = (
     "class|struct|enum|union|interface|trait|type|module|defmodule|record|object|protocol|contract|message"
 )
 _MODIFIERS = r"(?:(?:[a-z]++(?:\([a-z ]++\))?|@\w++|\"C\") ){0,5}?"
+# `def name`, `func (receiver) name`, `class Name`
 _AFTER_KEYWORD = re.compile(
-    rf"{_MODIFIERS}(?:(?:{_FUNCTION_WORDS})[ *&]++(?:\([^()]*+\) |<[^<>]*+> )?"
+    rf"(?!for |if |return ){_MODIFIERS}(?:(?:{_FUNCTION_WORDS})[ *&]++(?:\([^()]*+\) |<[^<>]*+> )?"
     r"(?:\w++[.:])*+(?P<function>\w++)"
-    rf"|(?:{_TYPE_WORDS}) (?:\w++(?:\.|::))*+(?P<type>\w++)(?= ?(?:$|[{{(<:=\[,])| [a-z]++\b(?! ?[;=,()\[])))"
+    rf"|(?:{_TYPE_WORDS}) (?:\w++(?:\.|::))*+(?P<type>\w++)"
+    r"(?= ?(?:$|[{(<:=\[,#/])| func\(| [a-z]++\b(?! ?[;=,()\[])))"
 )
+# `name = function`, `name: (a) =>`, and `name = (` where the parameters fill several lines
 _GIVEN_A_NAME = re.compile(
-    rf"{_MODIFIERS}(?:\w++\.)*+(\w++)(?:: [^=]{{1,80}})? ?[:=] (?:async )?"
-    r"(?:function\b|(?:\([^()]*+\)|\w++)[^=(]{{0,60}}=>)"
+    _MODIFIERS + r"(?:\w++\.)*+(\w++)(?:: [^=]{1,80})? ?[:=] (?:async )?(?:<[^()]*>)?"
+    r"(?:function\b|(?:\([^()]*+\)|\w++)(?::[^=(]{0,80})? ?=>|(?P<open>\()$)"
 )
-_TYPES_THEN_NAME = re.compile(r"(?:[\w:<>,\[\]*&?@ ]{0,120}?[ *&:])?~?(\w++) ?(?:<[\w, ]++>)?\(")
+# `Type name(`, and a method with no keyword
+_TYPES_THEN_NAME = re.compile(
+    r"(?P<types>[\w.:<>,\[\]*&?@ ]{0,120}?[ *&:])?~?(?P<name>\w++) ?(?:<[^()]*>)?\("
+)
 _STARTS_A_STATEMENT = re.compile(
     r"(?:if|else|elif|elsif|for|foreach|while|do|switch|case|match|when|catch|return|throw|raise|new|await"
     r"|yield|with|using|lock|synchronized|try|go|defer|func|function|assert|unless|until|sizeof)\b"
 )
-_OPENS_A_BODY = re.compile(r"(?:[\w\s,.:<>\[\]|&*?-]{0,120}+\{|\s*+=>)")
-_DECLARES = (
-    r"#\s*define {name}\b",
-    r"(?:[\w()]++ )*?(?:const|let|var|val|static|type|attr_\w++) (?:mut |[:$])?{name}\b",
-    r"(?:[\w()]++ )*?(?:self\.|this\.|@|\$)?{name}\??\s*+(?::(?!:)|=(?![=>~]))",
-    r"(?:[\w:<>,\[\]?]++[ *&]++)++\(?[*$]?{name}\)?(?:\[\w*+\])*+ ?(?:[;,:(]|=(?!=)|\{{)",
-    r"{name}(?:,?\s*+(?:$|/[/*])|\s++[\w*\[])",
-    r"(?:\}} |BIT\(){name}\)?;",
+_OPENS_A_BODY = re.compile(r"[^\n{}();=]{0,160}+(?:\n\s*+throws [\w\s,.]++)?\s*+\{")
+_ARROW = re.compile(r"(?::[^=\n]*+)? ?=>")
+_COMMENTS = re.compile(r"/\*.*?\*/|//[^\n]*+|\n\s*+#[^\n]*+", re.DOTALL)
+_DECLARES_NOTHING = re.compile(
+    r"(?:return|goto|throw|case|default|else|break)\b(?! ?[:=] ?\w)|(?:struct|class) \w++;"
 )
-_SETS_A_FIELD = r"(?:self\.|this\.|this->|@){name}\s*+(?::[^=]++)?=(?![=>~])"
+_DECLARATIONS = tuple(
+    map(
+        re.compile,
+        (
+            r"#\s*define (\w++)",
+            r"(?:[\w()]++ )*?(?:const|let|var|val|type|attr_\w++) (?:mut |[:$])?(\w++)(?= ?(?:$|[:=,;<\[]))",
+            r"(?:const|var) (\w++)(?= [\w*\[.\]]++(?: =|$))",  # Go puts the type last
+            r"(?:[\w()]++ )*?(?:self\.|this\.|@|\$)?(\w++)\??\s*+(?::(?!:)|=(?![=>~]))",
+            r"(?:\} |BIT\()(\w++)\)?;",
+            r"(?:[\w:<>,\[\]?]++[ *&]++)+?\(?[*$]?(\w++)\)?(?:\[\w*+\])*+ ?(?:[;,:{]|=(?!=)|\((?![*\w]++\) ?\())",
+            r"(\w++)(?:,?\s*+(?:$|/[/*])|\s++[\w*\[])",  # a member of an enum, or a field in Go
+        ),
+    )
+)
+_SETS_A_FIELD = re.compile(r"(?:self\.|this\.|\$this->|@)(\w++)\s*+(?::[^=]++)?=(?![=>~])")
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init")
 _IMPORT = re.compile(
     r"\s*+(?:import\b|from \S++ import\b|#\s*include\b|(?:pub )?use [\w\\:]|using [\w.]++;"
@@ -44,10 +61,11 @@ _IMPORT = re.compile(
     r"|export (?:\*|\{[^}]*+\}) from\b|(?:const|let|var|local) [^=]++= require\b)"
 )
 _COMMENT = ("//", "/*", "* ", "*/", "#", "-- ")
+_CODE_AFTER_A_HASH = re.compile(r"#(?:\s*define |if|elif|\[)")
 _LABEL = re.compile(r"\w++:$")
 _CLOSES = re.compile(r"[})\]]|(?:end|fi|done|esac)\b")
 _GOES_ON = re.compile(r"(?:where|rescue|ensure)\b|[{:]")
-_MOST_SIGNATURE_LINES = 20
+_MOST_SIGNATURE_LINES, _MOST_SIGNATURE = 20, 2_000
 _MOST_LEADING_LINES = 8
 _MOST_HEADER = 300
 
@@ -63,14 +81,16 @@ class Outline:
         """`parsed` is what a grammar found. Layout adds what it does not know."""
         self.lines = lines
         self._parsed = parsed or []
+        self._definitions: dict[int, Block | None] = {}
 
     @cached_property
     def blocks(self) -> list[Block]:
         """Functions and types, outer before inner."""
-        by_start = {block.lines.start: block for block in self._parsed if block.name}
+        by_start = {block.lines.start: block for block in reversed(self._parsed)}
+        named = {block.lines.start for block in by_start.values() if block.name}
         known = {(block.name, block.lines.stop) for block in self._parsed}
         for index in range(len(self.lines)):
-            block = None if index in by_start else self._block_at(index)
+            block = None if index in named else self._block_at(index)
             if block and (block.name, block.lines.stop) not in known:
                 by_start[index] = block
         return [by_start[start] for start in sorted(by_start)]
@@ -105,23 +125,32 @@ class Outline:
 
     def is_comment(self, index: int) -> bool:
         text = self.lines[index].lstrip()
-        return text == "*" or (text.startswith(_COMMENT) and not re.match(r"#\s*define |#if|#\[", text))
+        return text == "*" or (text.startswith(_COMMENT) and not _CODE_AFTER_A_HASH.match(text))
 
-    def definition(self, name: str, index: int) -> range | None:
-        """The lines that define `name`, if that line starts to."""
+    def defined_at(self, index: int) -> Block | None:
+        """The function, type, constant or field whose definition has its name on that line."""
+        if index not in self._definitions:
+            self._definitions[index] = self._find_definition(index)
+        return self._definitions[index]
+
+    def _find_definition(self, index: int) -> Block | None:
         around = self.around(index)
         for block in around:
-            if block.name == name and index == self._naming_line(block):
-                return block.lines
-        text = self.lines[index].strip()[:_MOST_HEADER]
+            if block.name and index == self._naming_line(block):
+                return block
+        if index in self.imports or self.is_comment(index):
+            return None
         functions = [block.name for block in around if block.is_function]
-        if not functions:
-            is_declared = any(re.match(shape.format(name=re.escape(name)), text) for shape in _DECLARES)
-        else:
-            is_declared = functions[-1] in _CONSTRUCTORS and bool(
-                re.match(_SETS_A_FIELD.format(name=re.escape(name)), text)
-            )
-        return self.statement(index) if is_declared and index not in self.imports else None
+        if functions and functions[-1] not in _CONSTRUCTORS:
+            return None  # a local variable
+        text = self.lines[index].strip()[:_MOST_HEADER]
+        if _DECLARES_NOTHING.match(text):
+            return None
+        for shape in [_SETS_A_FIELD] if functions else _DECLARATIONS:
+            declared = shape.match(text)
+            if declared:
+                return Block(self.statement(index), declared[1], is_function=False)
+        return None
 
     def with_leading_comment(self, lines: range) -> range:
         start = lines.start
@@ -166,27 +195,29 @@ class Outline:
         if by_keyword:
             name = by_keyword["function"] or by_keyword["type"]
             return Block(self.statement(index), name, bool(by_keyword["function"]))
-        given = _GIVEN_A_NAME.match(text) if "=>" in text or "function" in text else None
-        if given:
+        given = _GIVEN_A_NAME.match(text) if "=>" in text or "function" in text or text[-1] == "(" else None
+        if given and (not given["open"] or _ARROW.match(self._after_parameters(index, given.end()))):
             return Block(self.statement(index), given[1], True)
         if "(" not in text or text.endswith(";") or _STARTS_A_STATEMENT.match(text):
             return None
         typed = _TYPES_THEN_NAME.match(text)
-        if typed and self._has_body(index, typed.end()):
-            return Block(self.statement(index), typed[1], True)
+        if not typed or typed["name"] == "async":
+            return None
+        # A call looks the same, but no body follows it.
+        after = self._after_parameters(index, typed.end())
+        if _OPENS_A_BODY.match(after) or (typed["types"] and after.lstrip().startswith("=>")):
+            return Block(self.statement(index), typed["name"], True)
         return None
 
-    def _has_body(self, index: int, column: int) -> bool:
-        """Whether the parameters that open at `column` are followed by a body, as a call's are not."""
-        text = "\n".join(self.lines[index : index + _MOST_SIGNATURE_LINES]).lstrip()[column:]
+    def _after_parameters(self, index: int, column: int) -> str:
+        """The code after the bracket that closes the one before `column`."""
+        text = "\n".join(self.lines[index : index + _MOST_SIGNATURE_LINES]).lstrip()[column:_MOST_SIGNATURE]
         depth = 1
         for bracket in re.finditer(r"[()]", text):
             depth += 1 if bracket[0] == "(" else -1
             if depth == 0:
-                after = text[bracket.end() :]
-                rest_of_line, _, following = after.partition("\n")
-                return bool(_OPENS_A_BODY.match(rest_of_line)) or following.lstrip().startswith("{")
-        return False
+                return _COMMENTS.sub("", text[bracket.end() :])
+        return ""
 
 
 def _indent(line: str) -> int:

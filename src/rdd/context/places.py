@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rdd.context.mentions import lines_with
-from rdd.context.outline import Outline
-from rdd.context.relevance import is_prose, is_test
+from rdd.context.outline import Block, Outline
+from rdd.context.relevance import Purpose, purpose_of
 from rdd.support.secrets import MARK, without_marks
 
 _MOST_FUNCTION_LINES = 80
@@ -14,7 +14,7 @@ _MOST_TYPE_LINES = 40
 _MOST_USER_LINES = 36
 _BEFORE_A_USE, _AFTER_A_USE = 8, 10
 _AROUND_A_VALUE = 2
-_MOST_PLACES_IN_A_FILE = 60
+_MOST_PLACES_IN_A_FILE = 40
 
 
 class Role(StrEnum):
@@ -36,6 +36,7 @@ class SourceFile:
     def __init__(self, path: str, lines: list[str], outline: Outline | None = None) -> None:
         self.path, self.lines = path, lines
         self.outline = outline or Outline(lines)
+        self.purpose = purpose_of(path)
 
     @cached_property
     def text(self) -> str:
@@ -46,15 +47,15 @@ class SourceFile:
         """Where code defines and uses `name`. Comments and imports say nothing of how it is used."""
         definitions, uses = [], []
         for index in lines_with(name, self.text):
-            if is_prose(self.path):
+            if self.purpose is Purpose.PROSE:
                 uses.append(index)
             elif not self.outline.is_comment(index) and index not in self.outline.imports:
-                defined = self.outline.definition(name, index)
-                if defined:
+                defined = self.outline.defined_at(index)
+                if defined and defined.name == name:
                     definitions.append((index, defined))
                 else:
                     uses.append(index)
-        role = Role.TESTS if is_test(self.path) else Role.USES
+        role = Role.TESTS if self.purpose is Purpose.TEST else Role.USES
         return [
             *(
                 Place(Role.DEFINES, index, self.show_definition(defined))
@@ -63,13 +64,11 @@ class SourceFile:
             *(Place(role, index, self._show_use(index)) for index in uses[:_MOST_PLACES_IN_A_FILE]),
         ]
 
-    def show_definition(self, defined: range) -> frozenset[int]:
-        around = self.outline.around(defined.start)
-        is_function = any(block.is_function and block.lines == defined for block in around)
-        kept = defined[: _MOST_FUNCTION_LINES if is_function else _MOST_TYPE_LINES]
-        shown = {*self.outline.with_leading_comment(kept), *self.headers(defined.start)}
-        if len(defined) == 1:
-            shown.update(self.near(defined.start, _AROUND_A_VALUE, _AROUND_A_VALUE))
+    def show_definition(self, defined: Block) -> frozenset[int]:
+        kept = defined.lines[: _MOST_FUNCTION_LINES if defined.is_function else _MOST_TYPE_LINES]
+        shown = {*self.outline.with_leading_comment(kept), *self.headers(kept.start)}
+        if len(kept) == 1:
+            shown.update(self.near(kept.start, _AROUND_A_VALUE, _AROUND_A_VALUE))
         return frozenset(shown)
 
     def _show_use(self, index: int) -> frozenset[int]:

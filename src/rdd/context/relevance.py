@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from enum import IntEnum
 
 from rdd.model.change import FileChange
 from rdd.risk import kinds
 
 _NOT_WRITTEN_BY_HAND = re.compile(r"[.-]min\.(?:js|css)$|\.(?:map|snap|po|pot|csv|tsv|ipynb|golden)$")
-_BORROWED = re.compile(r"(?:^|/)(?:vendor|node_modules|third[_-]party|dist|typeshed|examples?)/")
+_BORROWED = re.compile(r"(?:^|/)(?:vendor|node_modules|third[_-]party|dist|stubs|typeshed|examples?)/")
 _FAMILIES = (
     "c h cc cpp cxx hh hpp hxx m mm",
     "js mjs cjs jsx ts mts cts tsx vue svelte astro",
@@ -21,16 +22,22 @@ _NAMES_ITS_FOLDER = ("index", "__init__", "mod", "main", "lib")
 _TEST_AFFIX = re.compile(r"^test[_-]|[._-](?:tests?|spec)$|Tests?$")
 
 
-def is_test(path: str) -> bool:
-    return kinds.kind_of(path) is kinds.TEST
+class Purpose(IntEnum):
+    """What a file is for, in the order in which a reviewer wants to see matches."""
+
+    PRODUCT = 1
+    TEST = 2
+    PROSE = 3
+    DATA = 4  # nobody wrote it by hand
 
 
-def is_prose(path: str) -> bool:
-    return kinds.kind_of(path) in (kinds.PROSE, kinds.INSTRUCTIONS)
-
-
-def is_worth_searching(path: str) -> bool:
-    return kinds.kind_of(path) not in (kinds.LOCK, kinds.MEDIA) and not _NOT_WRITTEN_BY_HAND.search(path)
+def purpose_of(path: str) -> Purpose:
+    kind = kinds.kind_of(path)
+    if kind in (kinds.LOCK, kinds.MEDIA) or _NOT_WRITTEN_BY_HAND.search(path):
+        return Purpose.DATA
+    if kind in (kinds.PROSE, kinds.INSTRUCTIONS):
+        return Purpose.PROSE
+    return Purpose.TEST if kind is kinds.TEST else Purpose.PRODUCT
 
 
 def stem(path: str) -> str:
@@ -55,12 +62,22 @@ class Nearness:
         self._families = {family(path) for path in self._paths}
         self._folders = {path.rpartition("/")[0] for path in self._paths}
         self._ancestors = {path[: slash.start()] for path in self._paths for slash in re.finditer("/", path)}
+        self._purposes: dict[str, Purpose] = {}
+        self._measured: dict[str, float] = dict.fromkeys(self._paths, 1.0)
+
+    def purpose(self, path: str) -> Purpose:
+        if path not in self._purposes:
+            self._purposes[path] = purpose_of(path)
+        return self._purposes[path]
 
     def of(self, path: str) -> float:
-        if path in self._paths:
-            return 1.0
+        if path not in self._measured:
+            self._measured[path] = self._measure(path)
+        return self._measured[path]
+
+    def _measure(self, path: str) -> float:
         nearness = self._by_place(path)
-        if is_prose(path):
+        if self.purpose(path) is Purpose.PROSE:
             return nearness * 0.1
         if family(path) not in self._families:
             nearness *= 0.35
@@ -68,12 +85,15 @@ class Nearness:
             nearness *= 0.3
         return nearness
 
+    def is_changed(self, path: str) -> bool:
+        return path in self._paths
+
     def is_namesake(self, path: str) -> bool:
         return stem(path) in self._stems
 
     def _by_place(self, path: str) -> float:
         folder = path.rpartition("/")[0]
-        is_imported = stem(path) in self._imported
+        is_imported = not self._imported.isdisjoint((stem(path), stem(path).lower().replace("_", "")))
         if folder in self._folders:
             return 0.8 if is_imported or self.is_namesake(path) else 0.55
         if is_imported or self.is_namesake(path):

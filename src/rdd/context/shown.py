@@ -6,10 +6,10 @@ from itertools import pairwise
 from rdd.context import rows
 from rdd.context.changed import has_rows, new_side, touched_lines
 from rdd.context.outline import Outline
-from rdd.context.relevance import is_prose, is_test
+from rdd.context.relevance import Purpose, purpose_of
 from rdd.model.change import FileChange
 
-MOST_FUNCTION_LINES = 300
+MOST_FUNCTION_LINES = 400
 _WHOLE_FILE_LINES = 300
 _AROUND_IN_A_HUGE_FUNCTION = 60
 _AROUND_OUTSIDE_FUNCTIONS = 15
@@ -32,14 +32,14 @@ def shown_lines(file: FileChange) -> list[range]:
 
 
 def shown_indexes(file: FileChange) -> set[int]:
-    count = len(file.new_lines)
-    if count <= _WHOLE_FILE_LINES and not is_prose(file.path):
+    count, purpose = len(file.new_lines), purpose_of(file.path)
+    if count <= _WHOLE_FILE_LINES and purpose is not Purpose.PROSE:
         return set(range(count))
     outline = new_side(file).outline
     shown = set(sorted(outline.imports)[:_MOST_IMPORT_LINES])
     wanted = set()
     for index in touched_lines(file):
-        wanted.update(_ranges_for(index, outline, is_test(file.path)))
+        wanted.update(_ranges_for(index, outline, purpose is Purpose.TEST))
     for lines in wanted:
         shown.update(lines)
     return without_small_gaps({index for index in shown if 0 <= index < count})

@@ -1,11 +1,12 @@
 """Search the tree for a change's names, and open the files that promise most."""
 
+import math
 from collections import defaultdict
 
-from rdd.context.cues import Cue
+from rdd.context.cues import Cue, is_compound
 from rdd.context.mentions import NameFinder, likely_defined
 from rdd.context.places import SourceFile
-from rdd.context.relevance import Nearness, is_test, is_worth_searching
+from rdd.context.relevance import Nearness, Purpose
 from rdd.context.tree import Tree, readable_paths, redacted_lines
 
 _MOST_BYTES_SEARCHED = 96 * 1024 * 1024
@@ -13,6 +14,7 @@ _MOST_BYTES_OPENED = 2 * 1024 * 1024
 _MOST_FILE_BYTES = 600_000  # a larger one is generated
 _MOST_FILES_OPENED = 50
 _TESTS_ALWAYS_OPENED = 2
+_FEW_FILES = 6
 
 
 class Survey:
@@ -29,7 +31,7 @@ class Survey:
     def open_best(self, already_open: set[str]) -> list[SourceFile]:
         promise = self._promise()
         ranked = sorted(promise.keys() - already_open, key=lambda path: (-promise[path], path))
-        tests = [path for path in ranked if is_test(path)][:_TESTS_ALWAYS_OPENED]
+        tests = [path for path in ranked if self._is_test(path)][:_TESTS_ALWAYS_OPENED]
         chosen: list[str] = []
         room = _MOST_BYTES_OPENED
         for path in dict.fromkeys([*tests, *ranked]):
@@ -38,8 +40,16 @@ class Survey:
                 room -= self._sizes[path]
         return [SourceFile(path, redacted_lines(content)) for path, content in self._tree.read_each(chosen)]
 
+    def confidence(self, name: str) -> float:
+        """That a definition of `name` is the one meant. A common, plain word may be a library's."""
+        if is_compound(name) or self._cues[name].is_changed:
+            return 1.0
+        return math.sqrt(min(1.0, _FEW_FILES / max(len(self.mentioned_in.get(name, [])), 1)))
+
     def _search(self, finder: NameFinder) -> None:
-        paths = list(filter(is_worth_searching, readable_paths(self._tree)))
+        paths = [
+            path for path in readable_paths(self._tree) if self._nearness.purpose(path) is not Purpose.DATA
+        ]
         paths.sort(key=self._nearness.of, reverse=True)
         searched = 0
         for path, content in self._tree.read_each(paths):
@@ -67,9 +77,12 @@ class Survey:
             for path in paths:
                 promise[path] += cue.uses / len(paths)
             for path in definers:
-                promise[path] += cue.definition / len(definers)
+                promise[path] += cue.definition * self.confidence(name) / len(definers)
         return {path: worth * self._weight_of(path) for path, worth in promise.items()}
 
+    def _is_test(self, path: str) -> bool:
+        return self._nearness.purpose(path) is Purpose.TEST
+
     def _weight_of(self, path: str) -> float:
-        is_other_test = is_test(path) and not self._nearness.is_namesake(path)
+        is_other_test = self._is_test(path) and not self._nearness.is_namesake(path)
         return self._nearness.of(path) * (0.4 if is_other_test else 1.0)

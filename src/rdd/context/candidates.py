@@ -1,18 +1,20 @@
 """The pieces of code that a change touches through its names, and what each is worth."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rdd.context.cues import Cue
+from rdd.context.cues import Cue, is_compound
 from rdd.context.places import Place, Role, SourceFile
 from rdd.context.relevance import Nearness, Purpose
 from rdd.context.survey import Survey
 
 _TEST_SHARE = 0.5  # of what the same use is worth in the product
 _STAND_IN_SHARE = 0.15  # a test's own definition of a name is a fake
+_LEAST_RARITY_OF_WHAT_CHANGED = 0.35
 _HELPER_SHARE = 0.25
 _LEAST_WORTH_TO_FOLLOW = 0.3
 _NEIGHBOUR_WORTH = 0.2
@@ -58,7 +60,7 @@ class Candidates:
                 self._add(file, place, name, likely_worth)
                 if likely_worth >= _LEAST_WORTH_TO_FOLLOW and not cue.is_changed:
                     self._add_helpers(file, place, likely_worth * _HELPER_SHARE)
-            for file, place, worth in self._uses(cue, places, unopened):
+            for file, place, worth in self._uses(name, places, unopened):
                 self._add(file, place, name, worth)
 
     def _add(self, file: SourceFile, place: Place, name: str, worth: float) -> None:
@@ -86,7 +88,7 @@ class Candidates:
             worth = _NEIGHBOUR_WORTH / (1 + distance / _NEIGHBOUR_REACH)
             if file.outline.function_at(piece.start, 0) in changed_functions:
                 worth *= 3  # the rest of a function that was too long to show whole
-            candidate.worth[Reason(Role.NEIGHBOUR, "")] = worth
+            candidate.worth[Reason(Role.NEIGHBOUR, file.path)] = worth
 
     def _candidate(self, file: SourceFile, lines: frozenset[int]) -> Candidate:
         return self._found.setdefault((file.path, lines), Candidate(file, lines))
@@ -107,19 +109,29 @@ class Candidates:
         return (self._nearness.of(file.path) * share) ** 3
 
     def _uses(
-        self, cue: Cue, places: list[tuple[SourceFile, Place]], unopened: int
+        self, name: str, places: list[tuple[SourceFile, Place]], unopened: int
     ) -> Iterator[tuple[SourceFile, Place, float]]:
-        """The fewer users a name has, the more each of them says."""
+        cue = self._cues[name]
         uses = [(file, place) for file, place in places if place.role is not Role.DEFINES]
         users: dict[Role, set[tuple[str, frozenset[int]]]] = defaultdict(set)
         for file, place in uses:
             users[place.role].add((file.path, place.lines))
         for file, place in uses:
-            rarity = (len(users[place.role]) + 2 * unopened) ** (-0.45 if cue.is_changed else -0.65)
-            worth = cue.uses * rarity * self._nearness.of(file.path)
+            nearness = self._nearness.of(file.path)
+            if is_compound(name) and file.purpose is Purpose.PRODUCT:
+                nearness = math.sqrt(nearness)  # far away too, such a name means the same thing
+            worth = cue.uses * nearness * _rarity(name, cue, len(users[place.role]) + 2 * unopened)
             if place.role is Role.TESTS:
                 worth *= _TEST_SHARE if cue.is_changed else _STAND_IN_SHARE
             yield file, place, worth
+
+
+def _rarity(name: str, cue: Cue, users: int) -> float:
+    """The fewer users a name has, the more each of them says. Of what changed, some are always wanted."""
+    rarity = math.pow(users, -0.65)
+    if cue.is_changed and is_compound(name):
+        return max(rarity, _LEAST_RARITY_OF_WHAT_CHANGED)
+    return rarity
 
 
 def _pieces(file: SourceFile) -> Iterator[range]:

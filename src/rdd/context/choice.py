@@ -19,8 +19,9 @@ from rdd.model.change import FileChange
 from rdd.support.text import count, some
 
 _MOST_FILES_STUDIED = 200
-_LEAST_WORTH = 0.02
+_LEAST_WORTH = 0.012
 _REPEAT_DISCOUNT = 0.8  # each further place for the same reason teaches less
+_NEIGHBOUR_DISCOUNT = 0.96
 _SIZE_OF_NO_CONSEQUENCE = 600  # characters; below it, smaller is hardly better
 _HEADING_ALLOWANCE = 160
 _LEFT_OUT_SHARE, _MOST_LEFT_OUT = 0.1, 1_800  # of the budget, and in characters
@@ -122,7 +123,7 @@ class _Selection:
         worth = 0.0
         for reason, value in candidate.worth.items():
             if reason.role is Role.NEIGHBOUR:
-                worth += value
+                worth += value * _NEIGHBOUR_DISCOUNT ** self._times_given[reason]
             elif candidate.named_at[reason] not in seen:
                 worth += value * _REPEAT_DISCOUNT ** self._times_given[reason]
             elif reason.role is Role.DEFINES:  # the diff or another excerpt may show only its start
@@ -149,7 +150,7 @@ def _why(taken: list[Candidate]) -> str:
     best = [max(candidate.worth, key=candidate.worth.__getitem__) for candidate in taken]
     names: dict[Role, list[str]] = defaultdict(list)
     for reason in list(dict.fromkeys(best))[:_MOST_REASONS]:
-        names[reason.role].append(reason.name)
+        names[reason.role].append("" if reason.role is Role.NEIGHBOUR else reason.name)
     why = "; ".join(f"{role} {', '.join(names[role])}".strip() for role in Role if role in names)
     return why[: _HEADING_ALLOWANCE - len(rows.heading("", ""))]
 

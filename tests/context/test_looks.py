@@ -11,13 +11,14 @@ from rdd.model.look import Look
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 KEY_LINES = ["MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSj" + str(n) for n in range(3)]
 KEY = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", *KEY_LINES, "-----END PRIVATE KEY-----"])
+NET = f'def connect(host):\n    return dial(host, "{TOKEN}")\n\n\nKEY = """\n{KEY}\n"""\n'
 
 
 @pytest.fixture
 def project(repo):
     repo.commit(
         {
-            "src/net.py": f'def connect(host):\n    return dial(host, "{TOKEN}")\n\n\nKEY = """\n{KEY}\n"""\n',
+            "src/net.py": NET,
             "src/app.py": "def start():\n    connect('a')\n    reconnect('b')\n",
             "src/gone.py": "WAS_HERE = 1\n",
             "src/wide.ps1": "Write-Host wide-text\r\n".encode("utf-16"),

@@ -19,7 +19,7 @@ from rdd.model.change import FileChange
 from rdd.support.text import count, some
 
 _MOST_FILES_STUDIED = 200
-_LEAST_WORTH = 0.012
+_LEAST_WORTH = 0.02
 _REPEAT_DISCOUNT = 0.8  # each further place for the same reason teaches less
 _NEIGHBOUR_DISCOUNT = 0.96
 _SIZE_OF_NO_CONSEQUENCE = 600  # characters; below it, smaller is hardly better
@@ -120,6 +120,8 @@ class _Selection:
 
     def _priority(self, candidate: Candidate) -> float:
         seen = self._seen[candidate.file.path]
+        if sum(candidate.worth.values()) < _LEAST_WORTH or candidate.lines <= seen:
+            return 0.0
         worth = 0.0
         for reason, value in candidate.worth.items():
             if reason.role is Role.NEIGHBOUR:
@@ -128,8 +130,6 @@ class _Selection:
                 worth += value * _REPEAT_DISCOUNT ** self._times_given[reason]
             elif reason.role is Role.DEFINES:  # the diff or another excerpt may show only its start
                 worth += value / 2
-        if worth < _LEAST_WORTH or candidate.lines <= seen:
-            return 0.0
         return float(worth / (self._cost(candidate) + _SIZE_OF_NO_CONSEQUENCE) ** 0.6)
 
     def _cost(self, candidate: Candidate) -> int:

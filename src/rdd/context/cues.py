@@ -19,10 +19,10 @@ _KEYWORDS = frozenset(
     and any assert async await bool boolean break byte case catch char class cls const continue def default
     defer define defined del double elif else elsif end endif enum err error except export extends false False
     final finally float fmt for foreach from func function ifdef ifndef impl import include instanceof int
-    interface isinstance lambda len let long match mut new nil None not null NULL Override package pass private
-    protected pub public raise range require return self Self size_t sizeof static str string String struct
-    super switch the then this throw throws true True try type typedef typeof undefined unless unsigned use
-    val var void when while with yield
+    interface isinstance lambda len let long match mut new nil None not null NULL Override package pass
+    private protected pub public raise range require return self Self size_t sizeof static str string
+    String struct super switch the then this throw throws true True try type typedef typeof undefined
+    unless unsigned use val var void when while with yield
     """.split()  # noqa: SIM905
 )
 _MOST_CUES = 300

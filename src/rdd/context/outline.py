@@ -171,7 +171,9 @@ class Outline:
                 continue
             if _indent(line) > depth:
                 last = index
-            elif text.startswith(_COMMENT) or (_LABEL.match(text) and self.lines[last].endswith((";", "}"))):
+            elif text.startswith(_COMMENT) or (
+                _LABEL.match(text) and self.lines[last].endswith((";", "{", "}"))
+            ):
                 continue  # preprocessor lines and labels stand at the margin
             elif _indent(line) == depth and _GOES_ON.match(text):
                 last = index

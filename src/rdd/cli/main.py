@@ -12,6 +12,7 @@ from rdd.model.advice import Refusal
 from rdd.model.reply import Reply, refused
 from rdd.report import output
 from rdd.report.invocation import Invocation
+from rdd.report.step import MCP_CALL, STEP_FIELD, step_of
 
 
 class _Unheard(io.FileIO):
@@ -25,22 +26,29 @@ class _Unheard(io.FileIO):
 
 
 def run(words: list[str]) -> int:
-    if sys.stderr and not os.isatty(2):
-        sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Unheard(2, "w", closefd=False)), line_buffering=True)
-    for name in ("SIGTERM", "SIGHUP"):  # unwind as for Ctrl-C, so that no child is left behind
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # nohup
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    output.prepare_streams()
+    for_mcp_server = os.environ.pop(MCP_CALL, None)  # taken out, so that no command that rdd runs has it
+    _prepare_process()
     invocation = Invocation(words)
     reply = answer(invocation)
+    if for_mcp_server:
+        reply.fields = reply.fields | {STEP_FIELD: step_of(reply.next)}
     try:
-        output.emit(reply, invocation, as_json="--json" in invocation.flags)
+        output.emit(reply, invocation, as_json=invocation.wants_json)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python fails again when it flushes at exit
         if not isinstance(error, BrokenPipeError):
             print(f"rdd could not write its output: {error.strerror}.", file=sys.stderr)
             return reply.exit_code or 3
     return reply.exit_code
+
+
+def _prepare_process() -> None:
+    if sys.stderr and not os.isatty(2):
+        sys.stderr = io.TextIOWrapper(io.BufferedWriter(_Unheard(2, "w", closefd=False)), line_buffering=True)
+    for name in ("SIGTERM", "SIGHUP"):  # unwind as for Ctrl-C, so that no child is left behind
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # nohup
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    output.prepare_streams()
 
 
 def answer(invocation: Invocation) -> Reply:

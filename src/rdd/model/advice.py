@@ -47,6 +47,21 @@ class Again(Command):
         super().__init__(*words)
         self.without = without
 
+    @property
+    def arguments(self) -> dict[str, object] | None:
+        """What it adds, named as in an `Action`. None if that is more than flags and their values."""
+        added: dict[str, object] = {}
+        name = None
+        for word in self.words:
+            if word.startswith("--"):
+                name = word.removeprefix("--").replace("-", "_")
+                added[name] = True
+            elif name:
+                added[name], name = word, None
+            else:
+                return None
+        return added
+
 
 class Choice:
     """Something that only a person may decide."""
@@ -76,7 +91,11 @@ class Refusal(Exception):
         super().__init__(message)
         self.code = code
         self.message = message
-        self.needs = "person" if choices and not (next or needs) else needs
-        self.next = next or (None if choices else Again())
+        self.needs = needs
+        self.next = next
+        if next is None and choices:
+            self.needs = needs or "person"
+        elif next is None:
+            self.next = Again()
         self.choices = choices or []
         self.exit_code = exit_code

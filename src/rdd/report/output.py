@@ -57,18 +57,20 @@ def as_object(reply: Reply, speller: Speller) -> dict[str, Any]:
 def emit(reply: Reply, speller: Speller, as_json: bool) -> None:
     if as_json:
         print(json.dumps(as_object(reply, speller)), flush=True)
-    elif reply.document is not None:
+        return
+    if reply.document is not None:
         print(reply.document, end="", flush=True)
-        show([*reply.lines, *_advice(reply, speller)], sys.stderr)
-    else:
-        show([*reply.lines, *_advice(reply, speller)], sys.stderr if reply.error else sys.stdout)
+    owns_stdout = reply.document is None and not reply.error
+    show([*reply.lines, *_advice(reply, speller)], sys.stdout if owns_stdout else sys.stderr)
 
 
 def _advice(reply: Reply, speller: Speller) -> list[Line]:
     def shown(command: Command) -> Span:
         return quoted(speller.argv(command)), "bold cyan"
 
-    lines: list[Line] = [[f"{_BEFORE_NEXT[reply.needs]}: ", shown(reply.next)]] if reply.next else []
+    lines: list[Line] = []
+    if reply.next:
+        lines.append([f"{_BEFORE_NEXT[reply.needs]}: ", shown(reply.next)])
     for choice in reply.choices:
         lines += [f"{choice.label}:", ["  ", shown(choice.command)]]
     return lines
@@ -80,10 +82,7 @@ def notice(*lines: Line) -> None:
 
 
 def show(lines: list[Line], stream: TextIO) -> None:
-    spans = [
-        [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
-        for parts in ([line] if isinstance(line, str) else line for line in lines)
-    ]
+    spans = [_printable_spans(line) for line in lines]
     if in_colour(stream):
         from rich.console import Console
         from rich.text import Text
@@ -94,6 +93,14 @@ def show(lines: list[Line], stream: TextIO) -> None:
     else:
         stream.write("".join("".join(text for text, _ in line) + "\n" for line in spans))
     stream.flush()
+
+
+def _printable_spans(line: Line) -> list[Span]:
+    spans = []
+    for part in [line] if isinstance(line, str) else line:
+        text, style = (part, "") if isinstance(part, str) else part
+        spans.append((printable(text), style))
+    return spans
 
 
 def in_colour(stream: TextIO) -> bool:

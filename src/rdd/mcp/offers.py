@@ -1,0 +1,80 @@
+"""Which commands are tools, and with which of their arguments.
+
+Whatever a person must decide is left out: it is neither a tool nor an argument.
+"""
+
+from typing import Literal, NamedTuple
+
+
+class Offer(NamedTuple):
+    command: str
+    effect: Literal["reads", "adds", "replaces"]
+    description: str
+    arguments: tuple[str, ...] = ()
+    takes_result: bool = False  # a reply to a prompt, which the command reads on stdin
+
+
+_SCOPE = ("projection", "base_ref", "committed_only", "tip")
+_JOB = ("lens", "role", "part", "review")
+OFFERS = [
+    Offer(
+        "memory save",
+        "replaces",
+        "Save one lasting fact for later sessions and other agents: a decision and its reason, a root cause, "
+        "a convention, a preference. Not what the code or git already says.",
+        ("text", "topic", "files", "personal", "pin"),
+    ),
+    Offer(
+        "memory search",
+        "reads",
+        "Find saved notes by any words. Check a stale one before you rely on it: its files have changed.",
+        ("text", "limit", "personal"),
+    ),
+    Offer("memory list", "reads", "List the pinned notes, then the newest.", ("limit", "personal")),
+    Offer("memory show", "reads", "One note in full.", ("id",)),
+    Offer(
+        "memory update",
+        "replaces",
+        "Change a note. With only an id, confirm that a stale note still holds.",
+        ("id", "text", "topic", "files", "pin", "unpin"),
+    ),
+    Offer("memory forget", "replaces", "Delete a note that is wrong or no longer of use.", ("id",)),
+    Offer("memory context", "reads", "The few notes to start a session with.", ("budget",)),
+    Offer("review assess", "reads", "The risk of the unpublished change, with its evidence.", _SCOPE),
+    Offer("review status", "reads", "Where the change's review stands, and the next step.", _SCOPE),
+    Offer(
+        "review",
+        "adds",
+        "Review the change with the reviewer that the user has set; with none, only built-in checks run and "
+        "the outcome is at best `checked`. To be the reviewer yourself, call review_start.",
+        _SCOPE,
+    ),
+    Offer(
+        "review start",
+        "adds",
+        "Freeze the change and begin a review in which you are the reviewer. Call it again after a fix.",
+        _SCOPE,
+    ),
+    Offer(
+        "review context",
+        "reads",
+        "The prompt for one of a review's requests. Answer it from the prompt alone, in a fresh sub-agent "
+        "if you can, and pass the answer to review_submit.",
+        _JOB,
+    ),
+    Offer("review submit", "adds", "Hand in the answer to one prompt.", _JOB, takes_result=True),
+    Offer("review finalize", "adds", "Give the verdict, once every answer is in.", ("review",)),
+    Offer(
+        "review validate", "reads", "Whether receipts cover a commit, push or release.", ("gate", "base_ref")
+    ),
+    Offer(
+        "task new",
+        "adds",
+        "Draft a contract file to fill in, for work that spans phases or writers. Small work needs none.",
+        ("name", "goal"),
+    ),
+    Offer("task start", "adds", "Freeze a task's contract, and claim a phase's paths.", ("name", "phase")),
+    Offer("task check", "reads", "Find writes and dependencies that the phase does not allow."),
+    Offer("task done", "replaces", "Run the phase's commands. Only this closes a phase.", ("name", "phase")),
+    Offer("task status", "reads", "The phases of the tasks, who holds them, and their evidence.", ("name",)),
+]

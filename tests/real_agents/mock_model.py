@@ -30,6 +30,7 @@ class Use(NamedTuple):
 class Fail(NamedTuple):
     status: int
     message: str = ""
+    retry_after: str = ""
 
 
 class Raw(NamedTuple):
@@ -110,14 +111,17 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(step, Fail):
             kind, status, message = ERRORS.get(step.status, ("api_error", "INTERNAL", "Something broke"))
             error = {"type": kind, "status": status, "code": step.status, "message": step.message or message}
-            return self._send(step.status, "application/json", [_json({"type": "error", "error": error})])
+            body = _json({"type": "error", "error": error})
+            return self._send(step.status, "application/json", [body], step.retry_after)
         reply = speak(step, seen, f"call_{len(self.server.model.requests)}")
         if isinstance(reply, dict):
             return self._send(200, "application/json", [_json(reply)])
         return self._send(200, "text/event-stream", map(_event, reply))
 
-    def _send(self, status, kind, chunks):
+    def _send(self, status, kind, chunks, retry_after=""):
         self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.send_header("Content-Type", kind)
         self.end_headers()
         try:

@@ -2,11 +2,12 @@
 
 import itertools
 import json
+import threading
 import time
 
 import pytest
 from real_agents.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, MockModel, Raw, Say
-from reviewers.changes import MARKER, QUIET, ordinary_change, tokens
+from reviewers.changes import MARKER, QUIET, login_change, ordinary_change, tokens
 
 REVIEW = ("review", "--reviewer", "openai")
 
@@ -74,3 +75,91 @@ def test_an_address_with_no_scheme_is_named(repo, model):
     address = model.url.removeprefix("http://")
     refused = repo.rdd(*REVIEW, env={"OPENAI_BASE_URL": address})
     assert refused.code == "reviewer_failed" and address in refused.error["message"]
+
+
+def completion(content=QUIET, finish_reason="stop", usage=None, **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
+    return Raw([json.dumps({"choices": [choice], "usage": usage}).encode()])
+
+
+def stream(*choices, end=b"data: [DONE]\r\n\r\n"):
+    events = [f": alive\r\ndata: {json.dumps({'choices': [choice]})}\r\n\r\n".encode() for choice in choices]
+    return Raw([*events, end])
+
+
+def long_change(repo):
+    for module in range(4):
+        functions = (f"def area_{n}(width, height):\n    return width * height + {n}\n" for n in range(90))
+        repo.write(f"shapes_{module}.py", "\n".join(functions))
+
+
+def cuts_the_prompt(seen):
+    return completion(usage={"prompt_tokens": min(len(seen.text) // 3, 4096)})
+
+
+def refuses_a_long_prompt(seen):
+    too_long = Fail(400, "This model's maximum context length is 4096 tokens. You requested 9000 tokens.")
+    return too_long if len(seen.text) // 3 > 4096 else completion()
+
+
+@pytest.mark.parametrize(
+    ("server", "said"), [(cuts_the_prompt, "cut the prompt"), (refuses_a_long_prompt, "too large")]
+)
+def test_a_prompt_that_does_not_fit_is_no_approval_and_the_named_size_fits(repo, model, server, said):
+    long_change(repo)
+    model.script(server)
+    refused = repo.rdd(*REVIEW)
+    assert refused.code == "reviewer_failed" and said in refused.error["message"]
+    repo.choose(refused, "prompt_size 10000")
+    model.requests.clear()
+    assert repo.follow(refused).outcome == "approved"
+    assert all(len(seen.text) // 3 < 4096 for seen in model.requests)
+
+
+def test_a_passing_failure_is_retried_after_the_pause_that_was_asked_for(repo, model):
+    times = []
+    steps = iter([Fail(503), Fail(429, retry_after="2"), Say(QUIET)])
+    model.script(lambda seen: times.append(time.monotonic()) or next(steps))
+    assert repo.rdd(*REVIEW).outcome == "approved"
+    assert len(times) == 3 and times[2] - times[1] >= 2
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "said"),
+    [
+        (Fail(429, retry_after="3600"), "reviewer_rate_limited", "3600 s"),
+        (Fail(429, "Request too large for m: Limit 6000, Requested 9000."), "reviewer_failed", "too large"),
+        (Fail(429, "You exceeded your current quota."), "reviewer_rate_limited", "Waiting does not help"),
+        (completion(finish_reason="error"), "reviewer_failed", "broke off with an error"),
+        (completion(finish_reason="content_filter"), "reviewer_failed", "content filter"),
+        (completion(None, refusal="I cannot help with API keys."), "reviewer_failed", "refused to answer"),
+        (stream({"delta": {"content": QUIET}}, end=b""), "reviewer_failed", "broke off before"),
+    ],
+)
+def test_what_a_retry_cannot_mend_is_named_after_one_request(repo, model, step, code, said):
+    model.script(step)
+    refused = repo.rdd(*REVIEW)
+    assert (refused.code, len(model.requests)) == (code, 1) and said in refused.error["message"]
+
+
+def test_a_gateway_that_streams_whatever_it_is_told_is_read(repo, model):
+    model.script(stream({"delta": {"content": QUIET[:20]}}, {"delta": {"content": QUIET[20:]}}))
+    assert repo.rdd(*REVIEW).outcome == "approved"
+    assert model.requests[0].body["stream"] is False
+
+
+@pytest.mark.parametrize("queues", [True, False])
+def test_a_server_that_takes_one_request_at_a_time_finishes_the_review(repo, model, queues):
+    turn = threading.Lock()
+
+    def one_at_a_time(seen):
+        if not turn.acquire(blocking=queues):
+            return Fail(503, "busy")
+        time.sleep(1)
+        turn.release()
+        return Say(QUIET)
+
+    login_change(repo)
+    model.script(one_at_a_time)
+    result = repo.rdd(*REVIEW, "--timeout", "3" if queues else "30")  # four turns take longer than 3 s
+    assert (result.outcome, result.model_runs) == ("approved", 4)

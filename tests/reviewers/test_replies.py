@@ -58,6 +58,14 @@ def with_findings(*findings):
         json.dumps(CLEAN | {"findings": [None, FINDING | {"severity": "CRITICAL", "cwe": 287}]}),
         TEXT.replace('"path"', '"File"').replace('"claim"', '"message"'),
         TEXT.replace("}]}", "},],\n}"),
+        f"Perhaps {QUIET}? No.</think>{TEXT}",
+        f'A draft: {{"inspected": true, "findings": [{{"path": "a\n</think>\n\n{TEXT}',
+        f"{TEXT}\nThe code strips `</think>`.",
+        repr(CLEAN),
+        TEXT.replace("true", "True"),
+        TEXT.replace('"inspected"', "inspected").replace('"severity"', "severity"),
+        TEXT.replace('"line": 7,', '"line": 7 // about there\n'),
+        TEXT.replace('"new",', '"new"\n'),
     ],
 )
 def test_the_form_of_a_reply_does_not_matter(text):
@@ -82,12 +90,30 @@ def test_the_form_of_a_reply_does_not_matter(text):
         (f"{QUIET}\nWait: {CLEAN!r}", "broken"),
         (TEXT[:-1] + ', "Findings": []}', "two different"),
         (f"<think>{QUIET}", "empty"),
+        (f"{QUIET} Hm.</think>", "empty"),
+        (f"{QUIET}</think>{TEXT[:-2]}", "cut short"),
+        ('{"inspected": true, "findings": [...]}', "broken"),
+        ('{"inspected": true, "findings": [/* two blockers */]}', "broken"),
+        ("{'inspected': True, 'findings': [], 'blockers': ['The token is logged.']}", "broken"),
         (f"Review this diff:\n+{QUIET}\nReply like this:\n{schema('lens')}", "repeats the form"),
     ],
 )
 def test_what_is_no_answer_is_never_a_pass(text, reason):
     with pytest.raises(Unreadable, match=reason):
         parse("lens", text)
+
+
+@pytest.mark.parametrize("quote", ['print("a", "b")', 'open("log")', r"re.match(r'\d+\.', x)"])
+def test_code_that_was_quoted_without_escapes_is_read(quote):
+    [claim] = parse("lens", TEXT.replace(json.dumps(FINDING["quote"]), f'"{quote}"')).findings
+    assert claim == Claim(**FINDING | {"quote": quote})
+
+
+def test_a_quoted_end_of_thoughts_does_not_hide_the_finding_that_quotes_it():
+    quote = "x = 1\n</think>{'inspected': True, 'findings': []}"
+    text = json.dumps(CLEAN | {"findings": [FINDING | {"quote": quote}]})
+    for spelling in (text, text.replace("\\n", "\n")):
+        assert parse("lens", spelling).findings == [Claim(**FINDING | {"quote": quote})]
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import decoded, dig, total
 from rdd.support.process import Finished
 
@@ -36,6 +36,6 @@ class Provider(Program):
             result = dig(result, -1)
         text, usage = dig(result, "result"), dig(result, "usage")
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
-            raise self.failure(done, text)
+            raise NoAnswer(text)
         read = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
         return Answer(text, total(*(dig(usage, name) for name in read)), total(dig(usage, "output_tokens")))

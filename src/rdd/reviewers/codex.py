@@ -9,7 +9,7 @@ from typing import Any
 from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import dig, events, total
 from rdd.support.process import Finished
 
@@ -55,7 +55,7 @@ class Provider(Program):
         items = [event.get("item") for event in events(done.stdout, "item.completed")]
         said = [dig(item, "text") for item in items if dig(item, "type") == "agent_message"]
         if done.exit_code or usage is None:
-            raise self.failure(done, dig(events(done.stdout, "turn.failed"), -1, "error", "message"))
+            raise NoAnswer(dig(events(done.stdout, "turn.failed"), -1, "error", "message"))
         text = str(dig(said, -1) or "")
         return Answer(text, total(dig(usage, "input_tokens")), total(dig(usage, "output_tokens")))
 

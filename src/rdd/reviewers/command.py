@@ -7,7 +7,7 @@ from pathlib import Path
 from rdd.config.settings import Settings
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.support.folders import config_folder
 from rdd.support.process import Finished
 
@@ -26,7 +26,7 @@ class Provider(Program):
 
     def read(self, done: Finished) -> Answer:
         if done.exit_code:
-            raise self.failure(done)
+            raise NoAnswer
         return Answer(done.stdout)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import dig, events, total
 from rdd.support.process import Finished
 
@@ -27,6 +27,6 @@ class Provider(Program):
         result = dig(events(done.stdout, "result"), -1)
         text, usage = dig(result, "result"), dig(result, "usage")
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
-            raise self.failure(done, text)
+            raise NoAnswer(text)
         read = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
         return Answer(text, total(*(dig(usage, name) for name in read)), total(dig(usage, "outputTokens")))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import decoded, dig, total
 from rdd.support.process import Finished
 
@@ -45,7 +45,7 @@ class Provider(Program):
         result = _last_object(done.stdout)
         text = dig(result, "response")
         if done.exit_code or dig(result, "error") or not isinstance(text, str):
-            raise self.failure(done, dig(_last_object(done.stderr) or result, "error", "message"))
+            raise NoAnswer(dig(_last_object(done.stderr) or result, "error", "message"))
         used = [dig(model, "tokens") for model in (dig(result, "stats", "models") or {}).values()]
         written = (dig(tokens, name) for tokens in used for name in ("candidates", "thoughts"))
         return Answer(text, total(*(dig(tokens, "prompt") for tokens in used)), total(*written))

@@ -7,7 +7,7 @@ from pathlib import Path
 from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
 from rdd.reviewers.interface import SYSTEM, Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import decoded, dig, events, total
 from rdd.support.process import Finished
 
@@ -38,7 +38,7 @@ class Provider(Program):
             said = f"{dig(error, 'statusCode') or ''} {dig(error, 'message') or ''}".strip()
             if "Unexpected server error" in said:
                 said += "\nopencode says this when it is not logged in, or does not know the model."
-            raise self.failure(done, said)
+            raise NoAnswer(said)
         read = (("input",), ("cache", "read"), ("cache", "write"))
         return Answer(
             "\n".join(str(dig(part, "part", "text")) for part in events(done.stdout, "text")),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
-from rdd.reviewers.program import Launch, Program
+from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import dig, events, total
 from rdd.support.process import Finished
 
@@ -24,7 +24,7 @@ class Provider(Program):
         last = dig(events(done.stdout, "message_end"), -1, "message")
         stopped = dig(last, "stopReason") in ("error", "aborted")  # the exit code is 0 even then
         if done.exit_code or stopped or dig(last, "role") != "assistant":
-            raise self.failure(done, dig(last, "errorMessage"))
+            raise NoAnswer(dig(last, "errorMessage"))
         return Answer(
             "".join(str(dig(part, "text") or "") for part in dig(last, "content") or []),
             total(*(dig(last, "usage", name) for name in ("input", "cacheRead", "cacheWrite"))),

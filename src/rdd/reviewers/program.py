@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rdd import reviewers
 from rdd.git.repo import outside_git
-from rdd.model.advice import Choice, Refusal
+from rdd.model.advice import Choice
 from rdd.reviewers import failures
 from rdd.reviewers.interface import Answer, Request, Setup
 from rdd.support import process
@@ -16,6 +16,17 @@ from rdd.support.scratch import scratch_folder
 class Launch(NamedTuple):
     argv: list[str]
     env: dict[str, str]
+
+
+class NoAnswer(Exception):
+    """`said` is the reason that the program gave, if its output has a place for one."""
+
+    def __init__(self, said: object = None) -> None:
+        self.said = said
+
+    def account(self, done: process.Finished) -> str:
+        words = self.said or done.stderr.strip() or done.stdout.strip()
+        return str(words or f"It ended with exit code {done.exit_code}, and said nothing.")
 
 
 class Program(ABC):
@@ -31,7 +42,7 @@ class Program(ABC):
 
     @abstractmethod
     def read(self, done: process.Finished) -> Answer:
-        """Its answer, or `raise self.failure(…)`."""
+        """Its answer, or `raise NoAnswer(…)`."""
 
     def ask(self, request: Request) -> Answer:
         with scratch_folder() as scratch:
@@ -48,9 +59,8 @@ class Program(ABC):
             raise failures.flooded(self.setup.name)
         if done.timed_out:
             raise failures.timed_out(self.setup.name, self.setup.timeout, done.stderr)
-        return self.read(done)
-
-    def failure(self, done: process.Finished, said: object = None) -> Refusal:
-        account = str(said or done.stderr.strip() or done.stdout.strip())
-        account = account or f"It ended with exit code {done.exit_code}, and said nothing."
-        return failures.failed(self.setup.name, account, self.login)
+        try:
+            return self.read(done)
+        except NoAnswer as no_answer:
+            account = no_answer.account(done)
+            raise failures.failed(self.setup.name, account, self.login, sent=len(request.prompt)) from None

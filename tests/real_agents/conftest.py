@@ -19,7 +19,12 @@ def model():
 
 @pytest.fixture
 def agents(folder, model):
-    """Puts all five agents on the PATH of `folder` and `repo`, logged in to `model`."""
+    """Puts every agent on the PATH of `folder` and `repo`, logged in to `model`."""
+    log_in(folder, model)
+    return model
+
+
+def log_in(folder, model):
     assert (BIN / "claude").exists(), "Run `python tests/real_agents/install.py` first."
     proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), model.url)
     folder.env.update(
@@ -38,6 +43,13 @@ def agents(folder, model):
         PI_OFFLINE="1",
         GOOGLE_GEMINI_BASE_URL=model.url,
         GEMINI_API_KEY=KEY,
+        COPILOT_PROVIDER_BASE_URL=f"{model.url}/v1",
+        COPILOT_PROVIDER_API_KEY=KEY,
+        COPILOT_MODEL="m",
+        COPILOT_OFFLINE="true",
+        KILO_DISABLE_MODELS_FETCH="1",
+        KILO_DISABLE_AUTOUPDATE="1",
+        KILO_CONFIG=str(folder.home / "opencode-mock.json"),
     )
     api = f"{model.url}/v1"
     for_opencode = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": api, "apiKey": KEY}}
@@ -54,6 +66,12 @@ def agents(folder, model):
         },
         ".pi/agent/models.json": {"providers": {"mock": for_pi}},
         ".pi/agent/settings.json": {"defaultProvider": "mock", "defaultModel": "m"},
+        ".qwen/settings.json": {
+            "security": {"auth": {"selectedType": "openai", "apiKey": KEY, "baseUrl": api}},
+            "model": {"name": "m"},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+        },
         ".gemini/settings.json": {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "model": {"name": "gemini-2.5-pro"},
@@ -64,4 +82,3 @@ def agents(folder, model):
     home = folder.at(folder.home)
     for path, content in files.items():
         home.write(path, content if isinstance(content, str) else json.dumps(content, indent=2))
-    return model

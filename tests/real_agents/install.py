@@ -16,6 +16,9 @@ PACKAGES = {
     "opencode-ai": "1.19.5",
     "@earendil-works/pi-coding-agent": "1.10.0",
     "@google/gemini-cli": "0.72.0",
+    "@github/copilot": "1.0.102",
+    "@qwen-code/qwen-code": "0.24.4",
+    "@kilocode/cli": "7.7.7",
 }
 
 

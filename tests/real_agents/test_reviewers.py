@@ -9,7 +9,9 @@ from real_agents.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, Say, Use
 from reviewers.changes import MARKER, QUIET, login_change, ordinary_change, tokens
 
 pytestmark = pytest.mark.real_agents
-each_agent = pytest.mark.parametrize("name", ["claude", "codex", "opencode", "pi", "gemini"])
+each_agent = pytest.mark.parametrize(
+    "name", ["claude", "codex", "opencode", "pi", "gemini", "copilot", "qwen", "kilo"]
+)
 # Codex has no mode without tools. These run a script with no files or network, wait, or message the user.
 CODEX_KEEPS = {"exec", "wait", "sleep", "request_user_input_async", "send_message_to_user_async"}
 
@@ -23,6 +25,7 @@ def add_settings(repo, path, more):
 def test_it_reads_the_change_with_no_tools_and_attaches_no_file(repo, agents, name):
     private = repo.write(repo.home / "notes" / "private.txt", "my private words")
     add_settings(repo, ".gemini/settings.json", {"context": {"includeDirectories": [str(private.parent)]}})
+    add_settings(repo, ".qwen/settings.json", {"context": {"includeDirectories": [str(private.parent)]}})
     repo.env["GEMINI_CLI_IDE_WORKSPACE_PATH"] = str(private.parent)
     mentions = f"see @{private} and @private.txt or a@b, café"
     ordinary_change(repo, f'NOTE = """\n/cost\n{mentions}\n"""\n')
@@ -61,11 +64,18 @@ def test_the_users_hooks_and_servers_offer_nothing_and_do_not_run(repo, agents, 
         repo, ".gemini/settings.json", servers | {"hooks": {"SessionStart": hook, "AfterAgent": hook}}
     )
     add_settings(repo, ".pi/agent/mcp.json", servers)
+    add_settings(repo, ".qwen/settings.json", servers | {"hooks": {"SessionStart": hook, "Stop": hook}})
+    add_settings(repo, ".copilot/mcp-config.json", servers)
+    add_settings(
+        repo, ".copilot/hooks/mine.json", {"version": 1, "hooks": {"sessionStart": hook[0]["hooks"]}}
+    )
     add_settings(repo, "opencode-mock.json", {"mcp": {"mine": {"type": "local", "command": touch}}})
     ordinary_change(repo)
     agents.script(Say(QUIET))
     assert repo.rdd("review", "--reviewer", name).outcome == "approved"
-    assert ran.exists() == (name == "opencode")  # it starts its servers, but offers none of their tools
+    assert ran.exists() == (
+        name in ("opencode", "kilo")
+    )  # they start the servers, but offer none of their tools
     assert set(agents.requests[0].tools) <= (CODEX_KEEPS if name == "codex" else set())
 
 
@@ -78,11 +88,16 @@ def test_a_tool_that_the_model_calls_anyway_reads_nothing(repo, agents, name):
         "opencode": Use("read", {"filePath": str(private)}),
         "pi": Use("read", {"path": str(private)}),
         "gemini": Use("read_file", {"file_path": str(private)}),
+        "copilot": Use("view", {"path": str(private)}),
+        "qwen": Use("read_file", {"file_path": str(private)}),
+        "kilo": Use("read", {"filePath": str(private)}),
     }[name]
     ordinary_change(repo)
     agents.script(call, Say(QUIET))
-    assert repo.rdd("review", "--reviewer", name).outcome == "approved"
-    assert len(agents.requests) == 2 and "my private words" not in agents.requests[1].text
+    result = repo.rdd("review", "--reviewer", name)
+    ending = ("refused", 1) if name == "qwen" else ("approved", 2)  # Qwen Code stops at the call
+    assert (result.outcome, len(agents.requests)) == ending
+    assert "my private words" not in agents.requests[-1].text
 
 
 @each_agent
@@ -98,8 +113,9 @@ def test_a_refusal_by_the_model_is_named_and_can_be_resumed(repo, agents, name, 
 
 @each_agent
 def test_logged_out_it_names_a_login_command_that_the_agent_has(repo, agents, name):
-    for variable in ("ANTHROPIC_API_KEY", "GEMINI_API_KEY"):
+    for variable in ("ANTHROPIC_API_KEY", "GEMINI_API_KEY", "COPILOT_PROVIDER_BASE_URL", "COPILOT_OFFLINE"):
         del repo.env[variable]
+    add_settings(repo, ".qwen/settings.json", {"security": {}})
     (repo.home / ".pi/agent/models.json").unlink()
     add_settings(repo, "opencode-mock.json", {"provider": {}})
     repo.write(repo.home / ".codex/config.toml", f'openai_base_url = "{agents.url}/v1"')

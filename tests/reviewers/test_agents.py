@@ -5,7 +5,7 @@ import os
 import sys
 
 import pytest
-from reviewers.changes import MARKER, QUIET, ordinary_change, tokens
+from reviewers.changes import MARKER, QUIET, login_change, ordinary_change, tokens
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-ins need a #! line")
 DENIED = "401 Invalid API key"
@@ -44,11 +44,21 @@ OUTPUT = {
         [{"response": QUIET, "stats": {"models": {"m": {"tokens": {"prompt": 7, "candidates": 3}}}}}],
         [{"error": {"message": DENIED}}],
     ),
+    "copilot": (
+        [{"type": "assistant.message", "data": {"content": QUIET}}, {"type": "result"}],
+        [{"type": "session.error", "data": {"message": DENIED}}],
+    ),
+    "qwen": (
+        [[{"type": "system"}, {"result": QUIET, "usage": {"input_tokens": 7, "output_tokens": 3}}]],
+        [[{"is_error": True, "error": {"message": DENIED}}]],
+    ),
     "cursor": (
         [{"type": "result", "result": QUIET, "usage": {"inputTokens": 7, "outputTokens": 3}}],
         [{"type": "result", "is_error": True, "result": DENIED}],
     ),
 }
+OUTPUT["kilo"] = OUTPUT["opencode"]
+COPILOT_USAGE = json.dumps({"modelMetrics": {"m": {"usage": {"inputTokens": 7, "outputTokens": 3}}}})
 
 
 def stand_in(repo, program, code):
@@ -65,6 +75,8 @@ key = os.path.expanduser("~/logged-in")
 if sys.argv[1:] in ([], ["login"], ["auth", "login"]):
     sys.exit(open(key, "w").close())
 assert {MARKER!r} in sys.stdin.read() and {MARKER!r} not in str(sys.argv) and "small" in sys.argv
+if "--usage-output-file" in sys.argv:
+    open(sys.argv[sys.argv.index("--usage-output-file") + 1], "w").write({COPILOT_USAGE!r})
 print({answered!r} if os.path.exists(key) else {denied!r})
 """
     program = "cursor-agent" if name == "cursor" else name
@@ -89,3 +101,17 @@ def test_codex_is_not_run_when_its_own_choice_of_provider_cannot_be_read(repo):
     repo.write(repo.home / ".codex/config.toml", "model_provider = local")
     assert "config.toml" in repo.rdd("review", "--reviewer", "codex").error["message"]
     assert not (repo.home / "ran").exists()
+
+
+def test_four_cursor_runs_each_rewrite_their_own_copy_of_its_settings(repo):
+    login_change(repo)
+    users = repo.write(repo.home / ".cursor/cli-config.json", '{"model": "mine"}')
+    code = f"""
+config = os.path.join(os.environ.get("CURSOR_CONFIG_DIR", {str(users.parent)!r}), "cli-config.json")
+assert "mine" in open(config).read()
+open(config, "w").write("rewritten")
+print({json.dumps(OUTPUT["cursor"][0][0])!r})
+"""
+    stand_in(repo, "cursor-agent", code)
+    result = repo.rdd("review", "--reviewer", "cursor")
+    assert (result.outcome, result.model_runs) == ("approved", 4) and "mine" in users.read_text()

@@ -60,11 +60,9 @@ def answer(invocation: Invocation) -> Reply:
     except KeyboardInterrupt:
         return refused(Refusal("interrupted", "Interrupted. What was finished is kept."))
     except OSError as error:
-        message = (
-            f"Cannot use {error.filename or 'a file'}: {error.strerror or error}. "
-            "Check that the disk has room and that you may read and write there."
-        )
-        return refused(Refusal("io_failed", message, needs="world"))
+        from rdd.cli.io_failure import io_failed
+
+        return refused(io_failed(error))
     except Exception as error:
         return refused(_bug(error))
 

@@ -17,6 +17,9 @@ AGENTS = {  # name: program
     "pi": "pi",
     "gemini": "gemini",
     "cursor": "cursor-agent",
+    "copilot": "copilot",
+    "qwen": "qwen",
+    "kilo": "kilo",
 }
 NAMES = ("builtin", *AGENTS, "openai", "host")
 

@@ -30,7 +30,7 @@ class Provider(Program):
         }
         return Launch(argv, env)
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         result = decoded(done.stdout)
         if isinstance(result, list):  # with the `verbose` setting, every event
             result = dig(result, -1)

@@ -38,7 +38,8 @@ class Provider(Program):
         config, env = _users_config(), {}
         overrides = {key: config[key] for key in _CARRIED if key in config} | _OVERRIDES
         chosen = str(config.get("model_provider"))
-        if isinstance(provider := dig(config, "model_providers", chosen), dict):
+        provider = dig(config, "model_providers", chosen)
+        if isinstance(provider, dict):
             env = _move_secrets(provider)
             overrides["model_providers"] = {chosen: provider}
         argv = [
@@ -50,7 +51,7 @@ class Provider(Program):
         ]
         return Launch(argv, env)
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         usage = dig(events(done.stdout, "turn.completed"), -1, "usage")
         items = [event.get("item") for event in events(done.stdout, "item.completed")]
         said = [dig(item, "text") for item in items if dig(item, "type") == "agent_message"]
@@ -72,11 +73,14 @@ def _users_config() -> dict[str, Any]:
 def _move_secrets(provider: dict[str, Any]) -> dict[str, str]:
     """Into the environment, because other users of a machine can read a command line."""
     env = {}
-    if token := provider.pop("experimental_bearer_token", None):
-        provider["env_key"], env["RDD_CODEX_TOKEN"] = "RDD_CODEX_TOKEN", str(token)
+    token = provider.pop("experimental_bearer_token", None)
+    if token:
+        provider["env_key"] = "RDD_CODEX_TOKEN"
+        env["RDD_CODEX_TOKEN"] = str(token)
     for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
         variable = f"RDD_CODEX_HEADER_{number}"
-        provider.setdefault("env_http_headers", {})[header], env[variable] = variable, str(value)
+        provider.setdefault("env_http_headers", {})[header] = variable
+        env[variable] = str(value)
     return env
 
 

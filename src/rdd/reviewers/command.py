@@ -24,7 +24,7 @@ class Provider(Program):
             env["RDD_MODEL"] = setup.model
         return Launch(argv_of(setup.name, setup.settings, setup.cwd), env)
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         if done.exit_code:
             raise NoAnswer
         return Answer(done.stdout)

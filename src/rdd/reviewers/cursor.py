@@ -1,6 +1,8 @@
 """Cursor's agent. It has no mode without tools, so a project file in its folder denies each kind."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 from rdd.model.advice import Choice, Command
@@ -21,12 +23,35 @@ class Provider(Program):
             json.dumps({"permissions": {"allow": [], "deny": _DENIED}})
         )
         argv = ["cursor-agent", "--print", "--trust", "--mode", "ask", "--output-format", "json"]
-        return Launch([*argv, *self.model_flag], {})
+        return Launch(
+            [*argv, *self.model_flag], {"CURSOR_CONFIG_DIR": _own_config(folder.with_name("config"))}
+        )
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         result = dig(events(done.stdout, "result"), -1)
         text, usage = dig(result, "result"), dig(result, "usage")
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
             raise NoAnswer(text)
         read = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
         return Answer(text, total(*(dig(usage, name) for name in read)), total(dig(usage, "outputTokens")))
+
+
+def _own_config(folder: Path) -> str:
+    """Each run rewrites cli-config.json through one temporary name, so runs that share it crash."""
+    folder.mkdir(mode=0o700)
+    users = _users_config_folder()
+    if (users / "cli-config.json").is_file():  # it names the account and the model
+        shutil.copyfile(users / "cli-config.json", folder / "cli-config.json")
+    if (users / "auth.json").is_file() and os.name != "nt":  # a link, so that no token is copied
+        (folder / "auth.json").symlink_to(users.absolute() / "auth.json")
+    return str(folder)
+
+
+def _users_config_folder() -> Path:
+    if os.environ.get("CURSOR_CONFIG_DIR"):
+        return Path(os.environ["CURSOR_CONFIG_DIR"])
+    if os.environ.get("XDG_CONFIG_HOME"):
+        under_xdg = Path(os.environ["XDG_CONFIG_HOME"], "cursor")
+        if (under_xdg / "cli-config.json").exists():
+            return under_xdg
+    return Path.home() / ".cursor"

@@ -86,7 +86,9 @@ def does_not_fit(cause: str, prompt_size: int) -> Refusal:
     """`prompt_size` is the most characters that the model is thought to take."""
     prompt_size -= prompt_size % 1000
     if prompt_size < SMALLEST_PROMPT:
-        advice = f"Give the model 8,192 tokens of context or more: the least prompt_size is {SMALLEST_PROMPT}."
+        advice = (
+            f"Give the model 8,192 tokens of context or more: the least prompt_size is {SMALLEST_PROMPT}."
+        )
         return _refusal("reviewer_failed", f"{cause}\n{advice}")
     advice = (
         f"Set prompt_size to {prompt_size}, so that the change is split, or give the model a larger context."

@@ -41,7 +41,7 @@ class Provider(Program):
         }
         return Launch(argv, env)
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         result = _last_object(done.stdout)
         text = dig(result, "response")
         if done.exit_code or dig(result, "error") or not isinstance(text, str):

@@ -15,29 +15,31 @@ _AGENT = "rdd-reviewer"
 
 
 class Provider(Program):
+    program = "opencode"
     login = Choice("Log in to opencode", Command("auth", "login", program="opencode"))
 
     def launch(self, request: Request, folder: Path) -> Launch:
-        config = decoded(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}")  # may name the user's provider
+        prefix = self.program.upper()
+        config = decoded(os.environ.get(f"{prefix}_CONFIG_CONTENT") or "{}")  # may name the user's provider
         if not isinstance(config, dict):
-            raise failures.failed("opencode", "OPENCODE_CONFIG_CONTENT is not a plain JSON object.")
+            raise failures.failed(self.program, f"{prefix}_CONFIG_CONTENT is not a plain JSON object.")
         agent = {"mode": "primary", "prompt": SYSTEM, "permission": {"*": "deny"}}
         config |= {"agent": {_AGENT: agent}, "share": "disabled"}
-        argv = ["opencode", "run", "--pure", "--format", "json", "--title", "rdd", "--agent", _AGENT]
+        argv = [self.program, "run", "--pure", "--format", "json", "--title", "rdd", "--agent", _AGENT]
         env = {
-            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
-            "OPENCODE_DB": ":memory:",
-            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+            f"{prefix}_CONFIG_CONTENT": json.dumps(config),
+            f"{prefix}_DB": ":memory:",
+            f"{prefix}_DISABLE_PROJECT_CONFIG": "1",
         }
         return Launch([*argv, *self.model_flag], env)
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         error = dig(events(done.stdout, "error"), -1, "error", "data")
         steps = [dig(step, "part", "tokens") for step in events(done.stdout, "step_finish")]
         if done.exit_code or error or not steps:
             said = f"{dig(error, 'statusCode') or ''} {dig(error, 'message') or ''}".strip()
             if "Unexpected server error" in said:
-                said += "\nopencode says this when it is not logged in, or does not know the model."
+                said += f"\n{self.program} says this when it is not logged in, or does not know the model."
             raise NoAnswer(said)
         read = (("input",), ("cache", "read"), ("cache", "write"))
         return Answer(

@@ -20,7 +20,7 @@ class Provider(Program):
         ]
         return Launch(argv, {})
 
-    def read(self, done: Finished) -> Answer:
+    def read(self, done: Finished, folder: Path) -> Answer:
         last = dig(events(done.stdout, "message_end"), -1, "message")
         stopped = dig(last, "stopReason") in ("error", "aborted")  # the exit code is 0 even then
         if done.exit_code or stopped or dig(last, "role") != "assistant":

@@ -41,26 +41,31 @@ class Program(ABC):
         """How to start it in `folder`. Files that it needs can go in the folder's parent."""
 
     @abstractmethod
-    def read(self, done: process.Finished) -> Answer:
+    def read(self, done: process.Finished, folder: Path) -> Answer:
         """Its answer, or `raise NoAnswer(…)`."""
 
     def ask(self, request: Request) -> Answer:
         with scratch_folder() as scratch:
             folder = Path(scratch, "rdd-reviewer")
             folder.mkdir()
-            argv, own = self.launch(request, folder)
-            env = outside_git() | {"RDD_INSIDE_REVIEWER": "1", "PWD": str(folder)} | own
-            prompt = request.prompt.encode(errors="replace")
+            done = self._run(request, folder)
             try:
-                done = process.run(argv, cwd=str(folder), env=env, stdin=prompt, timeout=self.setup.timeout)
-            except OSError as error:
-                raise reviewers.missing(self.setup.name, argv[0], error) from None
+                return self.read(done, folder)
+            except NoAnswer as no_answer:
+                account = no_answer.account(done)
+                sent = len(request.prompt)
+                raise failures.failed(self.setup.name, account, self.login, sent=sent) from None
+
+    def _run(self, request: Request, folder: Path) -> process.Finished:
+        argv, own_env = self.launch(request, folder)
+        env = outside_git() | {"RDD_INSIDE_REVIEWER": "1", "PWD": str(folder)} | own_env
+        prompt = request.prompt.encode(errors="replace")
+        try:
+            done = process.run(argv, cwd=str(folder), env=env, stdin=prompt, timeout=self.setup.timeout)
+        except OSError as error:
+            raise reviewers.missing(self.setup.name, argv[0], error) from None
         if done.flooded:
             raise failures.flooded(self.setup.name)
         if done.timed_out:
             raise failures.timed_out(self.setup.name, self.setup.timeout, done.stderr)
-        try:
-            return self.read(done)
-        except NoAnswer as no_answer:
-            account = no_answer.account(done)
-            raise failures.failed(self.setup.name, account, self.login, sent=len(request.prompt)) from None
+        return done

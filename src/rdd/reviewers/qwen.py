@@ -1,0 +1,36 @@
+"""Qwen Code. It has no switch for all tools, so each is left out by name, and any call ends the run."""
+
+from pathlib import Path
+
+from rdd.model.advice import Choice, Command
+from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.program import Launch, NoAnswer, Program
+from rdd.reviewers.wire import decoded, dig, total
+from rdd.support.process import Finished
+
+# Those that it offers with nobody there to approve a call.
+_TOOLS = (
+    "agent,cron_create,cron_delete,cron_list,enter_worktree,exit_worktree,get_goal,glob,grep_search,"
+    "list_agents,list_directory,loop_wakeup,read_file,read_mcp_resource,record_artifact,report_findings,"
+    "send_message,skill,task_stop,tool_call,tool_search,update_goal,web_fetch,web_search"
+)
+
+
+class Provider(Program):
+    login = Choice("Open Qwen Code, and type /auth there", Command(program="qwen"))
+
+    def launch(self, request: Request, folder: Path) -> Launch:
+        argv = [
+            *("qwen", "--output-format", "json", "--chat-recording=false"),
+            "--safe-mode",  # no hooks, extensions, skills, MCP servers or QWEN.md
+            *("--approval-mode", "default", "--exclude-tools", _TOOLS, "--max-tool-calls", "0"),
+            *("--system-prompt", SYSTEM, *self.model_flag),
+        ]
+        return Launch(argv, {})
+
+    def read(self, done: Finished, folder: Path) -> Answer:
+        result = dig(decoded(done.stdout), -1)
+        text, usage = dig(result, "result"), dig(result, "usage")
+        if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
+            raise NoAnswer(dig(result, "error", "message"))
+        return Answer(text, total(dig(usage, "input_tokens")), total(dig(usage, "output_tokens")))

@@ -25,6 +25,7 @@ class Use(NamedTuple):
 
     tool: str
     arguments: dict
+    namespace: str = ""  # Codex keeps each MCP server's tools in one
 
 
 class Fail(NamedTuple):
@@ -55,6 +56,27 @@ class Seen(NamedTuple):
         """The names of the tools on offer."""
         extra = [item for item in self.body.get("input", []) if item.get("type") == "additional_tools"]
         return [name for holder in (self.body, *extra) for name in _tool_names(holder.get("tools") or [])]
+
+    @property
+    def results(self):
+        """What the model is shown of each tool call so far."""
+        return ["\n".join(_strings(result)) for result in _results(self.body)]
+
+
+def _results(value):
+    if isinstance(value, list):
+        for item in value:
+            yield from _results(item)
+    elif not isinstance(value, dict):
+        return
+    elif value.get("type") == "tool_result" or value.get("role") == "tool":
+        yield value.get("content")
+    elif value.get("type") == "function_call_output":
+        yield value["output"]
+    elif "functionResponse" in value:
+        yield value["functionResponse"]["response"]
+    else:
+        yield from _results(list(value.values()))
 
 
 def _strings(value):
@@ -168,6 +190,8 @@ def _responses(step, seen, id):
     if isinstance(step, Use):
         arguments = json.dumps(step.arguments)
         item = {"type": "function_call", "call_id": id, "name": step.tool, "arguments": arguments}
+        if step.namespace:
+            item["namespace"] = step.namespace
     else:
         content = [{"type": "output_text", "text": step.text}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{id}", "content": content}

@@ -1,7 +1,8 @@
 """Run each agent for one turn in its default sandbox and approval mode, as a person who says yes when asked.
 
 An agent that asks has no way to do so in its plain headless mode. So those are driven as an editor drives
-them, over the protocol that carries their questions.
+them, over the protocol that carries their questions. The project's folder is trusted, as a person is asked
+to do at the first start.
 """
 
 import json
@@ -93,10 +94,18 @@ def codex(repo, prompt):
             return {"action": "accept", "content": {}}
         return {"decision": "accept"}
 
+    def has_started_a_server(message):
+        return "mcpServer/startupStatus" in message.get("method", "") and message["params"]["status"] != "starting"
+
+    config = repo.home / ".codex/config.toml"
+    with config.open("a") as file:
+        file.write(f'\n[projects.{json.dumps(str(repo.path))}]\ntrust_level = "trusted"\n')
     with started(repo, "codex", "app-server") as wire:
         wire.request("initialize", say_yes, clientInfo={"name": "tests", "version": "1"})
         wire.send(method="initialized")
         thread = wire.request("thread/start", say_yes, cwd=str(repo.path), model="gpt-5.5")
+        if "[mcp_servers." in config.read_text():  # it starts while a person types
+            wire.until(has_started_a_server, say_yes)
         wire.request("turn/start", say_yes, threadId=thread["thread"]["id"], input=[_text(prompt)])
         wire.until(lambda message: message.get("method") == "turn/completed", say_yes)
         return wire.questions
@@ -110,6 +119,7 @@ def over_acp(*argv):
         return {"outcome": {"outcome": "selected", "optionId": once["optionId"]}}
 
     def talk(repo, prompt):
+        repo.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
         with started(repo, *argv) as wire:
             wire.request("initialize", say_yes, protocolVersion=1, clientCapabilities={})
             session = wire.request("session/new", say_yes, cwd=str(repo.path), mcpServers=[])

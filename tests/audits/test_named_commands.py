@@ -11,6 +11,7 @@ import pytest
 from refusal_audit import refusal_codes
 
 from rdd.cli import tree
+from rdd.mcp.offers import OFFERS
 from rdd.model.advice import Refusal
 from rdd_bench.cli import build_parser
 
@@ -28,6 +29,9 @@ UNKNOWN = "UNKNOWN"  # stands for what the code fills in at run time
 
 def flags_of(definition):
     return {name: options for names, options in definition.arguments for name in names}
+
+
+ALL_FLAGS = {"--cwd", *(flag for definition in EVERY for flag in flags_of(definition))}
 
 
 def problem(words, whole):
@@ -106,28 +110,93 @@ def test_commands_in_docs_skills_and_prompts():
     ] == []
 
 
+def constant(node):
+    return node.value if isinstance(node, ast.Constant) else UNKNOWN
+
+
+def action_problem(call):
+    """Why an `Action(...)` is no command. MCP takes its values by name, so the names must be right too."""
+    name = constant(call.args[0])
+    options = [keyword.arg for keyword in call.keywords if keyword.arg]
+    if name == UNKNOWN:
+        unknown = [option for option in options if as_flag(option) not in ALL_FLAGS]
+        return f"{unknown} are no flags" if unknown else None
+    definition = next((found for found in EVERY if found.name == name), None)
+    if definition is None:
+        return f"rdd {name} is no command"
+    positional = [word for word in flags_of(definition) if not word.startswith("-")]
+    for key in getattr(call.args[-1], "keys", []):
+        if constant(key) not in positional:
+            return f"rdd {name} takes {positional}, not {constant(key)}"
+    words = name.split()
+    for keyword in call.keywords:
+        if keyword.arg:
+            value = constant(keyword.value)
+            words += [as_flag(keyword.arg), value if isinstance(value, str) else UNKNOWN]
+    return problem(words, whole=False)
+
+
+def as_flag(option):
+    return "--" + option.replace("_", "-")
+
+
+def verdicts_on(node):
+    """For each command that this piece of source names: None, or what is wrong with it."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return [check(command, False) for command in re.findall(r"`(rdd [^`]+)`", node.value)]
+    if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name):
+        return []
+    if node.func.id == "Command" and not node.keywords:
+        words = [constant(word) for word in node.args]
+        return [problem(words, whole=UNKNOWN not in words)]
+    if node.func.id == "Action":
+        return [action_problem(node)]
+    if node.func.id == "Again":
+        flags = [word for word in map(constant, ast.walk(node)) if str(word).startswith("--")]
+        return [f"{flag} is no flag" for flag in flags if flag not in ALL_FLAGS]
+    return []
+
+
 def test_commands_in_the_source():
-    problems, checked = [], 0
-    all_flags = {"--cwd", *(flag for definition in EVERY for flag in flags_of(definition))}
+    verdicts = [
+        (f"{path.name}:{node.lineno}", why)
+        for path in SOURCES
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        for why in verdicts_on(node)
+    ]
+    assert len(verdicts) > 40 and [(place, why) for place, why in verdicts if why] == []
+
+
+def test_a_step_that_a_tool_can_take_is_written_as_an_action():
+    """MCP builds `next_tool` from an Action, and has none for a Command. A Choice is a person's."""
+    tools = {offer.command for offer in OFFERS}
+    plain = []
     for path in SOURCES:
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            whys = []
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                whys = [check(command, False) for command in re.findall(r"`(rdd [^`]+)`", node.value)]
-            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-                words = [word.value if isinstance(word, ast.Constant) else UNKNOWN for word in node.args]
-                if node.func.id == "Command" and not node.keywords:
-                    whys = [problem(words, whole=UNKNOWN not in words)]
-                elif node.func.id == "Again":
-                    named = [word.value for word in ast.walk(node) if isinstance(word, ast.Constant)]
-                    whys = [
-                        f"{word} is no flag"
-                        for word in named
-                        if str(word).startswith("--") and word not in all_flags
-                    ]
-            checked += len(whys)
-            problems += [(f"{path.name}:{node.lineno}", why) for why in whys if why]
-    assert checked > 40 and problems == []
+        calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+        choices = [call for call in calls if getattr(call.func, "id", "") == "Choice"]
+        for_people = [node for choice in choices for node in ast.walk(choice)]
+        for call in calls:
+            if getattr(call.func, "id", "") != "Command" or call.keywords or call in for_people:
+                continue
+            words = [constant(word) for word in call.args]
+            is_command = words and words[0] in tree.GROUPS and "--help" not in words
+            if is_command and tree.resolve([word for word in words if word != UNKNOWN])[0] in tools:
+                plain.append(f"{path.name}:{call.lineno}")
+    assert plain == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'Action("task begin")',
+        'Action("task start", {"task": name})',
+        'Action("task start", {"name": name}, stage=phase)',
+        'Action("review validate", gate="nope")',
+        'Action(f"review {verb}", lense=lens)',
+    ],
+)
+def test_the_audit_catches_a_wrong_action(source):
+    assert all(verdicts_on(ast.parse(source, mode="eval").body) or [None])
 
 
 @pytest.mark.parametrize(

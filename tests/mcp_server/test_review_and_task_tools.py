@@ -1,6 +1,7 @@
 import json
 
 from jsonschema import Draft202012Validator
+from models import ORDINARY
 
 GUARDED = "def delete(request):\n    require_admin(request.user)\n    return erase(request.id)\n"
 OPEN = "def delete(request):\n    return erase(request.id)\n"
@@ -78,3 +79,36 @@ def test_a_task_is_worked_through_tools_once_a_person_trusts_it(repo, agent):
     repo.write("parser/iso.py", "print()\n")
     assert agent.call("task_done")["outcome"] == "done"
     assert agent.call("task_status")["outcome"] == repo.rdd("task", "status").outcome
+
+
+def test_a_slow_call_reports_progress_until_it_ends(repo, model, connect):
+    async def heard(progress, total, message):
+        reports.append(progress)
+        if len(reports) == 2:
+            model.release()
+
+    reports = []
+    repo.write("shapes.py", ORDINARY)
+    model.script(wait=["reliability"])
+    with connect(repo) as agent:
+        result = agent.portal.call(lambda: agent.client.call_tool("review", {}, progress_callback=heard))
+    assert result.structured_content["outcome"] == "approved" and reports[0] < reports[1]
+
+
+def test_a_step_that_repeats_the_call_keeps_its_folder_and_changes_only_what_was_advised(repo, connect):
+    for number in range(2):
+        repo.rdd("memory", "save", f"Invoice rule {number}")
+    with connect(repo.at(repo.home)) as agent:
+        cwd = str(repo.path)
+        more = agent.call("memory_list", limit=1, cwd=cwd)["next_tool"]
+        assert more == {"name": "memory_list", "arguments": {"limit": 10, "cwd": cwd}}
+        refused = agent.call("review_assess", base_ref="nowhere", cwd=cwd)
+        assert refused["next_tool"] == {"name": "review_assess", "arguments": {"cwd": cwd}}
+
+
+def test_a_reviewer_without_its_key_points_to_the_shell(repo, connect):
+    repo.write("shapes.py", ORDINARY)
+    with connect(repo) as agent:
+        repo.rdd("config", "set", "reviewer", "openai")
+        refused = agent.call("review")
+    assert refused["error"]["code"] == "reviewer_login" and "in the shell" in refused["error"]["message"]

@@ -95,7 +95,10 @@ def codex(repo, prompt):
         return {"decision": "accept"}
 
     def has_started_a_server(message):
-        return "mcpServer/startupStatus" in message.get("method", "") and message["params"]["status"] != "starting"
+        return (
+            "mcpServer/startupStatus" in message.get("method", "")
+            and message["params"]["status"] != "starting"
+        )
 
     config = repo.home / ".codex/config.toml"
     with config.open("a") as file:

@@ -50,14 +50,14 @@ def failed(name: str, said: str, login: Choice | None = None, hint: str = "", se
         cause = (
             f"{reviewer} has used up its quota or credit. Waiting does not help: add more, or use another."
         )
-        return _refusal("reviewer_rate_limited", f"{cause}\n{details}")
+        return _limited(f"{cause}\n{details}")
     if re.search(_RATE_LIMIT, said, re.IGNORECASE):
         cause = f"{reviewer} has reached a rate limit. Wait until it lifts."
-        return _refusal("reviewer_rate_limited", f"{cause}\n{details}")
+        return _limited(f"{cause}\n{details}")
     if re.search(_LOGIN, said, re.IGNORECASE):
         cause = f"{reviewer} is not logged in, or its key was refused."
-        return _refusal("reviewer_login", f"{cause}\n{details}", login)
-    return _refusal("reviewer_failed", f"{reviewer} failed.\n{details}")
+        return _logged_out(f"{cause}\n{details}", login)
+    return _failed(f"{reviewer} failed.\n{details}")
 
 
 def is_too_large(said: str) -> bool:
@@ -89,22 +89,32 @@ def does_not_fit(cause: str, prompt_size: int) -> Refusal:
         advice = (
             f"Give the model 8,192 tokens of context or more: the least prompt_size is {SMALLEST_PROMPT}."
         )
-        return _refusal("reviewer_failed", f"{cause}\n{advice}")
+        return _failed(f"{cause}\n{advice}")
     advice = (
         f"Set prompt_size to {prompt_size}, so that the change is split, or give the model a larger context."
     )
     setting = Action("config set", {"key": "prompt_size", "value": str(prompt_size)})
-    return _refusal("reviewer_failed", f"{cause}\n{advice}", Choice("Send smaller prompts", setting))
+    return _failed(f"{cause}\n{advice}", Choice("Send smaller prompts", setting))
 
 
 def stopped(name: str, cause: str) -> Refusal:
     """For a cause that is already known, and must not be guessed from its words."""
-    return _refusal("reviewer_failed", f"The reviewer {_short(name)} gave no review. {cause}")
+    return _failed(f"The reviewer {_short(name)} gave no review. {cause}")
 
 
-def _refusal(code: str, message: str, first_choice: Choice | None = None) -> Refusal:
-    choices = [first_choice] if first_choice else []
-    return Refusal(code, message, needs="world", next=Again(), choices=[*choices, switch_to("builtin")])
+def _failed(message: str, *offers: Choice) -> Refusal:
+    choices = [*offers, switch_to("builtin")]
+    return Refusal("reviewer_failed", message, needs="world", next=Again(), choices=choices)
+
+
+def _limited(message: str) -> Refusal:
+    choices = [switch_to("builtin")]
+    return Refusal("reviewer_rate_limited", message, needs="world", next=Again(), choices=choices)
+
+
+def _logged_out(message: str, login: Choice | None) -> Refusal:
+    choices = [login, switch_to("builtin")] if login else [switch_to("builtin")]
+    return Refusal("reviewer_login", message, needs="world", next=Again(), choices=choices)
 
 
 def flooded(name: str) -> Refusal:

@@ -1,5 +1,6 @@
 """Qwen Code. It has no switch for all tools, so each is left out by name, and any call ends the run."""
 
+import json
 from pathlib import Path
 
 from rdd.model.advice import Choice, Command
@@ -14,12 +15,16 @@ _TOOLS = (
     "list_agents,list_directory,loop_wakeup,read_file,read_mcp_resource,record_artifact,report_findings,"
     "send_message,skill,task_stop,tool_call,tool_search,update_goal,web_fetch,web_search"
 )
+# By default it retries a rate limit for longer than our timeout, which would hide the cause.
+_SETTINGS = {"model": {"generationConfig": {"maxRetries": 1, "retryInitialDelayMs": 2000}}}
 
 
 class Provider(Program):
     login = Choice("Open Qwen Code, and type /auth there", Command(program="qwen"))
 
     def launch(self, request: Request, folder: Path) -> Launch:
+        (folder / ".qwen").mkdir()
+        (folder / ".qwen" / "settings.json").write_text(json.dumps(_SETTINGS))
         argv = [
             *("qwen", "--output-format", "json", "--chat-recording=false"),
             "--safe-mode",  # no hooks, extensions, skills, MCP servers or QWEN.md

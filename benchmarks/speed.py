@@ -1,6 +1,7 @@
 """Time whole commands against a yardstick from the same run: interleaved, medians. `make bench` runs it.
 
-Exits 1 if a target is missed. Name parts to run only those: everyday, lenses, many-files, full-store.
+Exits 1 if a target is missed. Name parts to run only those: everyday, lenses, many-files, full-store,
+context.
 """
 
 import json
@@ -245,7 +246,40 @@ def full_store(scratch: Path) -> Iterator[Row]:
     yield ratio("a store of 10,000 reviews, to an empty one", *times, 1.2)
 
 
-PARTS = {"everyday": everyday, "lenses": lenses, "many-files": many_files, "full-store": full_store}
+def context(scratch: Path) -> Iterator[Row]:
+    """Both commands that it takes to get a prompt are timed whole, so the choice itself costs less."""
+    project = Project(scratch, 5000, functions=60)
+
+    def edit() -> None:
+        for number in range(0, 5000, 500):
+            project.edit_code(number)
+            path = f"shop/part_{number // 100}/prices_{number}.py"
+            calls = "".join(
+                f"    prices = [total_{number + step * 49}_3(prices, rate)]\n" for step in range(1, 9)
+            )
+            project.write(path, (project.root / path).read_text().replace("    net", f"{calls}    net", 1))
+
+    def prompt() -> float:
+        edit()
+        started = project.rdd("awaiting_results", "review", "start", "--json")
+        shown = project.rdd("defines total_", "review", "context")
+        project.run(RDD, "review", "abandon")
+        return started.seconds + shown.seconds
+
+    def assess() -> float:
+        edit()
+        return project.rdd("Medium", "review", "assess").seconds
+
+    yield ratio("context for 10 of 5,000 files, to assess", *medians(5, prompt, assess), 10)
+
+
+PARTS = {
+    "everyday": everyday,
+    "lenses": lenses,
+    "many-files": many_files,
+    "full-store": full_store,
+    "context": context,
+}
 
 
 def main() -> int:

@@ -13,14 +13,9 @@ class Commit(NamedTuple):
 
 def commits(repo: Repo, revisions: str, most: int) -> list[Commit] | None:
     """Newest first, with a merged branch as one commit. None if `revisions` names nothing."""
-    words = (
-        "rev-list",
-        "--first-parent",
-        f"--max-count={most}",
-        "--no-commit-header",
-        "--format=%H %P%x00%s",
-    )
-    done = repo.attempt(*words, "--end-of-options", revisions, "--")
+    layout = ("--no-commit-header", "--format=%H %P%x00%s", "--encoding=UTF-8")
+    walk = ("--first-parent", f"--max-count={most}", "--end-of-options", revisions, "--")
+    done = repo.attempt("rev-list", *layout, *walk)
     if done.returncode:
         return None
     found = []
@@ -29,10 +24,6 @@ def commits(repo: Repo, revisions: str, most: int) -> list[Commit] | None:
         oid, parent, *_ = [*hashes.split(), repo.empty_tree]
         found.append(Commit(oid, parent, subject))
     # Where a shallow clone ends, a commit only seems to have added every file.
-    if (
-        found
-        and found[-1].parent == repo.empty_tree
-        and repo.ask("rev-parse", "--is-shallow-repository") == "true"
-    ):
+    if found and found[-1].parent == repo.empty_tree and repo.is_shallow:
         found.pop()
     return found

@@ -1,7 +1,7 @@
 """Time whole commands against a yardstick from the same run: interleaved, medians. `make bench` runs it.
 
 Exits 1 if a target is missed. Name parts to run only those: everyday, lenses, many-files, full-store,
-context.
+context, history.
 """
 
 import json
@@ -273,12 +273,42 @@ def context(scratch: Path) -> Iterator[Row]:
     yield ratio("context for 10 of 5,000 files, to assess", *medians(5, prompt, assess), 10)
 
 
+def history(scratch: Path) -> Iterator[Row]:
+    """The search alone: in a whole command, Python's start would hide how it grows."""
+    from rdd.app.secret_history import secrets_in_history
+    from rdd.git.freeze import freeze
+    from rdd.git.repo import find
+    from rdd.git.snapshot import Snapshot
+    from rdd.model.change import Scope
+
+    def with_commits(commits: int) -> Project:
+        project = Project(scratch, 20, functions=100)
+        for number in range(commits):
+            token = "ghp_" + "a8Kd93LmQz7Xw2Rt5Vb1Nc6Hy4Jf0Gs8PeUi"  # made up
+            project.write("README.md", f"# Shop\n{token}\n" if number == 0 else "# Shop\n")
+            project.edit_code(number % 20)
+            project.git("commit", "--all", f"--message=Step {number}")
+        return project
+
+    def search(project: Project) -> float:
+        with Snapshot(find(str(project.root))) as snapshot:
+            frozen = freeze(snapshot, Scope(committed_only=True))
+            start = time.perf_counter()
+            assert len(secrets_in_history(snapshot, frozen).findings) == 1
+            return time.perf_counter() - start
+
+    long, short = with_commits(300), with_commits(30)
+    times = medians(ROUNDS, lambda: search(long), lambda: search(short))
+    yield ratio("the search for secrets in 300 commits, to 30", *times, 12)
+
+
 PARTS = {
     "everyday": everyday,
     "lenses": lenses,
     "many-files": many_files,
     "full-store": full_store,
     "context": context,
+    "history": history,
 }
 
 

@@ -95,7 +95,8 @@ REFS = texts("refs/heads/a", "字", "\x85", "\u2028", "\xa0", least=1, most=3)
 @given(st.lists(st.tuples(REFS | st.just("HEAD@{1 day ago}"), HASHES, REFS, HASHES), min_size=1), st.binary())
 def test_each_pushed_ref_is_read_and_noise_is_none(rows, noise):
     said = "".join(" ".join(row) + "\n" for row in rows).encode()
-    assert pushed_refs(said) == [(ours, theirs) for _, ours, _, theirs in rows if ours.strip("0")]
+    read = [(push.source, push.ours, push.target, push.theirs or "0" * 40) for push in pushed_refs(said)]
+    assert read == [row for row in rows if row[1].strip("0")]
     assert pushed_refs(said + b"?\n" + noise) is None
 
 

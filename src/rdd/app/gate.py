@@ -1,26 +1,30 @@
 """A gate: do receipts cover a delivery? No model is called, and nothing is written."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from rdd import reviewers
+from rdd.app.gate_advice import Judged, way_on, with_own_default_branch
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.frozen_change import FrozenChange
-from rdd.app.reviewing.options import usual_options
-from rdd.app.reviewing.way_on import WayOn, reviewer_choices
-from rdd.git import deliveries
+from rdd.app.reviewing.way_on import WayOn
+from rdd.git import bases, deliveries
+from rdd.git.deliveries import Push
 from rdd.git.freeze import BaseRule, freeze
+from rdd.git.names import for_git
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
-from rdd.model.advice import Action, Choice, Command
+from rdd.model.advice import Action, Choice, Refusal
 from rdd.model.change import Edit, Scope, Version
+from rdd.model.finding import Finding
 from rdd.model.receipt import Receipt
-from rdd.model.reviewer import BUILTIN, HOST
 from rdd.review import gates
-from rdd.review.coverage import LinkSource, accepts
+from rdd.review.coverage import LinkSource
 from rdd.store.reviews import Store
+
+_MOST_OTHER_BRANCHES_JUDGED = 5
 
 
 class Gate(StrEnum):
@@ -31,37 +35,48 @@ class Gate(StrEnum):
     RELEASE = "release"
 
 
+class Pushing(NamedTuple):
+    """What a pre-push hook was told."""
+
+    refs: list[Push]
+    remote: str = ""
+    may_be_more: bool = False  # the hook's runner passes on only the first ref
+
+
 class GateOptions(Struct, frozen=True, kw_only=True):
     gate: Gate
     strict: bool = False
     base_ref: str | None = None
-    # From a pre-push hook: each commit to push, and what the remote has in its place.
-    pushed: list[tuple[str, str]] | None = None
+    pushing: Pushing | None = None
 
 
 class GateResult(Struct, kw_only=True):
     compared: list[str] = []  # one for each delivery: a push can have several
     edits: list[Edit] = []
     gaps: list[gates.Gap] = []
+    secrets: list[Finding] = []  # in its commits, and no longer in its files
     left_out: list[str] = []
+    checks_not_run: list[str] = []
+    other_branches: list[str] = []  # not covered, and perhaps in this push too
     receipts: dict[str, Receipt] = {}  # by review
     way_on: WayOn = field(default_factory=WayOn)
+
+    @property
+    def is_covered(self) -> bool:
+        return not self.gaps and not self.secrets
 
 
 def check_gate(repo: Repo, options: GateOptions) -> GateResult:
     result = GateResult()
     with Snapshot(repo) as snapshot, Store(repo) as store:
-        for scope, base_rule in _deliveries(snapshot, options):
-            change = FrozenChange(snapshot, freeze(snapshot, scope, base_rule), scope, store)
-            judgement, hints = _judge(change, options.strict)
-            if judgement.gaps and not result.gaps:
-                way = _way_on(change, judgement.gaps, options)
-                result.way_on = way._replace(choices=(*way.choices, *hints))
-            result.compared.append(change.frozen.compared)
-            result.edits += change.edits
-            result.gaps += judgement.gaps
-            result.left_out += _left_out(change)
-            result.receipts |= {step.receipt.review: step.receipt for step in judgement.steps}
+        changes = [
+            _frozen_delivery(snapshot, store, scope, base_rule, options.gate)
+            for scope, base_rule in _deliveries(snapshot, options)
+        ]
+        for change in changes:
+            _add(result, _judge(change, options), options)
+        if changes and options.pushing and options.pushing.may_be_more:
+            _name_other_branches(result, changes[0], options)
     return result
 
 
@@ -76,95 +91,127 @@ def _deliveries(snapshot: Snapshot, options: GateOptions) -> list[tuple[Scope, B
     match options.gate:
         case Gate.PRE_COMMIT:
             return [(Scope("staged"), None)]
-        case Gate.PRE_PUSH if options.pushed is not None:
-            # A tag may name a blob, which delivers no change.
-            commits = snapshot.objects.info(f"{ours}^{{commit}}" for ours, _ in options.pushed)
+        case Gate.PRE_PUSH if options.pushing:
+            remote = options.pushing.remote
+            tips = {push: _tip_of(snapshot, push) for push in options.pushing.refs}
             return [
-                (replace(committed, tip=ours), deliveries.since_published(snapshot, theirs))
-                for ours, theirs in dict.fromkeys(options.pushed)
-                if f"{ours}^{{commit}}" in commits
+                (replace(committed, tip=tip), deliveries.of_push(snapshot, push, remote))
+                for push, tip in tips.items()
+                if tip
             ]
         case Gate.PRE_PUSH:
-            return [(committed, None)]
+            return [(committed, deliveries.of_plain_push(snapshot))]
         case Gate.PRE_PR:
-            return [(committed, deliveries.since_default_branch(snapshot))]
+            return [(committed, deliveries.of_pull_request(snapshot))]
         case Gate.RELEASE:
             return [(committed, deliveries.since_last_tag(snapshot))]
         case Gate.POST_APPLY:
             return [(Scope(base_ref=options.base_ref), None)]
 
 
-def _judge(change: FrozenChange, strict: bool) -> tuple[gates.Judgement, list[Choice]]:
-    """Shared receipts are read only where the clone's own leave a gap."""
-    judgement = gates.judge(delivery_of(change), strict)
-    if not (judgement.gaps and change.scope.of_commits and change.policy.signers):
-        return judgement, []
-    from rdd.git.receipt_refs import usual_remote
-    from rdd.sharing.receipts import REFS, SharedReceipts
-
-    shared = SharedReceipts(change.snapshot, change.policy.signers)
-    judgement = gates.judge(delivery_of(change, shared), strict)
-    if shared.rejected:
-        note = " (a shared receipt was set aside: edited, or not signed by a key in the policy)"
-        judgement.gaps = [replace(gap, reason=gap.reason + note) for gap in judgement.gaps]
-    remote = usual_remote(change.repo)
-    if shared.blobs or not remote:
-        return judgement, []
-    fetch = Command("fetch", remote, f"{REFS}*:{REFS}*", program="git")
-    return judgement, [Choice("If a teammate reviewed it, fetch the shared receipts", fetch)]
+def _tip_of(snapshot: Snapshot, push: Push) -> str | None:
+    """The branch's name where that finds the pushed commit. None for a tag on a blob: it is no change."""
+    branch = push.source.removeprefix("refs/heads/")
+    by_hash, by_name = (f"{for_git(name)}^{{commit}}" for name in (push.ours, branch or push.ours))
+    found = snapshot.objects.info([by_hash, by_name])
+    if by_hash not in found:
+        return None
+    return branch if branch and found.get(by_name) == found[by_hash] else push.ours
 
 
-def _way_on(change: FrozenChange, gaps: list[gates.Gap], options: GateOptions) -> WayOn:
-    """Name a review that takes exactly this delivery, by a reviewer whose word will count."""
-    scope = _scope_of_delivery(change, options.gate)
-    weak_dismissals = list(dict.fromkeys(id for gap in gaps for id in gap.dismissals))
-    if weak_dismissals and options.strict:
-        return _dismiss_properly(change, weak_dismissals, scope)
-    accepted = change.policy.strict.reviewers if options.strict else None
-    usual = usual_options().reviewer or BUILTIN.name
-    levels = {gap.risk_level for gap in gaps}
-    is_capable = usual != BUILTIN.name or "high" not in levels
-    if is_capable and (accepts(accepted, usual) or levels == {"low"}):
-        return WayOn(next=Action("review", **scope.options))
-    if accepted is None:
-        names = reviewers.found()
-    else:
-        names = [name for name in accepted if name not in (BUILTIN.name, HOST.name, "command")]
-    choices = tuple(reviewer_choices(scope, names))
-    if accepts(accepted, HOST.name):
-        return WayOn(None, Action("review start", **scope.options), choices)
-    return WayOn("person", None, choices)
+def _frozen_delivery(
+    snapshot: Snapshot, store: Store, scope: Scope, base_rule: BaseRule | None, gate: Gate
+) -> FrozenChange:
+    frozen = freeze(snapshot, scope, base_rule)
+    if frozen.base.is_guess:
+        raise bases.too_shallow("the commit where this work left what is published")
+    change = FrozenChange(snapshot, frozen, scope, store)
+    if gate in (Gate.POST_APPLY, Gate.PRE_PUSH):
+        tracking.reach_back(change)
+    return change
 
 
-def _dismiss_properly(change: FrozenChange, ids: list[str], scope: Scope) -> WayOn:
-    accepted = change.policy.strict.dismissals
-    choices = []
-    if "terminal" in accepted:
-        choices += [
-            Choice(f"Confirm {id} yourself, at a terminal", Action("review dismiss", {"finding": id}))
-            for id in ids
-        ]
-    if "signed" in accepted:
-        choices += [
-            Choice(f"A maintainer signs for {id}", Action("review authorize", {"finding": id})) for id in ids
-        ]
-    if choices:
-        return WayOn("person", None, tuple(choices))
-    return WayOn("edit", Action("review", **scope.options))
+def _judge(change: FrozenChange, options: GateOptions) -> Judged:
+    judgement = gates.judge(delivery_of(change), options.strict)
+    judged = Judged(change, _scope_for_review(change, options.gate), judgement)
+    # Shared receipts are read only where the clone's own leave a gap.
+    if judgement.gaps and change.scope.of_commits and change.policy.signers:
+        from rdd.sharing.receipts import SharedReceipts
+
+        shared = SharedReceipts(change.snapshot, change.policy.signers)
+        judged.judgement = gates.judge(delivery_of(change, shared), options.strict)
+        judged.has_shared_receipts = bool(shared.blobs)
+        if shared.rejected:
+            note = " (a shared receipt was set aside: edited, or not signed by a key in the policy)"
+            judged.judgement.gaps = [replace(gap, reason=gap.reason + note) for gap in judged.judgement.gaps]
+    if options.gate in (Gate.PRE_PUSH, Gate.PRE_PR):
+        _find_secrets(judged, options.strict)
+    return judged
 
 
-def _scope_of_delivery(change: FrozenChange, gate: Gate) -> Scope:
+def _find_secrets(judged: Judged, strict: bool) -> None:
+    from rdd.app.secret_history import secrets_in_history
+
+    change = judged.change
+    findings, judged.undo_secrets = secrets_in_history(change.snapshot, change.frozen)
+    dismissals = change.store.dismissals([found.id for found in findings])
+    for found in findings:
+        dismissal = dismissals.get(found.id)
+        if dismissal and strict and dismissal.authorization not in change.policy.strict.dismissals:
+            judged.weakly_dismissed_secrets.append(found.id)
+            judged.secrets.append(found)
+        elif not dismissal:
+            judged.secrets.append(found)
+
+
+def _add(result: GateResult, judged: Judged, options: GateOptions) -> None:
+    """The way on is that of the first delivery that fails."""
+    change, judgement = judged.change, judged.judgement
+    if result.is_covered and not judged.is_covered:
+        result.way_on = way_on(judged, options.strict)
+        if options.gate is Gate.PRE_PR:
+            result.way_on = with_own_default_branch(result.way_on, change)
+    result.compared.append(change.frozen.compared)
+    result.edits += change.edits
+    result.gaps += judgement.gaps
+    result.secrets += judged.secrets
+    result.left_out += _left_out(change)
+    result.checks_not_run = list(dict.fromkeys([*result.checks_not_run, *judgement.checks_not_run]))
+    result.receipts |= {step.receipt.review: step.receipt for step in judgement.steps}
+
+
+def _name_other_branches(result: GateResult, pushed: FrozenChange, options: GateOptions) -> None:
+    """Any branch with unpushed commits may be in this push too. One that is not judged is named."""
+    snapshot, refs = pushed.snapshot, pushed.frozen.refs
+    remote = options.pushing.remote if options.pushing else ""
+    others = deliveries.unpushed_branches(pushed.repo, refs)
+    for number, branch in enumerate(ref for ref in others if ref.oid != pushed.frozen.head):
+        if number >= _MOST_OTHER_BRANCHES_JUDGED:
+            result.other_branches.append(branch.name)
+            continue
+        base_rule = deliveries.of_push(snapshot, Push(branch.oid, target=branch.branch), remote)
+        try:
+            change = _frozen_delivery(snapshot, pushed.store, Scope(tip=branch.name), base_rule, options.gate)
+        except Refusal:
+            result.other_branches.append(branch.name)
+            continue
+        judged = _judge(change, options)
+        if not judged.is_covered:
+            result.other_branches.append(branch.name)
+            review = Choice(
+                f"If you push {branch.name} too, review it", Action("review", **judged.scope.options)
+            )
+            result.way_on = result.way_on._replace(choices=(*result.way_on.choices, review))
+
+
+def _scope_for_review(change: FrozenChange, gate: Gate) -> Scope:
     """The scope with which `rdd review` compares what the gate did."""
     scope, frozen = change.scope, change.frozen
-    if scope.tip and frozen.head == frozen.status.head:
+    if scope.tip and frozen.is_own_work:
         scope = replace(scope, tip=None)
-    has_own_base_rule = gate in (Gate.PRE_PR, Gate.RELEASE) or change.scope.tip
-    if scope.base_ref or not has_own_base_rule:
+    if scope.base_ref or gate in (Gate.POST_APPLY, Gate.PRE_COMMIT):
         return scope
-    if frozen.base.commit == change.repo.empty_tree:
-        return replace(scope, base_ref=frozen.base.commit)
-    is_revision = " " not in frozen.base.name
-    return replace(scope, base_ref=frozen.base.name) if is_revision else scope
+    return replace(scope, base_ref=frozen.base.revision or None)
 
 
 def _left_out(change: FrozenChange) -> list[str]:

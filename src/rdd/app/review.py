@@ -121,7 +121,7 @@ def _status(
     question = "" if consent is Consent.GIVEN else cost_notice(round)
     if outcome is Outcome.AWAITING_CONSENT:
         question += " Go ahead?"
-    return ReviewStatus(
+    status = ReviewStatus(
         outcome=outcome,
         round=round,
         way_on=way_on(round, outcome, options),
@@ -129,6 +129,14 @@ def _status(
         covered_files=len(planned.coverage.trails),
         question=question,
     )
+    if outcome is Outcome.NOTHING_TO_REVIEW:
+        from rdd.app.pushed_work import review_of_pushed_work
+
+        whole_branch = review_of_pushed_work(change)
+        if whole_branch:
+            status.has_unreviewed_pushed_work = True
+            status.way_on = status.way_on._replace(next=whole_branch)
+    return status
 
 
 def _close_reverted_rounds(change: FrozenChange) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from rdd import checks, risk
 from rdd.app.reviewing.rules import load_policy
-from rdd.cli.tree import Call, arg, command, wrong_usage
+from rdd.cli.tree import Call, TypedPath, arg, command, wrong_usage
 from rdd.config.policy import Policy
 from rdd.git import history
 from rdd.git.freeze import freeze
@@ -40,7 +40,7 @@ class _Judged(Struct):
     "review backtest",
     arg("range", nargs="?", metavar="RANGE", help="commits as git names them, such as v1.0..main"),
     arg("--last", type=int, metavar="N", help="at most N commits (100, unless RANGE has two ends)"),
-    arg("--policy", metavar="FILE", help="try this policy instead of the repository's"),
+    arg("--policy", type=TypedPath, metavar="FILE", help="try this policy instead of the repository's"),
 )
 def backtest(call: Call) -> Reply:
     """Show what review would have cost on past commits.

@@ -3,11 +3,13 @@
 import os
 import sys
 
-from rdd.app.gate import Gate, GateOptions, check_gate
+from rdd.app.gate import Gate, GateOptions, Pushing, check_gate
 from rdd.cli import ask
-from rdd.cli.reviewing import BASE_REF
+from rdd.cli.scope import BASE_REF
 from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
 from rdd.git import deliveries
+from rdd.git.deliveries import Push
+from rdd.git.names import as_text
 from rdd.model.advice import Refusal
 from rdd.model.reply import Reply, refused
 from rdd.report.gate import gate_reply
@@ -34,8 +36,8 @@ def validate(call: Call) -> Reply:
         reply.fields |= {"gate": call.gate, "delivery": "unmanaged", "uncovered": []}
         return reply
     gate = Gate(call.gate)
-    pushed = _being_pushed() if gate is Gate.PRE_PUSH else None
-    options = GateOptions(gate=gate, strict=call.strict, base_ref=call.base_ref, pushed=pushed)
+    pushing = _pushing(call) if gate is Gate.PRE_PUSH else None
+    options = GateOptions(gate=gate, strict=call.strict, base_ref=call.base_ref, pushing=pushing)
     try:
         return gate_reply(check_gate(call.repo, options), options)
     except Refusal as refusal:
@@ -44,10 +46,15 @@ def validate(call: Call) -> Reply:
         return refused(refusal)
 
 
-def _being_pushed() -> list[tuple[str, str]] | None:
+def _pushing(call: Call) -> Pushing | None:
     """None where this is no hook."""
-    # pre-commit has read the lines itself. Of a history with no published part, it names only the ref.
-    if ours := os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH"):
-        return [(ours, "")] * deliveries.is_delivery(os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""))
+    # pre-commit has read git's lines itself. Of a history with no published part, it names only the ref.
+    source = as_text(os.environ.get("PRE_COMMIT_LOCAL_BRANCH", ""))
+    ours = os.environ.get("PRE_COMMIT_TO_REF") or source
+    if ours:
+        target = as_text(os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""))
+        refs = [Push(ours, target=target, source=source)] if deliveries.is_delivery(target) else []
+        return Pushing(refs, as_text(os.environ.get("PRE_COMMIT_REMOTE_NAME", "")), may_be_more=True)
     first = b"" if sys.stdin.isatty() else ask.read_within(_SECONDS_FOR_REF_LINES)
-    return deliveries.pushed_refs(first + sys.stdin.buffer.read()) if first else None
+    lines = deliveries.pushed_refs(first + sys.stdin.buffer.read()) if first else None
+    return None if lines is None else Pushing(lines, as_text(next(iter(call.hook), "")))

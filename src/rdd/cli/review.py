@@ -1,7 +1,8 @@
 """`rdd review`, and the commands that share its frozen change."""
 
 from rdd.app import review as app
-from rdd.cli.reviewing import REVIEWER, RUNNING, SCOPE, options_of, scope_of
+from rdd.cli.reviewing import REVIEWER, RUNNING, options_of
+from rdd.cli.scope import SCOPE, scope_of
 from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags
 from rdd.cli.watcher import Watcher
 from rdd.model.advice import Refusal

@@ -7,7 +7,6 @@ from rdd.app.reviewing.options import ReviewOptions, usual_model, usual_reviewer
 from rdd.cli import ask
 from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
-from rdd.model.change import Scope
 from rdd.model.reviewer import BUILTIN
 
 
@@ -17,18 +16,6 @@ def seconds(text: str) -> float:
     return float(text)
 
 
-BASE_REF = arg("--base-ref", metavar="REF", help="compare with the merge base of REF and HEAD")
-SCOPE = (
-    arg(
-        "--projection",
-        choices=("workspace", "staged"),
-        default="workspace",
-        help="staged: the index against HEAD",
-    ),
-    BASE_REF,
-    flag("--committed-only", "leave out uncommitted work"),
-    arg("--tip", metavar="REF", help="take this commit in place of HEAD, and no uncommitted work"),
-)
 REVIEWER = (
     arg("--reviewer", metavar="NAME", help=f"{', '.join(reviewers.NAMES)}, or command: and a program"),
     arg("--model", help="the reviewer's model"),
@@ -46,14 +33,6 @@ KEY = arg(
     "--key", type=TypedPath, metavar="FILE", help="your SSH key (default: git's user.signingkey, then ~/.ssh)"
 )
 WHICH_REVIEW = arg("--review", metavar="ID", help="which review (default: the last one in this worktree)")
-
-
-def scope_of(call: Call) -> Scope:
-    scope = Scope(call.projection, call.base_ref, call.committed_only, call.tip)
-    others = ["--" + name.replace("_", "-") for name in scope.options if name not in ("projection", "path")]
-    if scope.projection == "staged" and others:
-        raise conflicting_flags("--projection staged", others[0], "the index is compared with HEAD alone")
-    return scope
 
 
 def options_of(call: Call) -> ReviewOptions:

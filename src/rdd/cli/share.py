@@ -1,7 +1,8 @@
 """`rdd review share`"""
 
 from rdd.app import share as app
-from rdd.cli.reviewing import BASE_REF, KEY
+from rdd.cli.reviewing import KEY
+from rdd.cli.scope import BASE_REF
 from rdd.cli.tree import Call, arg, command
 from rdd.model.reply import Line, Reply
 from rdd.report.review import with_way_on

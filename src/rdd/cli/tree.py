@@ -69,13 +69,23 @@ class Definition(NamedTuple):
     def summary(self) -> str:
         return (self.handler.__doc__ or "").partition("\n")[0]
 
+    @property
+    def takes_bare_words(self) -> bool:
+        return any(not names[0].startswith("-") for names, _ in self.arguments)
+
+    @property
+    def takes_a_scope(self) -> bool:
+        return any("--range" in names for names, _ in self.arguments)
+
 
 _defined: dict[str, Definition] = {}
 
 
 def arg(*names: str, **options: Any) -> Argument:
     """As for argparse's add_argument. A value from a fixed list matches in any letter case."""
-    return names, {"type": str.lower} | options if "choices" in options else options
+    if "choices" in options:
+        options.setdefault("type", str.lower)
+    return names, options
 
 
 def flag(name: str, help: str) -> Argument:
@@ -108,7 +118,8 @@ def command(name: str, *arguments: Argument) -> Callable[[Handler], Handler]:
 def definitions(group: str) -> list[Definition]:
     """All commands that start with the words `group`."""
     first = group.partition(" ")[0]
-    for module in [GROUPS[first][0], *(ELSEWHERE[name] for name in ELSEWHERE if name.split()[0] == first)]:
+    elsewhere = [module for name, module in ELSEWHERE.items() if name.split()[0] == first]
+    for module in (GROUPS[first][0], *elsewhere):
         import_module(f"rdd.cli.{module}")
     return [found for name, found in _defined.items() if f"{name} ".startswith(f"{group} ")]
 
@@ -125,16 +136,36 @@ def resolve(words: list[str]) -> tuple[str, Definition | None]:
         name += f" {word}"
     taken = len(name.split())
     found = _defined.get(name)
-    takes_words = found and any(names[0][0] != "-" for names, _ in found.arguments)
-    if words[taken:] and not words[taken].startswith("-") and not takes_words:
+    is_bare_word_next = len(words) > taken and not words[taken].startswith("-")
+    if is_bare_word_next and not (found and found.takes_bare_words):
+        if found:
+            _refuse_bare_scope(found, words[taken:])
         below = [known.name.split()[taken] for known in definitions(name) if known.name != name]
         raise _unknown(words[:taken], words[taken:], below)
     return name, found
 
 
+def _refuse_bare_scope(definition: Definition, words: list[str]) -> None:
+    """A revision, a range or a path that lacks its flag gets the command that has it."""
+    if not definition.takes_a_scope:
+        return
+    from rdd.cli.bare_words import with_their_flags
+
+    try:
+        call, bare = parser_for(definition).parse_known_args(words, Call())
+    except Refusal:
+        return  # more is wrong with these words
+    if call.cwd is None or os.path.isdir(call.cwd):
+        refusal = with_their_flags(call, definition.name, words, bare)
+        if refusal:
+            raise refusal
+
+
 def _unknown(known: list[str], rest: list[str], valid: list[str]) -> Refusal:
-    message = f"{rest[0]!r} is not a command{' of ' + ' '.join(['rdd', *known]) if known else ''}."
-    if close := nearest(rest[0], valid, cutoff=0.7):
+    of_group = f" of rdd {' '.join(known)}" if known else ""
+    message = f"{rest[0]!r} is not a command{of_group}."
+    close = nearest(rest[0], valid, cutoff=0.7)
+    if close:
         message += f" The nearest is {close!r}."
     elif rest[0].startswith("-"):
         message += " Flags go after the command's last word."
@@ -167,7 +198,11 @@ def parser_for(definition: Definition) -> argparse.ArgumentParser:
 
 
 def parse(definition: Definition, words: list[str]) -> Call:
-    call = parser_for(definition).parse_args(words[len(definition.name.split()) :], Call())
+    parser, after_name = parser_for(definition), words[len(definition.name.split()) :]
+    call, left_over = parser.parse_known_args(after_name, Call())
+    if left_over:
+        _refuse_bare_scope(definition, after_name)
+        parser.error(f"unrecognized arguments: {' '.join(left_over)}")
     if call.cwd is not None and not os.path.isdir(call.cwd):
         raise wrong_usage(f"--cwd {call.cwd} is not a folder.", Again(without=("--cwd",)))
     for name, value in vars(call).items():

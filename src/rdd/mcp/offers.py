@@ -14,7 +14,7 @@ class Offer(NamedTuple):
     takes_result: bool = False  # a reply to a prompt, which the command reads on stdin
 
 
-_SCOPE = ("projection", "base_ref", "committed_only", "tip")
+_SCOPE = ("projection", "base_ref", "committed_only", "tip", "commit", "range", "path")
 _JOB = ("lens", "role", "part", "review")
 OFFERS = [
     Offer(

@@ -2,6 +2,7 @@
 
 from rdd.app.gate import GateOptions, GateResult
 from rdd.model.reply import Line, Reply
+from rdd.report.findings import place
 from rdd.report.review import LEVEL_STYLES
 from rdd.support.text import count, some
 
@@ -19,16 +20,19 @@ def gate_reply(result: GateResult, options: GateOptions) -> Reply:
         "files": [{"path": edit.path, "status": edit.status} for edit in result.edits],
         "uncovered": [gap.path for gap in result.gaps],
         "gaps": result.gaps,
+        "findings": result.secrets,
         "left_out": result.left_out,
+        "checks_not_run": result.checks_not_run,
+        "other_branches": result.other_branches,
         "receipts": list(result.receipts.values()),
         "model_runs": 0,
     }
-    mark = ("! uncovered", "bold yellow") if result.gaps else ("✓ covered", "bold green")
+    mark = ("✓ covered", "bold green") if result.is_covered else ("! uncovered", "bold yellow")
     return Reply(
-        "uncovered" if result.gaps else "covered",
+        "covered" if result.is_covered else "uncovered",
         [[(f"Compared {compared}. ", "dim"), mark, f": {message}"], *_details(result)],
         fields,
-        exit_code=1 if result.gaps and options.strict else 0,
+        exit_code=1 if options.strict and not result.is_covered else 0,
         needs=result.way_on.needs,
         next=result.way_on.next,
         choices=list(result.way_on.choices),
@@ -38,6 +42,8 @@ def gate_reply(result: GateResult, options: GateOptions) -> Reply:
 def _message(result: GateResult) -> str:
     if result.gaps:
         return f"{count(len(result.gaps), 'file')} of {len(result.edits):,} without a receipt."
+    if result.secrets:
+        return f"its commits hold {count(len(result.secrets), 'secret')}."
     return "receipts cover every file that needs one." if result.receipts else "no file needs a review."
 
 
@@ -48,6 +54,17 @@ def _details(result: GateResult) -> list[Line]:
         lines.append(["  ", (gap.path, "bold"), " ", level, f": {gap.reason}"])
     if len(result.gaps) > _MOST_LISTED:
         lines.append(f"  and {len(result.gaps) - _MOST_LISTED:,} more, which --json lists")
+    for found in result.secrets[:_MOST_LISTED]:
+        lines.append(["  ", (place(found.path, found.line), "bold"), f": {found.claim}"])
+    if len(result.secrets) > _MOST_LISTED:
+        lines.append(f"  and {count(len(result.secrets) - _MOST_LISTED, 'more secret')}, which --json lists")
+    if result.checks_not_run:
+        lines.append(f"The policy's checks that never ran on this: {some(result.checks_not_run)}.")
+    if result.other_branches:
+        lines.append(
+            "pre-commit passes on only the first ref of a push. "
+            f"If this one also holds {some(result.other_branches)}, that is not covered."
+        )
     if result.left_out:
         lines.append(f"Reviewed with it, but left out of this delivery: {some(result.left_out)}.")
     return lines

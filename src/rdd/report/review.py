@@ -163,6 +163,8 @@ def _summary(status: ReviewStatus) -> str:
     if status.outcome.is_blocked:
         return f"{count(len(open_blockers(round)), 'blocker')} open.{_what_is_left(status)}"
     match status.outcome:
+        case Outcome.NOTHING_TO_REVIEW if status.has_unreviewed_pushed_work:
+            return "all is pushed, but no receipt covers some of this branch."
         case Outcome.NOTHING_TO_REVIEW:
             return "the change is empty."
         case Outcome.AWAITING_RESULTS if waiting:

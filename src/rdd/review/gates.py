@@ -13,7 +13,7 @@ from rdd.model.receipt import Dismissal, ReceiptLink
 from rdd.model.risk import LEVELS, Level
 from rdd.review.admission import Code
 from rdd.review.content_cache import ContentCache
-from rdd.review.coverage import Coverage, LinkSource, Standard, cover, refused_dismissals
+from rdd.review.coverage import Coverage, LinkSource, Standard, Trail, cover, refused_dismissals
 
 
 class Delivery(NamedTuple):
@@ -36,6 +36,8 @@ class Gap(Struct, frozen=True):
 class Judgement(Struct):
     gaps: list[Gap]
     steps: list[ReceiptLink]  # what covers the other files
+    checks_not_run: list[str] = []  # of the policy's, on some file that is otherwise covered
+    lack_required_checks: set[str] = set()  # the paths of the gaps that have no other cause
 
 
 def strict_standard(policy: Policy) -> Standard:
@@ -58,8 +60,33 @@ def judge(delivery: Delivery, strict: bool) -> Judgement:
         if edit.path in blocked or levels.get(edit.path, "low") != "low"
     ]
     failing = {gap.path for gap in gaps}
-    steps = [step for path, trail in coverage.trails.items() if path not in failing for step in trail.steps]
-    return Judgement(gaps, steps)
+    trails = {path: trail for path, trail in coverage.trails.items() if path not in failing}
+    return _with_checks(gaps, trails, delivery, strict)
+
+
+def checks_not_run(trail: Trail, policy: Policy) -> list[str]:
+    """The policy's checks that did not run on the file's last version that needed a review."""
+    last = next((step for step in reversed(trail.steps) if step.link.level != "low"), None)
+    if not last:
+        return []
+    return [
+        check.name for check in policy.check if last.receipt.checks.get(check.name, "not run") == "not run"
+    ]
+
+
+def _with_checks(gaps: list[Gap], trails: dict[str, Trail], delivery: Delivery, strict: bool) -> Judgement:
+    policy = delivery.cache.policy
+    judgement = Judgement(gaps, [])
+    for edit in (edit for edit in delivery.edits if edit.path in trails):
+        missing = checks_not_run(trails[edit.path], policy)
+        judgement.checks_not_run += [name for name in missing if name not in judgement.checks_not_run]
+        if missing and strict and policy.strict.checks == "required":
+            reason = f"the policy requires a check that never ran on it: {', '.join(missing)}"
+            judgement.gaps.append(Gap(edit.path, delivery.cache.level(edit), reason))
+            judgement.lack_required_checks.add(edit.path)
+        else:
+            judgement.steps += trails[edit.path].steps
+    return judgement
 
 
 def _blocked_low_risk_files(delivery: Delivery, edits: list[Edit], strict: bool) -> dict[str, str]:

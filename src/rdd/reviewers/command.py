@@ -33,19 +33,19 @@ class Provider(Program):
 def argv_of(name: str, settings: Settings, cwd: str | None) -> list[str]:
     # A default holds in every repository, and must not run whatever one of them keeps at that path.
     is_default = _words(name) == _words(settings.reviewer or "")
-    return _argv(name, [config_folder()] if is_default else [cwd or ".", "."])
+    return _argv(name, config_folder() if is_default else cwd or ".")
 
 
 def anchored(name: str, place: str) -> str:
     """The same reviewer, spelled so that it runs from any folder."""
-    return f"command:{shlex.join(_argv(name, [place]))}"
+    return f"command:{shlex.join(_argv(name, place))}"
 
 
 def _words(name: str) -> str:
     return name.partition(":")[2].strip()
 
 
-def _argv(name: str, places: list[str]) -> list[str]:
+def _argv(name: str, place: str) -> list[str]:
     lexer = shlex.shlex(_words(name), posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     lexer.escape = "" if os.name == "nt" else "\\"
@@ -54,24 +54,24 @@ def _argv(name: str, places: list[str]) -> list[str]:
     except ValueError as error:
         raise failures.missing(_words(name), str(error).lower(), []) from None
     if os.path.dirname(program):  # as in a shell, a bare name is looked for on the PATH only
-        program = _found(program, places) or os.path.abspath(os.path.join(places[0], program))
-    return [program, *(_argument(word, places) for word in arguments)]
+        program = os.path.abspath(os.path.join(place, program))
+    return [program, *(_argument(word, place) for word in arguments)]
 
 
-def _argument(word: str, places: list[str]) -> str:
+def _argument(word: str, place: str) -> str:
     """A path is made absolute. A plain word such as `run` stays, even if a file has that name."""
     flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
     has_folder = bool(os.path.dirname(value))
     if not has_folder and "." not in value:
         return word
-    path = _found(value, places)
+    path = _found(value, place)
     if path and (has_folder or os.path.isfile(path)):
         return flag + equals + path
     return word
 
 
-def _found(path: str, places: list[str]) -> str | None:
+def _found(path: str, place: str) -> str | None:
     if os.path.isabs(path):
         return path
-    candidates = (os.path.abspath(os.path.join(place, path)) for place in places)
-    return next(filter(os.path.exists, candidates), None)
+    found = os.path.abspath(os.path.join(place, path))
+    return found if os.path.exists(found) else None

@@ -50,7 +50,8 @@ class FrozenChange:
             head=self.frozen.head,
             compared=self.frozen.compared,
             created=time.time(),
-            worktree=self.repo.worktree_key,
+            # Other work is filed under no worktree, so it never becomes the last review of this one.
+            worktree=self.repo.worktree_key if self.frozen.is_own_work else "",
             branch=self.frozen.line_of_work,
             era=self.era,
         )

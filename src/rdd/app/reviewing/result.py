@@ -15,4 +15,5 @@ class ReviewStatus(Struct, kw_only=True):
     files: list[FileChange] = []
     covered_files: int = 0  # those that earlier receipts cover
     question: str = ""  # where consent is awaited, or was declined
+    has_unreviewed_pushed_work: bool = False  # then the way on is its review
     has_moved_on: bool = False  # the working tree is no longer the frozen change

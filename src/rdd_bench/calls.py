@@ -37,7 +37,8 @@ class Call(Struct, dict=True, omit_defaults=True):
     @cached_property
     def reply(self) -> dict[str, Any]:
         with contextlib.suppress(ValueError, RecursionError):
-            if isinstance(reply := json.loads(self.stdout), dict):
+            reply = json.loads(self.stdout)
+            if isinstance(reply, dict):
                 return reply
         return {}
 
@@ -63,20 +64,23 @@ class Call(Struct, dict=True, omit_defaults=True):
     @property
     def next(self) -> list[str] | None:
         """The runnable command that it names as the way on."""
-        if named := self.reply.get("next_argv") or self.reply.get("next_action"):
+        named = self.reply.get("next_argv") or self.reply.get("next_action")
+        if named:
             return runnable(named)
         found = commands_in(self.words, [self.argv[0], "git"])
         return found[0] if found and not self.choices else None
 
     @property
     def choices(self) -> list[list[str]]:
-        return [argv for one in self._offered if (argv := runnable(one.get("argv") or one.get("command")))]
+        commands = (runnable(one.get("argv") or one.get("command")) for one in self._offered)
+        return [argv for argv in commands if argv]
 
     @property
     def unrunnable(self) -> str:
         """A step that the reply names with no runnable command, or with a line and an argv that differ."""
         step = {"command": self.reply.get("next_action"), "argv": self.reply.get("next_argv")}
-        for one in [step] * any(step.values()) + self._offered:
+        steps = [step] if any(step.values()) else []
+        for one in [*steps, *self._offered]:
             forms = [runnable(one[form]) for form in ("command", "argv") if one.get(form)]
             if not (forms and forms[0] and forms[0] == forms[-1]):
                 return str(one.get("command") or one.get("argv") or one.get("label") or "a choice")
@@ -114,13 +118,16 @@ def runnable(named: object) -> list[str] | None:
 def commands_in(text: str, programs: Iterable[str]) -> list[list[str]]:
     """What a person could paste: in backticks, after a colon, or alone on an indented line."""
     starts = tuple(f"{program} " for program in programs)
-    pieces = []
-    for line in text.splitlines():
-        alone = line.strip().removeprefix("$ ")
-        if alone != line and alone.startswith(starts):
-            pieces.append(alone)
-        else:
-            labelled = [at + 2 for start in starts if (at := line.find(f": {start}")) >= 0]
-            pieces += [line[min(labelled) :].strip()] if labelled else line.split("`")[1::2]
+    pieces = [piece for line in text.splitlines() for piece in _candidates_in(line, starts)]
     named = (piece for piece in pieces if piece.startswith(starts) and not _SENTENCE_END.search(piece))
-    return [argv for piece in named if (argv := runnable(piece))]
+    return [argv for argv in map(runnable, named) if argv]
+
+
+def _candidates_in(line: str, starts: tuple[str, ...]) -> list[str]:
+    alone = line.strip().removeprefix("$ ")
+    if alone != line and alone.startswith(starts):
+        return [alone]
+    colons = [line.index(f": {start}") for start in starts if f": {start}" in line]
+    if colons:
+        return [line[min(colons) + 2 :].strip()]
+    return line.split("`")[1::2]

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -41,16 +42,17 @@ def count(text: str) -> int:
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser("rdd-bench", description="Measure the friction of a review tool, from outside.")
     commands = parser.add_subparsers(dest="command", required=True)
-    made = []
-    for handler in (run, record, analyze, compare):
+
+    def add_command(handler: Callable[[argparse.Namespace], Report]) -> Callable[..., argparse.Action]:
+        """Returns the function that adds an argument to it."""
         summary = handler.__doc__
-        made.append(
-            commands.add_parser(handler.__name__, help=summary, description=summary, allow_abbrev=False)
-        )
-        made[-1].set_defaults(handler=handler)
-        made[-1].add_argument("--json", action="store_true", help="print one JSON object")
-        made[-1].add_argument("--cwd", metavar="DIR", help="work as if started in DIR")
-    runs, records, analyzes, compares = (command.add_argument for command in made)
+        command = commands.add_parser(handler.__name__, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(handler=handler)
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+        command.add_argument("--cwd", metavar="DIR", help="work as if started in DIR")
+        return command.add_argument
+
+    runs, records, analyzes, compares = map(add_command, (run, record, analyze, compare))
     for add in (runs, records):
         add(
             "--binary",
@@ -89,10 +91,10 @@ def run(args: argparse.Namespace) -> Report:
         raise Problem("usage", "--repo is only used with --axis real-world.")
     if args.out and (args.out.is_dir() or not os.access(args.out.parent, os.W_OK)):
         raise Problem("usage", f"--out {args.out} is not a file in a folder that you may write to.")
-    groups = [*(() if args.corpus else journeys.CORE), *({"damaged-store"} & {*args.axis})]
-    corpus = journeys.load(
-        [*filter(None, [args.corpus]), *(journeys.FOLDER / f"{name}.toml" for name in groups)]
-    )
+    files = [args.corpus] if args.corpus else [journeys.FOLDER / f"{name}.toml" for name in journeys.CORE]
+    if "damaged-store" in args.axis:
+        files.append(journeys.FOLDER / "damaged-store.toml")
+    corpus = journeys.load(files)
     if "real-world" in args.axis:
         corpus.journeys |= journeys.replays(args.repo or Path(), args.commits)
     chosen, build = journeys.select(corpus.journeys, args.only), results.build_of(binary)
@@ -150,7 +152,8 @@ def compare(args: argparse.Namespace) -> Report:
 
 
 def _binary(named: str) -> Path:
-    if not (found := shutil.which(named)):
+    found = shutil.which(named)
+    if not found:
         raise Problem(
             "not_a_binary", f"{named} is not a program that can be run, at that path or on the PATH."
         )
@@ -158,7 +161,8 @@ def _binary(named: str) -> Path:
 
 
 def _reported(result: results.Result, out: Path | None) -> Report:
-    result.warnings += ["No journey was completed."] * (not result.counts["completed"])
+    if not result.counts["completed"]:
+        result.warnings.append("No journey was completed.")
     if out:
         out.write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
     failed = result.counts["failed"] or not result.counts["completed"]
@@ -179,6 +183,12 @@ def _print_error(code: str, message: str) -> None:
     print(msgspec.json.encode({"schema": results.SCHEMA, "error": error}).decode())
 
 
+def _complain(args: argparse.Namespace, code: str, message: str) -> None:
+    if args.json:
+        _print_error(code, message)
+    _say(f"rdd-bench: {message}")
+
+
 def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -187,15 +197,16 @@ def main() -> int:
     try:
         os.chdir(args.cwd or ".")
         report: Report = args.handler(args)
-    except (Problem, Failed, OSError, KeyboardInterrupt) as error:
-        stopped = isinstance(error, KeyboardInterrupt)
-        message = "Interrupted." if stopped else str(error)
-        if isinstance(error, OSError) and error.filename:
-            message = f"Cannot use {error.filename}: {error.strerror}."
-        if args.json:
-            _print_error("interrupted" if stopped else getattr(error, "code", "io_failed"), message)
-        _say(f"rdd-bench: {message}")
-        return 130 if stopped else 2
+    except KeyboardInterrupt:
+        _complain(args, "interrupted", "Interrupted.")
+        return 130
+    except OSError as error:
+        message = f"Cannot use {error.filename}: {error.strerror}." if error.filename else str(error)
+        _complain(args, "io_failed", message)
+        return 2
+    except (Problem, Failed) as error:
+        _complain(args, getattr(error, "code", "io_failed"), str(error))
+        return 2
     print(
         msgspec.json.encode(report.fields).decode() if args.json else "\n".join(map(_visible, report.lines))
     )

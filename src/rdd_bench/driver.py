@@ -9,6 +9,7 @@ import shlex
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from rdd_bench import actions, model
 from rdd_bench.calls import Call, commands_in
@@ -39,6 +40,19 @@ def _starts_off(binary: Path) -> bool:
     return ask_once(binary, "review", "mode", "status").outcome == "disabled"
 
 
+class _Remedies(NamedTuple):
+    """What a step's user still has ready for the replies to come."""
+
+    edit: list[str]
+    world: list[str]
+    choose: list[str]
+
+    def take(self, needs: object) -> str | None:
+        """The next fixture for a reply that needs this."""
+        fixtures = {"edit": self.edit, "world": self.world}.get(str(needs))
+        return fixtures.pop(0) if fixtures else None
+
+
 class _Trip:
     def __init__(self, corpus: Corpus, folder: Path, binary: Path) -> None:
         self.corpus, self.binary = corpus, binary
@@ -64,14 +78,15 @@ class _Trip:
                 actions.perform(box, words)
 
     def pursue(self, step: Step) -> None:
-        remedies = {"edit": list(step.edit), "world": list(step.world), "choose": list(step.choose)}
+        """Run the step's command, and then the advice of each reply, until the step's end."""
+        remedies = _Remedies(list(step.edit), list(step.world), list(step.choose))
         answers = None if step.answers is None else (list(step.answers), list(step.answers))
         words = shlex.split(re.sub(r"^rdd\b", shlex.quote(self.agent.tool), step.run))
         own = [*map(self.agent.expand, words)], [*map(self.person.expand, words)]
         argvs, stdin, first = own, "", len(self.calls)
-        seen: set[str] = set()
-        remedy = False
-        while len(self.calls) - first < _MOST_COMMANDS:
+        seen: set[str] = set()  # the replies since the last remedy
+        remedy = None
+        for _ in range(_MOST_COMMANDS):
             call = self.run(argvs, stdin, answers)
             call.by_design, call.dead_end = step.by_design, step.dead_end
             self.check(call, step, advised=argvs is not own)
@@ -79,36 +94,47 @@ class _Trip:
             if arrived and not call.exit_code:
                 call.went_on = is_block(call) and argvs is own
                 return self.check_end(call, step, self.calls[first:])
-            if (standing := repr((call.argv, call.state, call.next, call.choices))) in seen:
-                raise Failed(f"`{_spelled(call)}` gave {call.state} again: the advice did not move the flow")
-            seen.add(standing)
-            if remedy and not (is_block(call) or call.next or call.choices):
-                # Asking again might pass, but that would be the remedy's doing and not the command's.
-                raise Failed(f"`{_spelled(call)}` gave {call.state}: the advice did not move the flow")
-            needs, kind = call.reply.get("needs"), classify(call)
-            if kind in ("dead_end", "out_of_band"):
-                raise Failed(f"`{_spelled(call)}` stopped with no runnable command: {self.text[:200]!r}")
-            if kind == "by_design" and arrived:
+            self.check_way_on(call, seen, after_a_remedy=bool(remedy))
+            is_by_design = classify(call) == "by_design"
+            if arrived and is_by_design:
                 return self.check_end(call, step, self.calls[first:])
-            needs = "world" if kind == "by_design" else needs
-            if remedy := needs in ("edit", "world") and bool(remedies[str(needs)]):
-                self.act(f"use {remedies[str(needs)].pop(0)}")
+            needs = "world" if is_by_design else call.reply.get("needs")
+            remedy = remedies.take(needs)
+            if remedy:
+                self.act(f"use {remedy}")
                 seen.clear()
-            advice = call.next if remedy else _pick(call, remedies["choose"]) or _unaided(call)
+                advice = call.next
+            else:
+                advice = _pick(call, remedies.choose) or _unaided(call)
             if not advice and argvs is own and not remedy:
                 raise Failed(f"`{_spelled(call)}` gave {call.state}, not {step.ends}")
             argvs = (advice, self.as_printed(advice)) if advice else own
             stdin = self.results() if needs == "results" and advice and "-" in advice else ""
         raise Failed(f"`{step.run}` had not reached {step.ends} after {_MOST_COMMANDS} commands")
 
+    def check_way_on(self, call: Call, seen: set[str], after_a_remedy: bool) -> None:
+        """A reply that is not the end must be a new one, and must lead somewhere."""
+        reply = repr((call.argv, call.state, call.next, call.choices))
+        if reply in seen:
+            raise Failed(f"`{_spelled(call)}` gave {call.state} again: the advice did not move the flow")
+        seen.add(reply)
+        if after_a_remedy and not (is_block(call) or call.next or call.choices):
+            # The step's own command might pass now, but the advised one led nowhere.
+            raise Failed(f"`{_spelled(call)}` gave {call.state}: the advice did not move the flow")
+        if classify(call) in ("dead_end", "out_of_band"):
+            raise Failed(f"`{_spelled(call)}` stopped with no runnable command: {self.text[:200]!r}")
+
     def run(
         self, argvs: tuple[list[str], list[str]], stdin: str, answers: tuple[list[str], list[str]] | None
     ) -> Call:
-        ours = argvs[0][0] == self.agent.tool
-        call = self.agent.run([*argvs[0], *["--json"] * ours], stdin, answers and answers[0])
+        """Each pair has the agent's, and then the person's."""
+        as_json = ["--json"] if argvs[0][0] == self.agent.tool else []
+        call = self.agent.run([*argvs[0], *as_json], stdin, answers and answers[0])
         plain = self.person.run(argvs[1], stdin, answers and answers[1])
-        self.asked = call if "prompt" in call.reply else self.asked
-        self.text = plain.stderr if self.asked is call else plain.stdout + plain.stderr  # a model's to read
+        self.text = plain.stdout + plain.stderr
+        if "prompt" in call.reply:
+            self.asked = call
+            self.text = plain.stderr  # the prompt on stdout is for a model, so no person reads it
         call.surface_bytes = len(self.text.replace(str(self.person.root), "").encode())
         call.questions, self.person.finding = plain.questions, self.agent.finding
         self.calls.append(call)
@@ -131,6 +157,7 @@ class _Trip:
             self.as_printed(advice)
 
     def check_end(self, call: Call, step: Step, way: list[Call]) -> None:
+        # An iterator: each `in` goes on from the last find, which is what checks the order.
         states = (state for one in way for state in dict.fromkeys([one.state, one.outcome]))
         if not all(state in states for state in step.meets):
             raise Failed(f"`{step.run}` met {[one.state for one in way]}, not {step.meets}")

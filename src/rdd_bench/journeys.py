@@ -52,11 +52,11 @@ class Corpus(Struct, forbid_unknown_fields=True):
         """`use` is replaced by its fixtures' actions, and `@name` by that text."""
         words = shlex.split(line)
         if words[:1] != ["use"]:
-            if unknown := [word for word in words if word.startswith("@") and word[1:] not in self.texts]:
-                raise ValueError(f"there is no text {unknown[0]}")
-            if mistake := mistake_in(words):
+            mistake = mistake_in(words)
+            spelled_out = [self._text_for(word) for word in words]
+            if mistake:
                 raise ValueError(f"{line!r} {mistake}")
-            yield [self.texts[word[1:]] if word.startswith("@") else word for word in words]
+            yield spelled_out
             return
         for name in words[1:]:
             if name not in self.fixtures or name in within:
@@ -64,6 +64,13 @@ class Corpus(Struct, forbid_unknown_fields=True):
             _require_proof(self.fixtures[name], f"the fixture {name!r}")
             for inner in self.fixtures[name]:
                 yield from self.actions(inner, (*within, name))
+
+    def _text_for(self, word: str) -> str:
+        if not word.startswith("@"):
+            return word
+        if word[1:] not in self.texts:
+            raise ValueError(f"there is no text {word}")
+        return self.texts[word[1:]]
 
 
 def load(files: Sequence[Path]) -> Corpus:
@@ -86,7 +93,8 @@ def load(files: Sequence[Path]) -> Corpus:
 
 def _validated(corpus: Corpus, journey: Journey) -> Journey:
     lines = [*journey.given, *(step for step in journey.steps if isinstance(step, str))]
-    if not (steps := [step for step in journey.steps if isinstance(step, Step)]):
+    steps = [step for step in journey.steps if isinstance(step, Step)]
+    if not steps:
         raise ValueError("no step runs a command")
     for step in steps:
         if not shlex.split(step.run):
@@ -102,7 +110,8 @@ def _validated(corpus: Corpus, journey: Journey) -> Journey:
 
 def _require_proof(lines: list[str], what: str) -> None:
     verbs = [line.partition(" ")[0] for line in lines if " ~/" not in line]
-    if [verb for verb in verbs if verb in ("prove", *CHANGE_THE_REPOSITORY)][-1:] not in ([], ["prove"]):
+    changes_and_proofs = [verb for verb in verbs if verb in ("prove", *CHANGE_THE_REPOSITORY)]
+    if changes_and_proofs and changes_and_proofs[-1] != "prove":
         raise ValueError(f"{what} changes the repository and does not `prove` it afterwards")
 
 

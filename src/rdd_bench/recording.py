@@ -81,7 +81,7 @@ def _pass_on(source: IO[bytes] | None, target: int) -> str:
     kept = bytearray()
     assert source
     with source, suppress(BrokenPipeError), open(target, "wb", closefd=False) as out:
-        while chunk := os.read(source.fileno(), 65536):
+        for chunk in iter(lambda: os.read(source.fileno(), 65536), b""):
             kept += chunk[: MOST_BYTES - len(kept)]
             out.write(chunk)
             out.flush()
@@ -105,7 +105,8 @@ def _shim(binary: str, log: str, *words: str) -> int:
         call = Call(argv, child.wait(), stdout, stderr, git_subprocesses=git_runs(trace))
     call.journey = os.environ.get("RDD_BENCH_JOURNEY", "")
     call.surface_bytes = len((stderr if call.reply else stdout + stderr).encode())
-    call.model_runs = runs if isinstance(runs := call.reply.get("model_runs"), int) else 0
+    runs = call.reply.get("model_runs")
+    call.model_runs = runs if isinstance(runs, int) else 0
     try:
         _append(Path(log), call)
     except OSError as error:

@@ -84,14 +84,26 @@ def decode(text: str, shape: type[Shape], what: str) -> Shape:
 
 def describe(result: Result) -> list[str]:
     rows = [["journey", "commands", "prompts", "tokens", "blocks", "recovery", "models", "bytes"]]
-    for journey in result.journeys:
-        if held := journey.metrics:
-            figures = (held.commands_to_completion, held.human_prompts, held.manual_tokens)
-            more = (sum(held.blocks.values()), held.recovery_round_trips, held.model_runs)
-            rows.append([journey.name, *map(str, (*figures, *more, held.human_surface_bytes))])
+    rows += [_row(journey.name, journey.metrics) for journey in result.journeys if journey.metrics]
+    lines = [*_table(rows), ""]
     notes = [f"{one.status}: {one.name}: {one.reason}" for one in result.journeys if one.reason]
+    if notes:
+        lines += [*notes, ""]
     summary = [[name, f"{value:,}"] for name, value in _figures(result).items()]
-    return [*_table(rows), "", *notes, *[""] * bool(notes), _heading(result), *_table(summary)]
+    return [*lines, _heading(result), *_table(summary)]
+
+
+def _row(name: str, metrics: Metrics) -> list[str]:
+    figures = (
+        metrics.commands_to_completion,
+        metrics.human_prompts,
+        metrics.manual_tokens,
+        sum(metrics.blocks.values()),
+        metrics.recovery_round_trips,
+        metrics.model_runs,
+        metrics.human_surface_bytes,
+    )
+    return [name, *map(str, figures)]
 
 
 def compare(before: Result, after: Result) -> tuple[dict[str, object], list[str], list[str]]:
@@ -106,7 +118,8 @@ def compare(before: Result, after: Result) -> tuple[dict[str, object], list[str]
     if before.build.hash == after.build.hash:
         warnings.append("Both results came from the same build. If you meant two, one binary was stale.")
     old, new = ({one.name: one for one in result.journeys if one.metrics} for result in (before, after))
-    if unshared := sorted(old.keys() ^ new.keys()):
+    unshared = sorted(old.keys() ^ new.keys())
+    if unshared:
         warnings.append(f"The totals cover different journeys: only one result measured {unshared[0]}.")
     if before.counts.get("failed") or after.counts.get("failed"):
         warnings.append("A failed journey stops early, which makes its figures look smaller.")

@@ -57,11 +57,7 @@ class Sandbox:
             folder.mkdir(parents=True)
         (self.home / ".gitconfig").write_text(_GIT_CONFIG)
         (self.model / "mood").write_text("well")
-        programs = {name: Path(found) for name in _SYSTEM if (found := shutil.which(name))}
-        programs = {self.tool: binary} | {name: path for name, path in programs.items() if name != self.tool}
-        for name, path in programs.items() if os.name != "nt" else ():
-            (tools / name).symlink_to(path)
-        beside = [path.parent for path in programs.values()] if os.name == "nt" else []
+        path = [tools, *self._provide_programs(binary, tools)]
         write_launcher(
             tools / "fake-model", [sys.executable, "-IS", model.__file__, str(self.model), self.tool]
         )
@@ -73,7 +69,7 @@ class Sandbox:
         self.env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(self.home))
         self.env |= dict.fromkeys(("TMPDIR", "TEMP"), str(root / "tmp"))
         self.env |= {
-            "PATH": os.pathsep.join(map(str, [tools, *beside])),
+            "PATH": os.pathsep.join(map(str, path)),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CEILING_DIRECTORIES": str(root),
             "GIT_ALLOW_PROTOCOL": "file",
@@ -82,6 +78,16 @@ class Sandbox:
             "TERM": "dumb",
             "RDD_REVIEWER": "command:fake-model",
         }
+
+    def _provide_programs(self, binary: Path, tools: Path) -> list[Path]:
+        """Link the tool and the system's basics into `tools`. On Windows, return their folders."""
+        found = {name: shutil.which(name) for name in _SYSTEM if name != self.tool}
+        programs = {self.tool: binary} | {name: Path(path) for name, path in found.items() if path}
+        if os.name == "nt":
+            return [path.parent for path in programs.values()]
+        for name, path in programs.items():
+            (tools / name).symlink_to(path)
+        return []
 
     def expand(self, text: str) -> str:
         if "{key}" in text:
@@ -144,7 +150,8 @@ class _Terminal:
         with open(self._ours, "r+b", buffering=0) as terminal, suppress(OSError):  # Linux ends one with EIO
             while time.monotonic() < deadline and len(screen) <= MOST_BYTES:
                 if select.select([terminal], [], [], 0.2)[0]:
-                    if not (chunk := terminal.read(65536)):
+                    chunk = terminal.read(65536)
+                    if not chunk:
                         break
                     screen += chunk
                 elif screen[-8:].rstrip(b" ").endswith((b"?", b":", b"]", b")", b">")):

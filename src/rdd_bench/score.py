@@ -53,10 +53,7 @@ def classify(call: Call) -> str | None:
 
 def measure(calls: Sequence[Call]) -> Metrics:
     classes = [classify(call) for call in calls]
-    decisions = sum(
-        call.reply.get("needs") == "person" or bool(after and _form(_bare(after)) in map(_form, call.choices))
-        for call, after in zip(calls, [*calls[1:], None], strict=False)
-    )
+    decisions = sum(map(_took_a_decision, calls, [*calls[1:], None]))
     return Metrics(
         human_prompts=sum(call.questions for call in calls) + decisions,
         manual_tokens=sum(any(map(_is_token_flag, call.argv)) for call in calls),
@@ -69,6 +66,13 @@ def measure(calls: Sequence[Call]) -> Metrics:
     )
 
 
+def _took_a_decision(call: Call, following: Call | None) -> bool:
+    """The reply needed a person, or the next command was one of its choices."""
+    if call.reply.get("needs") == "person":
+        return True
+    return following is not None and _form(_bare(following)) in map(_form, call.choices)
+
+
 def total(parts: Sequence[Metrics]) -> Metrics:
     names = [name for name in Metrics.__struct_fields__ if name != "blocks"]
     blocks = {kind: sum(part.blocks[kind] for part in parts) for kind in CLASSES}
@@ -76,7 +80,7 @@ def total(parts: Sequence[Metrics]) -> Metrics:
 
 
 def infer_went_on(calls: Sequence[Call]) -> None:
-    """With no corpus to ask: the refusal exited 0, and the caller then did something else, with success."""
+    """A recorded log has no corpus. There, a flow went on if a call exited 0 and the next was unrelated."""
     for call, after in pairwise(calls):
         is_extra = _bare(after) in (_bare(call), call.next, *call.choices)
         call.went_on = not (call.exit_code or is_extra or is_block(after))

@@ -30,13 +30,13 @@ class SeenNote(Struct):
     changed_files: list[str]  # since it was written; with any, it is stale
 
 
-class Written(Struct):
+class SavedNote(Struct):
     seen: SeenNote
     replaced: bool
     redacted: bool
 
 
-def save(project: Project, edit: NoteEdit, *, personal: bool) -> Written:
+def save(project: Project, edit: NoteEdit, *, personal: bool) -> SavedNote:
     """A note with the same topic or text is replaced, and passes on what the new one does not say."""
     note = Note(clean_text(edit.text or ""), topic=clean_topic(edit.topic), personal=personal)
     note.pinned = bool(edit.pinned)
@@ -48,10 +48,10 @@ def save(project: Project, edit: NoteEdit, *, personal: bool) -> Written:
             note.pinned = note.pinned or old.pinned
             note.files = note.files or project.restamp(old.files)
         memory.put(note, replacing=old)
-    return Written(_seen(project, note), replaced=bool(old), redacted=_lost_a_secret(edit, note))
+    return SavedNote(_seen(project, note), replaced=bool(old), redacted=_lost_a_secret(edit, note))
 
 
-def update(project: Project, key: str, edit: NoteEdit) -> Written:
+def update(project: Project, key: str, edit: NoteEdit) -> SavedNote:
     show(project, key)  # refuses a wrong key before a writer creates the store
     with Memory.open(project, write=True) as memory:
         old = memory.find(key)
@@ -68,7 +68,7 @@ def update(project: Project, key: str, edit: NoteEdit) -> Written:
         elif _vouches_for_the_text(edit):
             note.files = project.restamp(old.files)
         memory.put(note, replacing=old)
-    return Written(_seen(project, note), replaced=True, redacted=_lost_a_secret(edit, note))
+    return SavedNote(_seen(project, note), replaced=True, redacted=_lost_a_secret(edit, note))
 
 
 def show(project: Project, key: str) -> SeenNote:

@@ -10,12 +10,12 @@ from rdd.tasks import breaches, claims, closing, status, verify
 from rdd.tasks.breaches import Breach
 from rdd.tasks.contract import Phase
 from rdd.tasks.old_tests import OldTestCheck, OldTests
-from rdd.tasks.state import Board, Decision, Task, open_board
+from rdd.tasks.state import Board, Task, TaskDecision, open_board
 from rdd.tasks.verify import Failure, Progress
 from rdd.tasks.work import Work, writable
 
 
-class Judgement(Struct):
+class ContractCheck(Struct):
     """The work in this worktree, set against the contract."""
 
     task: Task
@@ -30,7 +30,7 @@ class Judgement(Struct):
 class Closing(Struct):
     """How far `done` got. Each step is empty if the one before it stopped the run."""
 
-    judgement: Judgement
+    check: ContractCheck
     by_products: list[str] = []
     failure: Failure | None = None
     old_tests: OldTests | None = None
@@ -40,10 +40,10 @@ class Closing(Struct):
 
     @property
     def changed_nothing(self) -> bool:
-        return not any(map(writable(self.judgement.phases), self.judgement.written))
+        return not any(map(writable(self.check.phases), self.check.written))
 
 
-def check(repo: Repo) -> Judgement | NoTask:
+def check(repo: Repo) -> ContractCheck | NoTask:
     with open_board(repo) as board:
         task = board.current()
         if not task:
@@ -62,7 +62,7 @@ def done(
     with open_board(repo) as board:
         work = Work(board, closing.still_as(board, task))
         result = Closing(_judge(board, work, phases))
-        if result.judgement.breaches:
+        if result.check.breaches:
             return result
         old_test_check = OldTestCheck(work, phases)
 
@@ -83,7 +83,7 @@ def done(
     return result
 
 
-def _judge(board: Board, work: Work, phases: list[Phase]) -> Judgement:
+def _judge(board: Board, work: Work, phases: list[Phase]) -> ContractCheck:
     """Between two phases, work on a phase that is free to start is early, and no breach of the last one."""
     task = work.task
     holds_a_phase = bool(task.held_by(board.here))
@@ -91,7 +91,7 @@ def _judge(board: Board, work: Work, phases: list[Phase]) -> Judgement:
     unstarted = claims.at_work_here(board, task) if found else []
     if unstarted and not holds_a_phase:
         found = breaches.find(work, [*phases, *unstarted])
-    return Judgement(
+    return ContractCheck(
         task, phases, work.written, found, unstarted, holds_a_phase, status.is_edited(board.repo, task)
     )
 
@@ -116,7 +116,7 @@ def _record(
         summary: str = old_tests.result
         if accepted:
             what = f"accepted the change to {some(old_tests.files)} (old tests {old_tests.result})"
-            task.decisions.append(Decision(what, accepted, claims.now()))
+            task.decisions.append(TaskDecision(what, accepted, claims.now()))
             summary += f", accepted ({accepted})"
         closing.close(board, task, work, phases, summary)
         return task, status.next_step(board, task, status.phase_states(board, task))

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from rdd.app import memory
-from rdd.app.memory import NoteEdit, SeenNote, Written
+from rdd.app.memory import NoteEdit, SavedNote, SeenNote
 from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags, flag
 from rdd.memory.briefing import BUDGET
 from rdd.memory.note import MOST_CHARACTERS
@@ -208,7 +208,7 @@ def _listed(notes: list[SeenNote], if_none: str) -> Reply:
     return Reply("found", lines, {"notes": [_fields(seen) for seen in notes]})
 
 
-def _written(written: Written, project: Project) -> Reply:
+def _written(written: SavedNote, project: Project) -> Reply:
     seen, outcome = written.seen, "updated" if written.replaced else "saved"
     where = "this project" if project.repo else "this folder"
     if seen.note.personal:

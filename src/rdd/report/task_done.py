@@ -1,6 +1,6 @@
 """The replies of `task check` and `task done`."""
 
-from rdd.app.task_done import Closing, Judgement
+from rdd.app.task_done import Closing, ContractCheck
 from rdd.model.advice import Action, Again, Choice
 from rdd.model.reply import Line, Reply
 from rdd.report.task import proof, unaccepted_edit
@@ -15,44 +15,44 @@ _MOST_BREACHES_SHOWN = 30
 _GOOD, _BAD = ("✓ ", "bold green"), ("✗ ", "bold red")
 
 
-def checked(judgement: Judgement) -> Reply:
-    if judgement.breaches:
-        return _breach(judgement)
-    task, written = judgement.task, count(len(judgement.written), "file")
-    said, step = f"{written} written, all within {_title(judgement)}.", None
-    if judgement.unstarted:
-        name = judgement.unstarted[0].name
+def checked(check: ContractCheck) -> Reply:
+    if check.breaches:
+        return _breach(check)
+    task, written = check.task, count(len(check.written), "file")
+    said, step = f"{written} written, all within {_title(check)}.", None
+    if check.unstarted:
+        name = check.unstarted[0].name
         said = f"{written} written, all within task {task.name}. Phase {name} is being worked on: start it."
         step = claims.about("start", task, name)
-    elif judgement.holds_a_phase or judgement.written:
-        step = claims.about("done", task, judgement.phases[0].name)
+    elif check.holds_a_phase or check.written:
+        step = claims.about("done", task, check.phases[0].name)
     lines: list[Line] = [[_GOOD, said]]
-    if judgement.edited:
+    if check.edited:
         lines.append(unaccepted_edit(task))
-    return Reply("within_contract", lines, _fields(judgement) | {"breaches": []}, next=step)
+    return Reply("within_contract", lines, _fields(check) | {"breaches": []}, next=step)
 
 
 def closed(closing: Closing) -> Reply:
-    if closing.judgement.breaches:
-        return _breach(closing.judgement)
+    if closing.check.breaches:
+        return _breach(closing.check)
     if closing.failure:
         return _verify_failed(closing, closing.failure)
     if closing.closed:
         return _done(closing, closing.closed)
     assert closing.old_tests, "nothing else keeps a phase open"
-    return _stopped_by_old_tests(closing.judgement, closing.old_tests)
+    return _stopped_by_old_tests(closing.check, closing.old_tests)
 
 
-def _breach(judgement: Judgement) -> Reply:
-    task, breaches = judgement.task, judgement.breaches
-    lines: list[Line] = [[_BAD, f"{count(len(breaches), 'breach', 'breaches')} of {_title(judgement)}:"]]
+def _breach(check: ContractCheck) -> Reply:
+    task, breaches = check.task, check.breaches
+    lines: list[Line] = [[_BAD, f"{count(len(breaches), 'breach', 'breaches')} of {_title(check)}:"]]
     lines += [f"  {breach.path} {breach.reason}" for breach in breaches[:_MOST_BREACHES_SHOWN]]
     if len(breaches) > _MOST_BREACHES_SHOWN:
         lines.append(f"  and {len(breaches) - _MOST_BREACHES_SHOWN:,} more")
-    allowed = some((glob for phase in judgement.phases for glob in phase.paths), 20)
+    allowed = some((glob for phase in check.phases for glob in phase.paths), 20)
     lines.append(f"It may write {allowed}. Undo the rest.")
     widen = f"Or edit {FOLDER}/{task.name}.toml and accept it"
-    if judgement.edited:
+    if check.edited:
         lines.append(unaccepted_edit(task))
         widen = "Accept the edited contract"
     name = {"name": task.name}
@@ -60,7 +60,7 @@ def _breach(judgement: Judgement) -> Reply:
         Choice(
             f"For the files of phase {phase.name}, start that phase", claims.about("start", task, phase.name)
         )
-        for phase in judgement.unstarted
+        for phase in check.unstarted
     ]
     choices += [
         Choice(widen, Action("task amend", name)),
@@ -69,18 +69,18 @@ def _breach(judgement: Judgement) -> Reply:
             Action("task amend", name, from_here=True),
         ),
     ]
-    fields = _fields(judgement) | {"breaches": breaches}
+    fields = _fields(check) | {"breaches": breaches}
     return Reply("breach", lines, fields, exit_code=1, needs="edit", next=Again(), choices=choices)
 
 
 def _verify_failed(closing: Closing, failure: Failure) -> Reply:
-    lines: list[Line] = [[_BAD, f"{_title(closing.judgement).capitalize()} is not done."]]
+    lines: list[Line] = [[_BAD, f"{_title(closing.check).capitalize()} is not done."]]
     lines += [*_output(failure), *_remarks(closing)]
-    fields = _fields(closing.judgement) | {"failure": failure, "nothing_changed": closing.changed_nothing}
+    fields = _fields(closing.check) | {"failure": failure, "nothing_changed": closing.changed_nothing}
     return Reply("verify_failed", lines, fields, exit_code=1, needs="edit", next=Again())
 
 
-def _stopped_by_old_tests(judgement: Judgement, old_tests: OldTests) -> Reply:
+def _stopped_by_old_tests(check: ContractCheck, old_tests: OldTests) -> Reply:
     files, failure = some(old_tests.files, 20), old_tests.failure
     if old_tests.result == "failed":
         outcome, exit_code = "old_tests_failed", 1
@@ -100,17 +100,17 @@ def _stopped_by_old_tests(judgement: Judgement, old_tests: OldTests) -> Reply:
         Choice("Accept the change of behaviour, at a terminal", Again("--accept", without=flags)),
         Choice("If the user accepts it, record that as relayed by an agent", Again(*flags, without=flags)),
     ]
-    fields = _fields(judgement) | {"old_tests": old_tests}
+    fields = _fields(check) | {"old_tests": old_tests}
     return Reply(outcome, [*lines, advice], fields, exit_code, "edit", Again(without=flags), choices)
 
 
 def _done(closing: Closing, task: Task) -> Reply:
-    judgement = closing.judgement
-    evidence = task.evidence[judgement.phases[0].name]
-    lines: list[Line] = [[_GOOD, f"Done: {_title(judgement)}."], f"  {proof(evidence)}", *_remarks(closing)]
+    check = closing.check
+    evidence = task.evidence[check.phases[0].name]
+    lines: list[Line] = [[_GOOD, f"Done: {_title(check)}."], f"  {proof(evidence)}", *_remarks(closing)]
     if task.finished and not closing.next_step:
         lines.append("Every phase is done.")
-    fields = _fields(judgement) | {
+    fields = _fields(check) | {
         "old_tests": closing.old_tests,
         "finished": task.finished,
         "accepted": closing.accepted,
@@ -120,10 +120,10 @@ def _done(closing: Closing, task: Task) -> Reply:
 
 
 def _remarks(closing: Closing) -> list[Line]:
-    judgement = closing.judgement
+    check = closing.check
     remarks: list[Line] = []
     if closing.changed_nothing:
-        was_closed = judgement.phases[0].name in judgement.task.evidence
+        was_closed = check.phases[0].name in check.task.evidence
         since = "it was last verified" if was_closed else "it started"
         remarks.append([("! ", "yellow"), f"Nothing was changed in this phase's paths since {since}."])
     if closing.by_products:
@@ -139,9 +139,9 @@ def _output(failure: Failure) -> list[Line]:
     return [f"`{failure.command}` {ending}:", *(f"  {line}" for line in failure.output)]
 
 
-def _title(judgement: Judgement) -> str:
-    return f"phase {' and '.join(phase.name for phase in judgement.phases)} of task {judgement.task.name}"
+def _title(check: ContractCheck) -> str:
+    return f"phase {' and '.join(phase.name for phase in check.phases)} of task {check.task.name}"
 
 
-def _fields(judgement: Judgement) -> dict[str, object]:
-    return {"task": judgement.task.name, "phases": [phase.name for phase in judgement.phases]}
+def _fields(check: ContractCheck) -> dict[str, object]:
+    return {"task": check.task.name, "phases": [phase.name for phase in check.phases]}

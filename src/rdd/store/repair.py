@@ -1,11 +1,8 @@
 """Replace a damaged store with what can still be read from it. Nothing is made up, and the file is kept."""
 
-import os
-import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rdd.git.repo import Repo
@@ -15,7 +12,8 @@ from rdd.model.receipt import Dismissal, Link, Receipt
 from rdd.model.round import Round
 from rdd.store.reviews import MIGRATIONS, Writer, damaged, decode, decode_round, path_of
 from rdd.store.switch import Switch
-from rdd.support.database import connect, transaction
+from rdd.support import salvage
+from rdd.support.database import connect
 
 _BODIES: dict[str, type | None] = {
     "rounds": Round,
@@ -25,7 +23,6 @@ _BODIES: dict[str, type | None] = {
     "dismissals": Dismissal,
     "blobs": None,
 }
-_MOST_JUMPS = 200
 _TIDYING = (
     "DELETE FROM links WHERE serial NOT IN (SELECT serial FROM receipts)",
     # A receipt whose round is lost keeps its serial, which a new round must not take.
@@ -47,32 +44,18 @@ def repair(repo: Repo) -> Salvage | None:
     path = path_of(repo)
     if _is_sound(path):
         return None
-    kept, draft = f"{path}.damaged-{os.urandom(3).hex()}", f"{path}.repairing"
-    shutil.copyfile(path, kept)
-    for leftover in (draft, f"{draft}-journal"):
-        with suppress(FileNotFoundError):
-            os.unlink(leftover)
-    with (
-        closing(sqlite3.connect(kept)) as old,
-        connect(draft, MIGRATIONS, write=True, damaged=damaged) as new,
-    ):
-        with suppress(sqlite3.DatabaseError):
-            old.execute("PRAGMA writable_schema = ON")  # makes SQLite read a file that is cut short
-        with transaction(new):
-            for table, shape in _BODIES.items():
-                for row in _readable_rows(old, table):
-                    with suppress(Refusal, zlib.error, sqlite3.DatabaseError):
-                        _check(row, shape)
-                        new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-            _hold_what_is_whole(new)
-            for statement in _TIDYING:
-                new.execute(statement)
+    with salvage.rebuild(path, MIGRATIONS, damaged) as (old, new, kept_as):
+        for table, shape in _BODIES.items():
+            for row in salvage.readable_rows(old, table):
+                with suppress(Refusal, zlib.error, sqlite3.DatabaseError):
+                    _check(row, shape)
+                    new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        _hold_what_is_whole(new)
+        for statement in _TIDYING:
+            new.execute(statement)
         receipts = new.execute("SELECT count(DISTINCT serial) FROM links").fetchone()[0]
-    Switch(repo).require_on()
-    with suppress(FileNotFoundError):
-        os.unlink(f"{path}-journal")
-    os.replace(draft, path)
-    return Salvage(kept, receipts)
+        Switch(repo).require_on()  # at the last moment, as for every write to the store
+    return Salvage(kept_as, receipts)
 
 
 def _is_sound(path: str) -> bool:
@@ -90,6 +73,7 @@ def _is_sound(path: str) -> bool:
 
 
 def _check(row: tuple[Any, ...], shape: type | None) -> None:
+    """Raise unless the row's body can be decoded. With no shape, it is compressed content."""
     if shape is Round:
         decode_round(row[-1])
     elif shape:
@@ -98,32 +82,13 @@ def _check(row: tuple[Any, ...], shape: type | None) -> None:
         zlib.decompress(row[-1])
 
 
-def _readable_rows(database: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
-    """Row by row, jumping further and further past whatever is damaged."""
-    last, jump = 0, 1
-    for _ in range(_MOST_JUMPS):
-        try:
-            query = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
-            while row := database.execute(query, (last,)).fetchone():
-                last, jump = max(row[0], last + 1), 1
-                yield row[1:]
-            return
-        except (sqlite3.DatabaseError, UnicodeDecodeError):
-            last, jump = last + jump, jump + 1
-
-
 def _hold_what_is_whole(database: sqlite3.Connection) -> None:
     """A round that lost any of its content cannot go on."""
     present = {oid for (oid,) in database.execute("SELECT oid FROM blobs")}
-    for serial, body in database.execute(
-        "SELECT serial, body FROM rounds WHERE weight IS NOT NULL"
-    ).fetchall():
-        needed = {
-            version.oid
-            for edit in decode_round(body).plan.all_edits
-            for version in (edit.before, edit.after)
-            if version
-        }
+    rounds_with_content = database.execute("SELECT serial, body FROM rounds WHERE weight IS NOT NULL")
+    for serial, body in rounds_with_content.fetchall():
+        edits = decode_round(body).plan.all_edits
+        needed = {version.oid for edit in edits for version in (edit.before, edit.after) if version}
         if needed <= present:
             database.executemany("INSERT INTO holds VALUES (?, ?)", [(serial, oid) for oid in needed])
         else:

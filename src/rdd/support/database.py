@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from rdd.model.advice import Command, Refusal
 
@@ -24,19 +24,23 @@ def connect(
     """
     if write:
         os.makedirs(os.path.dirname(path), exist_ok=True)
-    place = path if write or (os.path.exists(path) and os.path.getsize(path)) else ":memory:"
-    database = None
-    try:
-        database = sqlite3.connect(place, timeout=_WAIT_SECONDS, isolation_level=None)
+    has_content = os.path.exists(path) and os.path.getsize(path) > 0
+    place = path if write or has_content else ":memory:"
+    with (
+        _errors_explained(path, damaged),
+        closing(sqlite3.connect(place, timeout=_WAIT_SECONDS, isolation_level=None)) as database,
+    ):
         if not _is_legible(database):
             raise damaged()
-        if _format(database, path, migrations) < len(migrations):
-            with transaction(database):
-                for statements in migrations[_format(database, path, migrations) :]:
-                    for statement in statements:
-                        database.execute(statement)
-                database.execute(f"PRAGMA user_version = {len(migrations)}")
+        _migrate(database, path, migrations)
         yield database
+
+
+@contextmanager
+def _errors_explained(path: str, damaged: Callable[[], Refusal]) -> Iterator[None]:
+    """Damage becomes a refusal, and trouble with the disk an OSError. Anything else is a bug."""
+    try:
+        yield
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(_DAMAGE) or str(error).startswith("Could not decode"):
@@ -44,13 +48,21 @@ def connect(
         if name and isinstance(error, sqlite3.OperationalError):  # full, read-only or busy
             raise OSError(0, str(error), path) from error
         raise
-    finally:
-        if database:
-            database.close()
+
+
+def _migrate(database: sqlite3.Connection, path: str, migrations: Sequence[Sequence[str]]) -> None:
+    if _format(database, path, migrations) == len(migrations):
+        return
+    with transaction(database):
+        # Read again under the lock, because another process may have migrated it meanwhile.
+        for statements in migrations[_format(database, path, migrations) :]:
+            for statement in statements:
+                database.execute(statement)
+        database.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
 def _is_legible(database: sqlite3.Connection) -> bool:
-    """Noise in the header would pass for a newer format, and in the schema for a bug."""
+    """Random bytes in the header would look like a newer format, and in the schema they raise like a bug."""
     try:
         database.execute("SELECT name, sql FROM sqlite_master").fetchall()
     except UnicodeDecodeError:  # SQLite's complaint quotes the noise

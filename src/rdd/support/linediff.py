@@ -28,6 +28,7 @@ def split(data: bytes) -> list[bytes]:
 
 def diff(old: Sequence[bytes], new: Sequence[bytes]) -> list[Hunk]:
     hunks = []
+    # Stretches that are still to be compared: old[a:a_end] with new[b:b_end], and how often they were split.
     gaps = [(0, len(old), 0, len(new), 0)]
     while gaps:
         a, a_end, b, b_end, passes = gaps.pop()
@@ -54,7 +55,8 @@ def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]
     in_old, in_new = Counter(old), Counter(new)
     if in_old.keys().isdisjoint(in_new):
         return []
-    if unique := {line: at for at, line in enumerate(new) if in_new[line] == 1 and in_old[line] == 1}:
+    unique = {line: at for at, line in enumerate(new) if in_new[line] == 1 and in_old[line] == 1}
+    if unique:
         return _longest_rising([(at, unique[line]) for at, line in enumerate(old) if line in unique])
     if len(old) * len(new) <= _MOST_CELLS_FOR_DIFFLIB:
         from difflib import SequenceMatcher
@@ -69,13 +71,18 @@ def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]
 
 
 def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    tops: list[int] = []
-    top_pairs: list[int] = []
-    previous = []
+    """The longest chain of pairs whose second numbers rise too, by patience sorting."""
+    tops: list[int] = []  # for each length, the lowest number that a chain so long ends with
+    top_pairs: list[int] = []  # the index of that chain's last pair
+    previous = []  # for each pair, the index of the one before it in its chain
     for index, (_, at) in enumerate(pairs):
         pile = bisect_left(tops, at)
         previous.append(top_pairs[pile - 1] if pile else -1)
-        tops[pile : pile + 1], top_pairs[pile : pile + 1] = [at], [index]
+        if pile == len(tops):
+            tops.append(at)
+            top_pairs.append(index)
+        else:
+            tops[pile], top_pairs[pile] = at, index
     rising, index = [], top_pairs[-1]
     while index >= 0:
         rising.append(pairs[index])

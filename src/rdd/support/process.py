@@ -45,7 +45,7 @@ class _Family:
 
         def __init__(self, child: subprocess.Popen[bytes]) -> None:
             self.child = child
-            # Its stdin closes when rdd dies, even by kill -9.
+            # A watchdog kills the group when its stdin closes, as it does if rdd dies, even by kill -9.
             watch = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{child.pid}"]
             quiet = subprocess.DEVNULL
             self._watchdog = subprocess.Popen(
@@ -55,7 +55,7 @@ class _Family:
         def send(self, signal_name: str) -> None:
             import signal
 
-            with suppress(ProcessLookupError, PermissionError):  # macOS says the second of zombies
+            with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
                 os.killpg(self.child.pid, signal.Signals[signal_name])
 
         def release(self) -> None:
@@ -82,30 +82,8 @@ def run(
     """
     if isinstance(command, list) and sys.platform == "win32":
         command = [_with_extension(command[0], env), *command[1:]]
-    over, flooded = threading.Event(), threading.Event()
-    stdout, stderr = bytearray(), bytearray()
-
-    def feed(pipe: IO[bytes]) -> None:
-        with suppress(OSError), pipe:  # a child need not read its input
-            left = memoryview(stdin)
-            while left:
-                left = left[pipe.write(left) :]
-
-    def collect(pipe: IO[bytes], kept: bytearray) -> None:
-        with pipe:
-            while chunk := pipe.read(65536):
-                kept += chunk
-                if keep_tail:
-                    del kept[:-TAIL]
-                elif len(kept) > MOST_OUTPUT:
-                    flooded.set()
-                    over.set()
-                    return
-
-    def await_exit() -> None:
-        child.wait()
-        over.set()
-
+    over = threading.Event()  # the child has ended, or has flooded a stream
+    stdout, stderr = _Output(keep_tail, over), _Output(keep_tail, over)
     with _starting:
         child = subprocess.Popen(
             command,
@@ -118,15 +96,13 @@ def run(
             stderr=subprocess.PIPE,
             start_new_session=True,
         )
-        _running.add(family := _Family(child))
+        family = _Family(child)
+        _running.add(family)
     try:
-        readers = [_thread(collect, child.stdout, stdout), _thread(collect, child.stderr, stderr)]
-        _thread(feed, child.stdin)
-        _thread(await_exit)
-        deadline = time.monotonic() + timeout
-        while not over.is_set() and (left := deadline - time.monotonic()) > 0:
-            over.wait(min(left, 0.5))  # in steps, because Ctrl-C does not end a wait on Windows
-        timed_out = not over.is_set()
+        readers = [_thread(stdout.collect, child.stdout), _thread(stderr.collect, child.stderr)]
+        _thread(_feed, child.stdin, stdin)
+        _thread(_await_exit, child, over)
+        timed_out = not _wait_for(over, timeout)
     finally:
         _end([family])
         with _starting:
@@ -134,8 +110,50 @@ def run(
         family.release()
     for reader in readers:
         reader.join(_GRACE_SECONDS)  # a process that left the group may still hold the pipe
-    text = [bytes(kept).decode(errors="replace") for kept in (stdout, stderr)]
-    return Finished(child.wait(), text[0], text[1], timed_out, flooded.is_set())
+    return Finished(child.wait(), stdout.text, stderr.text, timed_out, stdout.flooded or stderr.flooded)
+
+
+class _Output:
+    """What a child writes to one stream."""
+
+    def __init__(self, keep_tail: bool, over: threading.Event) -> None:
+        self._kept, self._keep_tail, self._over = bytearray(), keep_tail, over
+        self.flooded = False
+
+    def collect(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            for chunk in iter(lambda: pipe.read(65536), b""):
+                self._kept += chunk
+                if self._keep_tail:
+                    del self._kept[:-TAIL]
+                elif len(self._kept) > MOST_OUTPUT:
+                    self.flooded = True
+                    self._over.set()
+                    return
+
+    @property
+    def text(self) -> str:
+        return bytes(self._kept).decode(errors="replace")
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with suppress(OSError), pipe:  # a child need not read its input
+        left = memoryview(data)
+        while left:
+            left = left[pipe.write(left) :]
+
+
+def _await_exit(child: subprocess.Popen[bytes], over: threading.Event) -> None:
+    child.wait()
+    over.set()
+
+
+def _wait_for(event: threading.Event, seconds: float) -> bool:
+    """In short steps, because Ctrl-C does not end a wait on Windows."""
+    deadline = time.monotonic() + seconds
+    while not event.is_set() and time.monotonic() < deadline:
+        event.wait(min(deadline - time.monotonic(), 0.5))
+    return event.is_set()
 
 
 def _with_extension(program: str, env: dict[str, str]) -> str:

@@ -30,13 +30,15 @@ def scratch_folder() -> Iterator[str]:
 
 
 def _sweep(parent: str) -> None:
+    """Remove our folders that can be locked: the runs that made them are gone."""
     if sys.platform == "win32":
         return
     with suppress(PermissionError):  # a folder that all may write to need not be one that they may list
         for name in os.listdir(parent):
             if name.startswith(_PREFIX):
                 with suppress(OSError), ExitStack() as held:
-                    if _lock(folder := os.path.join(parent, name), held).st_uid == os.geteuid():
+                    folder = os.path.join(parent, name)
+                    if _lock(folder, held).st_uid == os.geteuid():
                         shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -9,7 +9,7 @@ from rdd.model.advice import Action, Again, Choice, Refusal
 from rdd.support.text import count, some
 from rdd.tasks import lanes
 from rdd.tasks.contract import Contract, Phase
-from rdd.tasks.state import Board, Decision, Task
+from rdd.tasks.state import Board, Task, TaskDecision
 from rdd.tasks.work import Work, read_files, set_start, writable
 
 
@@ -156,7 +156,7 @@ def take_over(board: Board, task: Task, phase: Phase, how: str) -> None:
         if holder != board.here:
             del other.claims[held.name]
             other.decisions.append(
-                Decision(f"took the lane of phase {held.name} for {task.name}", how, now())
+                TaskDecision(f"took the lane of phase {held.name} for {task.name}", how, now())
             )
             board.save(other)
 
@@ -190,14 +190,14 @@ def amend(board: Board, task: Task, contract: Contract, how: str) -> None:
                 message = held_message(board, rival)
                 raise Refusal("lane_held", f"{message} Narrow the paths of {phase.name}.", needs="edit")
     task.retired = task.retired and task.finished
-    task.decisions.append(Decision(f"amended {'; '.join(changes)}", how, now()))
+    task.decisions.append(TaskDecision(f"amended {'; '.join(changes)}", how, now()))
     board.save(task)
 
 
 def start_afresh(board: Board, task: Task, how: str) -> None:
     files = read_files(board.repo, task.baselines[board.here])
     set_start(board, task, files, files.tree)
-    task.decisions.append(Decision("took the files as they stood for the starting tree", how, now()))
+    task.decisions.append(TaskDecision("took the files as they stood for the starting tree", how, now()))
     board.save(task)
 
 

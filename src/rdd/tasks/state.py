@@ -41,7 +41,7 @@ class Baseline(Struct):
     by_products: list[str] = []  # files that the verify commands created
 
 
-class Decision(Struct):
+class TaskDecision(Struct):
     what: str
     how: str  # terminal or relayed
     at: str
@@ -70,7 +70,7 @@ class Task(Struct, rename={"baselines": "desks"}):
     baselines: dict[str, Baseline] = {}  # by worktree
     claims: dict[str, str] = {}  # phase: the worktree that holds it
     evidence: dict[str, PhaseEvidence] = {}  # by phase, in the order of closing
-    decisions: list[Decision] = []
+    decisions: list[TaskDecision] = []
     notes: list[TaskNote] = []
     abandoned: bool = False
     retired: bool = False  # finished, and other work has followed

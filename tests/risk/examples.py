@@ -15,6 +15,23 @@ def in_function(old, new, path="app.py"):
 
 
 MANIFEST = '{\n  "scripts": {\n    "test": "jest"\n  }\n}\n'
+WORKFLOW = ".github/workflows/build.yml"
+STEPS = f"""jobs:
+  test:
+    runs-on: ubuntu-22.04
+    strategy:
+      matrix:
+        node:
+          - 18
+    steps:
+      - uses: actions/checkout@v3
+      - uses: actions/cache@{"a1" * 20} # v3.0.1
+        with:
+          python-version: "3.11"
+      - run: npm install -g npm@9.1.0
+      - run: ssh deploy@10.0.0.1
+"""
+FORK = "shapes @ git+https://example.com/team1/shapes@v1.2\n"
 A_TEST = "def test_area():\n    assert area(2) == 4\n    assert area(3) == 9\n"
 
 # These make a file high risk alone.
@@ -43,6 +60,9 @@ STRONG = {
         edit("jar.js", "keep({ httpOnly: true });\n", "true", "false"),
         edit("settings.py", "DEBUG = False\n", "False", "True"),
         edit("role.json", '{"Action": "s3:GetObject"}\n', "s3:GetObject", "*"),
+        edit("query.js", "parse(text, {\n  depth: 5,\n});\n", "5,", "5,\n  allowPrototypes: true,"),
+        added("model.py", "rows = load(place, allow_pickle=True)"),
+        edit("disk.yaml", "storage_encrypted: true\n", "true", "false"),
         edit("pod.yaml", "privileged: false\n", "false", "true"),
     ],
     "constant-time-removed": [
@@ -52,6 +72,7 @@ STRONG = {
     "weak-crypto": [added("sum.py", "total = hashlib.md5(data)")],
     "destructive-sql": [
         added("migrations/0002.sql", "ALTER TABLE people DROP COLUMN age;"),
+        added("db/AUDIT.sql", "DROP TABLE people;"),
         added("db/migrate/2_age.rb", "remove_column :people, :age"),
         added("tidy.py", 'cursor.execute("DELETE FROM people")'),
         added("tidy.sql", 'DELETE FROM "people";'),
@@ -60,7 +81,10 @@ STRONG = {
     "unsafe-memory": [added("copy.c", "void put(char *a, char *b) { strcpy(a, b); }")],
     "sql-from-strings": [added("find.py", 'run(f"SELECT name FROM people WHERE age = {age}")')],
     "install-script": [edit("package.json", MANIFEST, '"test"', '"postinstall": "node x.js",\n    "test"')],
-    "dependency-source": [added("requirements.txt", "shapes @ git+https://example.com/shapes")],
+    "dependency-source": [
+        added("requirements.txt", "shapes @ git+https://example.com/shapes"),
+        edit("requirements.txt", FORK, "team1", "team2"),
+    ],
     "sanitizer-removed": [in_function("item.show(html.escape(name))", "item.show(name)")],
     "guard-loosened": [
         in_function("if a or b:\n        raise Gone()", "if b:\n        raise Gone()"),
@@ -104,11 +128,26 @@ STRONG = {
     "money-changed": [in_function("item.show()", "issue_refund(item)")],
     "secret-added": [added("README.md", "Use " + "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8")],
     "agent-settings": [added(".mcp.json", "{}")],
-    "ci": [added(".github/workflows/build.yml", "on: push"), added(".gitlab-ci.yml", "stages: [one]")],
+    "ci": [
+        added(".github/workflows/build.yml", "on: push"),
+        added(".gitlab-ci.yml", "stages: [one]"),
+        edit(WORKFLOW, STEPS, "actions/checkout@v3", "other/checkout@v4"),
+        edit(WORKFLOW, STEPS, "checkout@v3", "checkout@main"),
+        edit(WORKFLOW, STEPS, "a1" * 20, "v4"),
+        edit(WORKFLOW, STEPS, "10.0.0.1", "10.0.0.2"),
+        edit(WORKFLOW, STEPS, "checkout@v3", "checkout@v4\n      - run: make"),
+        edit(".github/workflows/triage.md", "Label it.\n", "Label", "Close"),
+    ],
     "supply-chain": [added(".npmrc", "fund=false")],
     "key-file": [added(".env", "COLOUR=red")],
-    "container": [added("Dockerfile", "FROM scratch")],
-    "infrastructure": [added("main.tf", 'variable "zone" {}')],
+    "container": [
+        added("Dockerfile", "FROM scratch"),
+        edit("Dockerfile", "FROM a.example:5000/node:18\n", "5000", "5001"),
+    ],
+    "infrastructure": [
+        added("main.tf", 'variable "zone" {}'),
+        edit("main.tf", 'min_tls_version = "1.2"\n', "1.2", "1.0"),
+    ],
     "binary-program": [added("tool.exe", "MZ\0")],
     "policy": [added(".rdd/policy.toml", "format = 1")],
 }
@@ -154,6 +193,19 @@ WEAK = {
     "agent-instructions": [added("AGENTS.md", "Be brief."), added(".claude/skills/a/SKILL.md", "Be brief.")],
     "live-markup": [added("docs/a.mdx", "import A from './a'"), added("logo.svg", "<script>go()</script>")],
     "dependencies": [added("requirements.txt", "shapes==2"), added("CMakeLists.txt", "project(a)")],
+    "version-moved": [
+        edit(WORKFLOW, STEPS, "checkout@v3", "checkout@v4.1.0"),
+        edit(WORKFLOW, STEPS, "a1" * 20 + " # v3.0.1", "b2" * 20 + " # v4.0.0"),
+        edit(WORKFLOW, STEPS, "- 18", "- 18\n          - 20"),
+        edit(WORKFLOW, STEPS, "22.04", "24.04"),
+        edit(WORKFLOW, STEPS, "3.11", "3.12"),
+        edit(WORKFLOW, STEPS, "9.1.0", "10"),
+        edit("Dockerfile", "FROM node:18-slim AS build\n", "18", "20.1"),
+        edit("compose.yml", "db:\n  image: postgres:15\n", "15", "16"),
+        edit("main.tf", 'module "a" {\n  version = "~> 1.2"\n}\n', "1.2", "2.0"),
+        edit("requirements.txt", FORK, "v1.2", "v1.3"),
+        edit("package.json", '{"dependencies": {"bcrypt": "^5.0.0"}}\n', "5.0.0", "6.0.0"),
+    ],
     "lock-file": [added("poetry.lock", "a = 1")],
     "deployment": [added("k8s/app.yaml", "replicas: 2")],
     "migration": [added("migrations/0002.sql", "ALTER TABLE people ADD age int;")],
@@ -178,6 +230,13 @@ ORDINARY = [
     in_function("item.show()", "item.balance += 1"),
     in_function("if can_fit(item):\n        item.show()", "item.show()"),
     in_function("if a:\n        raise Gone()", "if a or b:\n        raise Gone()"),
+    edit("examples/auth/index.js", "var path = require('path');\ngo();\n", "'path'", "'node:path'"),
+    edit("auth/login.py", "log.info('in')\n", "'in'", "'signed in'"),
+    edit("request.js", "function f() {\n  return this.connection.encrypted;\n}\n", "connection", "socket"),
+    edit("request.js", "if (this.connection.encrypted) go();\n", "connection", "socket"),
+    in_function("item.show()", "item.show_password_hint_in_menu()"),
+    in_function("item.show()", "raise AuthenticationError()"),
+    in_function("subprocess.run(['ls'])", "subprocess.run(['ls', '-l'])"),
     added("net.py", "model.eval()"),
     added("cache.py", "item = yaml.load(data, Loader=yaml.SafeLoader)"),
     added("unknown.xyz", "anything"),
@@ -189,7 +248,60 @@ ORDINARY = [
     edit("Makefile", "all:\n\techo a\n", "\techo", "  echo"),
 ]
 
+
+def line_ends(path, text):
+    return path, text, text.replace("\n", "\r\n")
+
+
+_TWO_METHODS = "<?php\nclass A {\n  /** @PublicPage */\n  function a() {}\n  function b() {}\n}\n"
+
+# Each looks like a comment, layout, prose or a picture, and changes what runs.
+NOT_INERT = [
+    edit("tool.py", '# /// script\n# dependencies = [\n#   "one",\n# ]\n# ///\ngo()\n', "one", "two"),
+    edit("Page.php", _TWO_METHODS, "PublicPage", "NoAdminRequired"),
+    (
+        "Page.php",
+        _TWO_METHODS,
+        "<?php\nclass A {\n  function a() {}\n  /** @PublicPage */\n  function b() {}\n}\n",
+    ),
+    edit("Page.php", '<?php\n/**\n * @Route(\n *   "/one"\n * )\n */\nfunction a() {}\n', "one", "two"),
+    edit("c.go", "package p\n\n// int one(void);\n" + "// x\n" * 40 + 'import "C"\n', "one", "two"),
+    edit("Run.java", "//DEPS a:one:1\nclass Run {}\n", "one", "two"),
+    edit("job.sh", "#SBATCH --nodes=1\ngo\n", "1", "9"),
+    edit("find.sql", "-- name: Find :one\nSELECT 1;\n", "one", "many"),
+    edit("app.js", "//= require one\ngo();\n", "one", "two"),
+    edit("sum.py", 'def a():\n    """\n    >>> a()\n    1\n    """\n', "1", "2"),
+    edit("main.py", '"""Usage: one"""\ndocopt(__doc__)\n', "one", "two"),
+    edit("page.html", "<p>a</p>\n", "</p>", "</p>\n<!-- {{ config }} -->"),
+    edit("package.json", '{\n "name": "a"\n}\n', "{", "{\n // the name"),
+    edit("say.pl", 'print "a\n# one\n";\n', "one", "two"),
+    line_ends("run.sh", "echo hi\n"),
+    line_ends("run.py", "#!/usr/bin/python\ngo()\n"),
+    edit("run.py", "#!/usr/bin/python\ngo()\n", "#!", "\ufeff#!"),
+    edit("a.svg", "<svg>\n<script>\none();\n</script>\n</svg>\n", "one", "two"),
+    edit("a.svg", '<svg>\n<set a="b"/>\n</svg>\n', 'a="b"', 'onbegin="go()"'),
+    edit("page.md", "<script setup>\nshow(`one`)\n</script>\n", "one", "two"),
+    ("page.md", "```\n<script>go()</script>\n```\n", "<script>go()</script>\n"),
+    edit("page.md", "{{ one() }}\n", "one", "two"),
+    edit("page.md", "```{python}\none()\n```\n", "one", "two"),
+    edit("page.md", "---\npermissions: read\n---\nWords.\n", "read", "write"),
+    edit("page.mdx", "{\none()\n}\n", "one", "two"),
+    edit("page.rst", ".. raw:: html\n\n   one\n", "one", "two"),
+    edit("deps/prod.txt", "one\n", "one", "two"),
+    edit("docs/deps.txt", "one==1\n", "1", "1\ntwo"),
+    edit("src/allowed_hosts.txt", "one\n", "one", "*"),
+    edit("templates/mail.md", "One.\n", "One", "Two"),
+    edit("bin/todo", "one\n", "one", "two"),
+]
+
 INERT = [
+    edit("page.md", "<script>go()</script>\n\nOne.\n", "One", "Two"),
+    edit("docs/guide.txt", "One.\n", "One", "Two"),
+    edit("LICENSE.txt", "2025\n", "5", "6"),
+    edit("a.svg", '<svg><path d="M1"/></svg>\n', "1", "2"),
+    edit("A.java", "/**\n * One.\n * @param a the one\n */\nclass A {}\n", "the one", "the other"),
+    edit("run.sh", "#!/bin/sh\n# one\ngo\n", "one", "TODO: two"),
+    line_ends("app.py", "go()\n"),
     added("SECURITY.md", "Report a vulnerability in the login by mail."),
     added("docs/authentication.md", "Run `eval(text)`.\n\n```html\n<script>go()</script>\n```"),
     added("docs/a.mdx", "# Title"),

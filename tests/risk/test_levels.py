@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from risk.examples import INERT, LANGUAGES, ORDINARY, STRONG, WEAK, edit, in_function
+from risk.examples import INERT, LANGUAGES, NOT_INERT, ORDINARY, STRONG, WEAK, edit, in_function
 
 from rdd.risk import guards, kinds, patterns, topics
 
@@ -31,7 +31,8 @@ BY_LANGUAGE = {f"{ending}: {name}": case for ending in LANGUAGES for name, case 
 
 @pytest.fixture(scope="module")
 def evidence(assess_all):
-    rows = [*(row for _, row in BY_RULE), *ORDINARY, *INERT, *(row for row, _ in BY_LANGUAGE.values())]
+    rows = [*(row for _, row in BY_RULE), *ORDINARY, *INERT, *NOT_INERT]
+    rows += [row for row, _ in BY_LANGUAGE.values()]
     return {row: found for row, (found, _) in assess_all(list(dict.fromkeys(rows))).items()}
 
 
@@ -56,6 +57,27 @@ def test_each_rule_has_an_example_and_a_line_in_the_docs():
 def test_what_only_looks_dangerous_is_medium_and_what_cannot_run_is_low(evidence):
     for level, rows in (("medium", ORDINARY), ("low", INERT)):
         assert [(row, evidence[row]) for row in rows if evidence[row][0]["level"] != level] == []
+
+
+def test_low_risk_needs_proof_that_nothing_runs(evidence):
+    assert [row for row in NOT_INERT if evidence[row][0]["level"] == "low"] == []
+
+
+def test_a_version_that_moves_asks_for_the_risk_lens(repo):
+    path, before, after = WEAK["version-moved"][0]
+    repo.commit({path: before})
+    repo.write(path, after)
+    assert repo.rdd("review", "assess").selected_lenses == ["risk"]
+
+
+def test_a_word_that_merely_appears_is_minor_evidence_and_each_file_has_better(assess_all, evidence):
+    row = in_function("item.show(len(a))", "item.show(len(b))")
+    found = assess_all([row])[row][0]
+    assert [(one["rule"], one["minor"]) for one in found] == [
+        ("size-changed", True),
+        ("code-replaced", False),
+    ]
+    assert [row for row, found in evidence.items() if all(one["minor"] for one in found)] == []
 
 
 def test_each_language_is_read_by_its_syntax(evidence):

@@ -73,6 +73,28 @@ def test_a_policy_as_an_editor_saves_it(repo):
     assert repo.rdd("review", "assess").risk_level == "high"
 
 
+def test_a_generated_file_is_judged_by_what_it_is_and_not_by_its_words(repo):
+    repo.commit({POLICY: '[[path]]\nmatch = "gen/"\ngenerated = true\n'})
+    repo.write("gen/auth.py", "check_password(eval(text))\n")
+    repo.write("gen/tool.exe", "MZ\0\0\0")
+    found = levels(repo.rdd("review", "assess"))
+    assert found == {"gen/auth.py": ("medium", "generated"), "gen/tool.exe": ("high", "binary-program")}
+
+
+def test_a_change_that_breaks_the_policy_is_blocked_until_it_is_mended(repo):
+    repo.commit({POLICY: LOWER_ALL})
+    for broken in (LOWER_ALL.encode("utf-16"), LOWER_ALL + "[[path]\n", b"\0\1\2"):
+        repo.write(POLICY, broken)
+        found = repo.rdd("review", "assess").findings
+        assert [(one["rule"], one["severity"]) for one in found] == [("broken-policy", "blocker")]
+    repo.write(POLICY, LOWER_ALL.replace("at_most", "at_mots").replace("*", "docs/"))
+    blocked = repo.rdd("review")
+    assert (blocked.outcome, blocked.findings[0]["line"]) == ("changes_requested", 3)
+    assert "`at_most`" in blocked.findings[0]["claim"]
+    repo.write(POLICY, LOWER_ALL.replace("*", "docs/"))
+    assert repo.follow(blocked).exit_code == 0
+
+
 def test_a_list_of_one_needs_no_brackets():
     text = '[[path]]\nmatch = X\ngenerated = true\n[[rule]]\nname = "n"\ncontains = X\npaths = X\n'
     text += '[strict]\nreviewers = X\nchecks = "Required"\n'

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from rdd.checks import text
-from rdd.checks.hit import Hit
+from rdd.checks import broken_policy, text
+from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import SYMLINK, FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.risk import kinds
+from rdd.risk.kinds import Kind
+from rdd.risk.memory_bound import in_turn
 from rdd.support import secrets
 
 _MOST_PER_RULE_AND_FILE, _LONGEST_QUOTE = 10, 300
@@ -19,23 +21,34 @@ def run(
 ) -> list[Finding]:
     """`used_elsewhere` gives those of some names that occur in files outside the change."""
     hits: dict[FileChange, list[Hit]] = {}
-    code_files = []
-    for file in filter(_has_new_text, files):
+    new_functions: list[NewFunction] = []
+    for file in in_turn(files):
         kind = kinds.kind_of(file.path)
-        hits[file] = list(text.hits(file, kind))
-        if kind not in _NOT_CODE:
-            from rdd.checks import code, parsing  # an edit of prose loads no parser
+        hits[file] = _hits(file, kind)
+        if used_elsewhere and kind is kinds.CODE and _has_new_text(file):
+            from rdd.checks import unused
 
-            hits[file] += code.hits(file, kind)
-            if not any(hit.rule == "conflict-marker" for hit in hits[file]):
-                hits[file] += parsing.hits(file, kind)
-            code_files += [file] * (kind is kinds.CODE)
-    if code_files and used_elsewhere:
-        from rdd.checks import unused
-
-        for file, hit in unused.hits(code_files, files, used_elsewhere):
+            new_functions += unused.new_functions(file)
+    if used_elsewhere and new_functions:
+        for file, hit in unused.hits(new_functions, files, used_elsewhere):
             hits[file].append(hit)
     return [finding for file, found in hits.items() if found for finding in _findings(file, found)]
+
+
+def _hits(file: FileChange, kind: Kind) -> list[Hit]:
+    found = broken_policy.hits(file)
+    is_broken_policy = bool(found)
+    if not _has_new_text(file):
+        return found
+    found += text.hits(file, kind)
+    if kind in _NOT_CODE:
+        return found
+    from rdd.checks import code, parsing  # an edit of prose loads no parser
+
+    found += code.hits(file, kind)
+    if not is_broken_policy and not any(hit.rule == "conflict-marker" for hit in found):
+        found += parsing.hits(file, kind)
+    return found
 
 
 def _has_new_text(file: FileChange) -> bool:
@@ -45,20 +58,30 @@ def _has_new_text(file: FileChange) -> bool:
 
 def _findings(file: FileChange, hits: list[Hit]) -> Iterator[Finding]:
     shown = lines_of(secrets.redact(file.new_text))  # as a whole, since a key spans lines
-    gravest = {(hit.rule, hit.line): hit for hit in sorted(hits, key=lambda hit: hit.severity == "blocker")}
-    totals, seen = Counter(rule for rule, _ in gravest), Counter[str]()
-    for hit in sorted(gravest.values(), key=lambda hit: (hit.severity != "blocker", hit.line)):
-        seen[hit.rule] += 1
-        if seen[hit.rule] > _MOST_PER_RULE_AND_FILE:
-            continue
-        more = totals[hit.rule] - seen[hit.rule] if seen[hit.rule] == _MOST_PER_RULE_AND_FILE else 0
+    for hit in _most_telling(hits):
+        line = shown[hit.line - 1] if shown else ""
         yield Finding(
             path=file.path,
             line=hit.line,
-            quote=shown[hit.line - 1].strip()[:_LONGEST_QUOTE],
+            quote=line.strip()[:_LONGEST_QUOTE],
             severity=hit.severity,
-            claim=secrets.redact(hit.claim) + f" This file has {more:,} more." * bool(more),
+            claim=secrets.redact(hit.claim),
             fix=hit.fix,
             source="builtin",
             rule=hit.rule,
         )
+
+
+def _most_telling(hits: list[Hit]) -> Iterator[Hit]:
+    """One for each rule and line, blockers first. Of a rule with many, the last says how many are left."""
+    blockers_last = sorted(hits, key=lambda hit: hit.severity == "blocker")
+    gravest = {(hit.rule, hit.line): hit for hit in blockers_last}
+    totals = Counter(rule for rule, _ in gravest)
+    seen: Counter[str] = Counter()
+    for hit in sorted(gravest.values(), key=lambda hit: (hit.severity != "blocker", hit.line)):
+        seen[hit.rule] += 1
+        more = totals[hit.rule] - seen[hit.rule]
+        if seen[hit.rule] == _MOST_PER_RULE_AND_FILE and more:
+            yield hit._replace(claim=f"{hit.claim} This file has {more:,} more.")
+        elif seen[hit.rule] <= _MOST_PER_RULE_AND_FILE:
+            yield hit

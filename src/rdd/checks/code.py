@@ -6,14 +6,16 @@ from typing import Literal, NamedTuple
 
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
+from rdd.model.finding import Severity
 from rdd.risk import kinds, patterns
 from rdd.risk.kinds import Kind
 from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
+from rdd.risk.syntax import Source
 from rdd.support import secrets
 
 
-class _Check(NamedTuple):
+class _Danger(NamedTuple):
     pattern: Pattern
     blocks: Literal["always", "unless optional", "with outside input", "never"]
     claim: str
@@ -28,20 +30,20 @@ _SHELL = (
 _OBJECTS = ("Loading this format runs code that the data chooses.", "Use JSON, or the format's safe loader.")
 # fmt: off
 _IN_CODE = (
-    _Check(patterns.VERIFICATION_OFF, "unless optional", "Verification is off, so any impostor is accepted.",
+    _Danger(patterns.VERIFICATION_OFF, "unless optional", "Verification is off, so any impostor is accepted.",
            "Leave verification on, and name the certificate or key to trust."),
-    _Check(patterns.BUILT_COMMAND, "with outside input", *_SHELL),
-    _Check(patterns.BUILT_PHP_COMMAND, "with outside input", *_SHELL),
-    _Check(patterns.BUILT_SQL, "with outside input", *_SQL),
-    _Check(patterns.FORMATTED_SQL, "with outside input", *_SQL),
-    _Check(patterns.DESERIALIZATION, "with outside input", *_OBJECTS),
-    _Check(patterns.PYTHON_YAML, "with outside input", *_OBJECTS),
+    _Danger(patterns.BUILT_COMMAND, "with outside input", *_SHELL),
+    _Danger(patterns.BUILT_PHP_COMMAND, "with outside input", *_SHELL),
+    _Danger(patterns.BUILT_SQL, "with outside input", *_SQL),
+    _Danger(patterns.FORMATTED_SQL, "with outside input", *_SQL),
+    _Danger(patterns.DESERIALIZATION, "with outside input", *_OBJECTS),
+    _Danger(patterns.PYTHON_YAML, "with outside input", *_OBJECTS),
 )
 _IN_TESTS = (
-    _Check(patterns.FOCUSED_TEST, "always", "This test is focused, so the others no longer run.",
+    _Danger(patterns.FOCUSED_TEST, "always", "This test is focused, so the others no longer run.",
            "Remove the focus."),
-    _Check(patterns.SKIPPED_TEST, "never", "This test is now skipped.",
-    "Fix the test, or say why it cannot run."),
+    _Danger(patterns.SKIPPED_TEST, "never", "This test is now skipped.",
+            "Fix the test, or say why it cannot run."),
 )
 # fmt: on
 _OUTSIDE_INPUT = rf"{patterns.REQUEST_INPUT}|\bparams\["  # at a dangerous call, any key counts
@@ -64,60 +66,71 @@ def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
     if kind is kinds.PRESENTATION or not reading.added:
         return
     moved = {reading.old.code[at].strip() for at in reading.removed}
-    for check in _IN_TESTS if kind is kinds.TEST else _IN_CODE:
-        for at, match in reading.excerpts["new"].matches(check.pattern, file.path):
+    for danger in _IN_TESTS if kind is kinds.TEST else _IN_CODE:
+        for at, match in reading.excerpts["new"].matches(danger.pattern, file.path):
             if reading.new.code[at].strip() in moved:
                 continue
-            if check.blocks == "with outside input" and re.search(_MADE_SAFE, reading.new.lines[at]):
+            if danger.blocks == "with outside input" and re.search(_MADE_SAFE, reading.new.lines[at]):
                 continue
-            severity: Literal["blocker", "warning"] = (
-                "blocker" if _is_certain(check, reading, at, match) else "warning"
-            )
-            yield Hit(check.pattern.name, at + 1, severity, check.claim, check.fix)
+            severity: Severity = "blocker" if _is_certain(danger, reading.new, at, match) else "warning"
+            yield Hit(danger.pattern.name, at + 1, severity, danger.claim, danger.fix)
     if kind is kinds.CI and "github." in reading.excerpts["new"].code:
         yield from _workflow_injection(reading, moved)
     if kind is not kinds.TEST:
         yield from _passwords(reading, moved)
 
 
-def _is_certain(check: _Check, reading: Reading, at: int, match: re.Match[str]) -> bool:
-    source, start = reading.new, max(at - _LINES_ABOVE, 0)
-    if check.blocks == "unless optional":
-        return not re.search(
-            _OPTIONAL, "\n".join([*source.code[start:at], source.lines[at]]).replace("--insecure", "")
-        )
-    if check.blocks != "with outside input":
-        return check.blocks == "always"
+def _is_certain(danger: _Danger, source: Source, at: int, match: re.Match[str]) -> bool:
+    above = source.code[max(at - _LINES_ABOVE, 0) : at]
+    if danger.blocks == "unless optional":
+        nearby = "\n".join([*above, source.lines[at]]).replace("--insecure", "")
+        return not re.search(_OPTIONAL, nearby)
+    if danger.blocks == "with outside input":
+        # A value between SQL's own quotes is text, and one quote in it ends the string.
+        return bool(match.groupdict().get("quoted")) or _has_outside_input(_statement(source, at), above)
+    return danger.blocks == "always"
+
+
+def _statement(source: Source, at: int) -> str:
     statement = source.code[at]
     for line in source.code[at + 1 : at + 1 + _LINES_BELOW]:
-        statement += line * (statement.count("(") > statement.count(")"))
-    # Input reaches the statement directly, or through a variable set just above.
-    above = [line.partition("=") for line in source.code[start:at] if re.search(_OUTSIDE_INPUT, line)]
-    carriers = {
-        name
-        for left, _, right in above
-        if not re.search(_MADE_SAFE, right)
-        for name in re.findall(r"\w+", left)[-1:]
-    }
-    # A value between SQL's own quotes is text, and one quote in it ends the string.
-    if match.groupdict().get("quoted"):
-        return True
+        if statement.count("(") > statement.count(")"):
+            statement += line
+    return statement
+
+
+def _has_outside_input(statement: str, above: list[str]) -> bool:
+    """Directly, or through a variable that was set from it just above."""
+    carriers = set()
+    for line in above:
+        target, _, value = line.partition("=")
+        if re.search(_OUTSIDE_INPUT, line) and not re.search(_MADE_SAFE, value):
+            carriers.update(re.findall(r"\w+", target)[-1:])
     return bool(re.search(_OUTSIDE_INPUT, statement) or carriers.intersection(re.findall(r"\w+", statement)))
 
 
 def _workflow_injection(reading: Reading, moved: set[str]) -> Iterator[Hit]:
-    added, script_column = set(reading.added), None
-    for at, line in enumerate(reading.new.code):
-        text = line.lstrip(" -")
-        if script_column is not None and line.strip() and len(line) - len(line.lstrip()) <= script_column:
-            script_column = None
-        if script_column is None and text.startswith(("run:", "script:")):
-            script_column = len(line) - len(text)
-        is_new = script_column is not None and at in added and line.strip() not in moved
-        if is_new and (match := re.search(_ATTACKERS_TEXT, line)):
+    added = set(reading.added)
+    for at in _script_lines(reading.new.code):
+        line = reading.new.code[at]
+        match = re.search(_ATTACKERS_TEXT, line)
+        if match and at in added and line.strip() not in moved:
             claim = f"Whoever writes `{match[1]}` can make this script run their own commands."
             fix = "Put the expression in `env:`, and use the variable in quotes."
             yield Hit("workflow-injection", at + 1, "blocker", claim, fix)
+
+
+def _script_lines(code: list[str]) -> Iterator[int]:
+    """Each `run:` or `script:` line of a workflow, and the lines that are indented under it."""
+    key_column = None
+    for at, line in enumerate(code):
+        if key_column is not None and line.strip() and len(line) - len(line.lstrip()) <= key_column:
+            key_column = None
+        key = line.lstrip(" -")
+        if key_column is None and key.startswith(("run:", "script:")):
+            key_column = len(line) - len(key)
+        if key_column is not None:
+            yield at
 
 
 def _passwords(reading: Reading, moved: set[str]) -> Iterator[Hit]:

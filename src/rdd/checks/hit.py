@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from rdd.model.change import FileChange
 from rdd.model.finding import Severity
 
 
@@ -11,3 +12,9 @@ class Hit(NamedTuple):
     severity: Severity  # a blocker must be near certain
     claim: str
     fix: str
+
+
+class NewFunction(NamedTuple):
+    file: FileChange
+    name: str
+    line: int

@@ -73,9 +73,8 @@ def _by_parser(file: FileChange, reading: Reading, parse: Callable[[bytes], _Err
     if reading.language.name == "python" and not error.certain:
         # The project's Python may be newer than the one that runs rdd.
         return error._replace(certain=True) if reading.new.broken_at is not None else None
-    if reading.language.name == "json" and (
-        reading.new.comments or any(map(file.path.__contains__, _LENIENT_JSON))
-    ):
+    is_lenient = reading.new.comments or any(name in file.path for name in _LENIENT_JSON)
+    if reading.language.name == "json" and is_lenient:
         return None if reading.new.balanced else error
     return error
 
@@ -84,16 +83,20 @@ def _by_grammar(reading: Reading) -> _Error | None:
     old, new, name = reading.old, reading.new, reading.language.name
     if new.broken_at is None:
         return None
-    conditional = name in ("c", "cpp", "csharp") and any(
-        line.lstrip("# ").startswith(("else", "elif")) and "#" in line for line in new.bare
-    )
-    if old.balanced and not new.balanced and name not in _UNPAIRED_BRACKETS and not conditional:
-        return _Error(
-            new.broken_at + 1, "its brackets do not pair up", old.broken_at is None or name in ("c", "cpp")
-        )
+    must_pair = name not in _UNPAIRED_BRACKETS and not _has_preprocessor_branches(reading)
+    if must_pair and old.balanced and not new.balanced:
+        certain = old.broken_at is None or name in ("c", "cpp")  # macros break their grammar in any case
+        return _Error(new.broken_at + 1, "its brackets do not pair up", certain)
     if old.broken_at is None and name not in ("c", "cpp", "html", "css"):
         return _Error(new.broken_at + 1, "the syntax is wrong, or newer than rdd knows", False)
     return None
+
+
+def _has_preprocessor_branches(reading: Reading) -> bool:
+    """Each branch of an `#if` may open the same block, so the file's brackets need not pair up."""
+    if reading.language.name not in ("c", "cpp", "csharp"):
+        return False
+    return any("#" in line and line.lstrip("# ").startswith(("else", "elif")) for line in reading.new.bare)
 
 
 def _python(data: bytes) -> _Error | None:

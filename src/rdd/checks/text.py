@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
+from rdd.model.finding import Severity
 from rdd.risk import kinds
-from rdd.risk.files import unfenced
 from rdd.risk.kinds import Kind
+from rdd.risk.markup import unfenced
 from rdd.support import secrets
 
+_MARKER = r"(?:<{7}|>{7})(?: |$)"
 _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 
@@ -28,13 +30,8 @@ def _secrets(file: FileChange, kind: Kind) -> Iterator[Hit]:
     for number, secret in secrets.added(file.old_text, file.new_text):
         if secret.certain and number != last_line_of_key + 1:
             # Tests need keys that guard nothing, and those look like any other.
-            yield Hit(
-                "secret",
-                number,
-                "warning" if kind is kinds.TEST else "blocker",
-                f"This is {secret.kind}.",
-                fix,
-            )
+            severity: Severity = "warning" if kind is kinds.TEST else "blocker"
+            yield Hit("secret", number, severity, f"This is {secret.kind}.", fix)
         if secret.kind == secrets.PRIVATE_KEY and (secret.certain or number == last_line_of_key + 1):
             last_line_of_key = number
 
@@ -44,16 +41,15 @@ def _conflict_markers(file: FileChange, kind: Kind) -> Iterator[Hit]:
     if file.path.endswith((".patch", ".diff", ".snap")):
         return
     lines = unfenced("\n".join(file.new_lines)).split("\n") if is_prose else file.new_lines
-    marker = re.compile(r"(<{7}|>{7})(?: |$)").match
-    found = [
-        (number, match[1][0]) for number, _ in file.changed("new") if (match := marker(lines[number - 1]))
-    ]
-    if found:
-        # One marker is enough to break code, unless it stands in a string; prose may be quoting it.
-        whole = {sign for _, sign in found} == {"<", ">"} and "=======" in lines
-        certain = (whole or not is_prose) and (is_prose or not _in_a_string(file, found[0][0]))
-        claim, fix = "A merge left its conflict markers here.", "Keep the right lines and delete the markers."
-        yield Hit("conflict-marker", found[0][0], "blocker" if certain else "warning", claim, fix)
+    markers = [number for number, _ in file.changed("new") if re.match(_MARKER, lines[number - 1])]
+    if not markers:
+        return
+    if is_prose:  # it may be quoting one marker, but hardly all three
+        certain = {lines[number - 1][0] for number in markers} == {"<", ">"} and "=======" in lines
+    else:
+        certain = not _in_a_string(file, markers[0])
+    claim, fix = "A merge left its conflict markers here.", "Keep the right lines and delete the markers."
+    yield Hit("conflict-marker", markers[0], "blocker" if certain else "warning", claim, fix)
 
 
 def _in_a_string(file: FileChange, number: int) -> bool:
@@ -67,13 +63,11 @@ def _in_a_string(file: FileChange, number: int) -> bool:
 def _reordering(file: FileChange, kind: Kind) -> Iterator[Hit]:
     is_text = kind in (kinds.PROSE, kinds.PRESENTATION, kinds.MEDIA)
     for number, line in file.changed("new"):
-        if control := next(filter(line.__contains__, _REORDERING), None):
-            has_a_use = bool(re.search(_RIGHT_TO_LEFT, line))
-            if not (is_text and has_a_use):
-                yield Hit(
-                    "bidirectional-text",
-                    number,
-                    "warning" if is_text or has_a_use or kind is kinds.TEST else "blocker",
-                    f"The hidden character U+{ord(control):04X} makes this line read out of order.",
-                    "Delete the character, or write it as an escape.",
-                )
+        control = next((character for character in _REORDERING if character in line), None)
+        has_a_use = bool(control and re.search(_RIGHT_TO_LEFT, line))
+        if not control or (is_text and has_a_use):
+            continue
+        severity: Severity = "warning" if is_text or has_a_use or kind is kinds.TEST else "blocker"
+        claim = f"The hidden character U+{ord(control):04X} makes this line read out of order."
+        fix = "Delete the character, or write it as an escape."
+        yield Hit("bidirectional-text", number, severity, claim, fix)

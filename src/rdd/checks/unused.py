@@ -4,46 +4,55 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from rdd.checks.hit import Hit
+from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import FileChange
 from rdd.risk.reading import read
+from rdd.risk.syntax import Definition, Source
 
 # What a runtime or a framework calls by name.
 _CALLED_FOR_YOU = r"(?i:main|init|setup|teardown|handler|lambda_handler|test\w*+)|__\w*+|[A-Z]++|on[A-Z_]\w*+"
-_MARKS_AN_ENTRY = ("@", "#[", "[", "export default", "override", "extern ")
+_DECORATORS = ("@", "#[", "[")
+_MARKS_AN_ENTRY = (*_DECORATORS, "export default", "override", "extern ")
 
 
 def hits(
-    code_files: list[FileChange], files: Sequence[FileChange], used_elsewhere: Callable[[set[str]], set[str]]
+    functions: list[NewFunction], files: Sequence[FileChange], used_elsewhere: Callable[[set[str]], set[str]]
 ) -> Iterator[tuple[FileChange, Hit]]:
-    new = [(file, *function) for file in code_files for function in _new_functions(file)]
-    if not new:
-        return
-    names = {name for _, name, _ in new}
+    names = {function.name for function in functions}
     mentions = Counter(word for file in files for word in re.findall(r"\w+", file.new_text) if word in names)
-    if not (lonely := {name for name in names if mentions[name] == 1}):
-        return
-    lonely -= used_elsewhere(lonely)
-    for file, name, line in new:
+    lonely = {name for name in names if mentions[name] == 1}
+    if lonely:
+        lonely -= used_elsewhere(lonely)
+    for file, name, line in functions:
         if name in lonely:
             claim, fix = f"Nothing refers to the new function `{name}`.", "Call it, or remove it."
             yield file, Hit("unused-function", line, "suggestion", claim, fix)
 
 
-def _new_functions(file: FileChange) -> Iterator[tuple[str, int]]:
+def new_functions(file: FileChange) -> Iterator[NewFunction]:
+    """Those that only the repository's own code could call."""
     reading = read(file)
-    known, added, class_ends = {found.name for found in reading.old.definitions}, set(reading.added), 0
-    for lines, name, is_function in reading.new.definitions:
-        if not is_function:
-            class_ends = max(class_ends, lines.stop)
-        if not is_function or lines.start not in added or name in known or not name.isidentifier():
+    known = {definition.name for definition in reading.old.definitions}
+    added = set(reading.added)
+    class_ends = 0
+    for definition in reading.new.definitions:
+        start, name = definition.lines.start, definition.name
+        if not definition.is_function:
+            class_ends = max(class_ends, definition.lines.stop)
             continue
-        head = reading.new.code[lines.start].lstrip()
-        above = reading.new.code[lines.start - 1].lstrip() if lines.start else ""
-        # A public method may implement an interface that is declared outside the repository.
-        is_method = lines.start < class_ends or head.startswith(("func (", name, "async " + name))
-        if is_method and not (name.startswith("_") or head.startswith("private ")):
-            continue
-        is_entry = head.startswith(_MARKS_AN_ENTRY) or above.startswith((*_MARKS_AN_ENTRY[:3], ")"))
-        if not is_entry and not re.fullmatch(_CALLED_FOR_YOU, name):
-            yield name, lines.start + 1
+        is_new = start in added and name not in known and name.isidentifier()
+        if is_new and not _may_be_called_from_outside(
+            definition, reading.new, is_in_class=start < class_ends
+        ):
+            yield NewFunction(file, name, start + 1)
+
+
+def _may_be_called_from_outside(function: Definition, source: Source, is_in_class: bool) -> bool:
+    start, name = function.lines.start, function.name
+    head = source.code[start].lstrip()
+    above = source.code[start - 1].lstrip() if start else ""
+    is_method = is_in_class or head.startswith(("func (", name, f"async {name}"))
+    if is_method and not name.startswith("_") and not head.startswith("private "):
+        return True  # it may implement an interface that is declared outside the repository
+    is_marked = head.startswith(_MARKS_AN_ENTRY) or above.startswith((*_DECORATORS, ")"))
+    return is_marked or bool(re.fullmatch(_CALLED_FOR_YOU, name))

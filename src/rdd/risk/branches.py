@@ -14,7 +14,12 @@ _REJECTION = (
     r"|not_?found|denied|unauthori"
     r"|return\W{1,3}(?:false|-1|-E)|\b4[012]\d\b|exit\W1"
 )
-_PASSES_ON_AN_ERROR = r"if ?\(?(?:err|error|result|ret|rc)(?: != (?:nil|0))?\)?(?: \{)?"
+_PASSES_ON_AN_ERROR = (
+    r"if ?\(?(?:err|error|result|ret|rc)(?: != (?:nil|0))?\)?(?: \{| throw err\w{0,2};?)?"
+    r"|if err != nil && !(?:errors|os)\.Is.*+"
+    r"|if (?:\w++, )?err :?= (?![\w.]{0,80}?(?i:valid|verif|check|ensure|compare|limit|auth|allow)).{1,300}?"
+    r"; err != nil \{"
+)
 _MOST_LINES, _MOST_LINES_OF_A_CONDITION = 8, 4
 
 
@@ -27,25 +32,41 @@ class Branch(NamedTuple):
 
 
 def branches(source: Source, changed: list[int]) -> list[Branch]:
-    starts = {start for at in changed if (start := _start_of_condition(source.bare, at)) is not None}
-    found = [_branch(source, start) for start in sorted(starts)]
+    starts = {_start_of_condition(source.bare, at) for at in changed}
+    found = [_branch(source, start) for start in sorted(at for at in starts if at is not None)]
     return [branch for branch in found if not re.fullmatch(_PASSES_ON_AN_ERROR, branch.condition)]
 
 
 def _branch(source: Source, start: int) -> Branch:
     bare = source.bare[start : start + _MOST_LINES + 1]
-    end = 1
-    while end < len(bare) and _continues(bare[:end]):
-        end += 1
-    condition, opens = " ".join(" ".join(source.code[start : start + end]).split()), end
-    while end < len(bare) and (bare[end].strip() in ("", "{") or _indent(bare[end]) > _indent(bare[0])):
-        end += 1
-    body = [at for at in range(opens, end) if bare[at].strip() not in ("", "{")]
-    # What a nested block does is that block's business.
-    own = [*range(opens), *(at for at in body if _indent(bare[at]) <= _indent(bare[body[0]]))]
+    code = source.code[start : start + _MOST_LINES + 1]
+    head = _lines_of_condition(bare)
+    body = _body(bare, head)
+    # An exit in a nested block depends on that block's condition, so only the body's own level counts.
+    own = [*range(head), *(at for at in body if _indent(bare[at]) <= _indent(bare[body[0]]))]
     exits = any(re.search(_EXIT, bare[at]) for at in own)
-    rejects = exits and bool(re.search(_REJECTION, " ".join(source.code[start + at] for at in own)))
+    rejects = exits and bool(re.search(_REJECTION, " ".join(code[at] for at in own)))
+    condition = " ".join(" ".join(code[:head]).split())
     return Branch(start, condition, exits, rejects, [start + at for at in body])
+
+
+def _lines_of_condition(bare: list[str]) -> int:
+    count = 1
+    while count < len(bare) and _continues(bare[:count]):
+        count += 1
+    return count
+
+
+def _body(bare: list[str], start: int) -> list[int]:
+    """The lines from `start` on that are indented under the first."""
+    body = []
+    for at in range(start, len(bare)):
+        if bare[at].strip() in ("", "{"):
+            continue
+        if _indent(bare[at]) <= _indent(bare[0]):
+            break
+        body.append(at)
+    return body
 
 
 def _start_of_condition(bare: list[str], at: int) -> int | None:

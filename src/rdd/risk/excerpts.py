@@ -3,14 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache
 from itertools import accumulate
 
 from rdd.risk.patterns import Pattern
 from rdd.risk.syntax import Source
 
 _CONTEXT_LINES, _LONGEST_CALL = 6, 600
-_words = cache(str.split)
 
 
 class Excerpt:
@@ -22,7 +20,7 @@ class Excerpt:
         self._lowered = self.code.lower()
 
     def _has_cue(self, pattern: Pattern) -> bool:
-        return any(map(self._lowered.__contains__, _words(pattern.cues)))
+        return any(map(self._lowered.__contains__, pattern.cues.split()))
 
     def matches(self, pattern: Pattern, path: str) -> Iterator[tuple[int, re.Match[str]]]:
         """The first match that touches each changed line, with that line's index."""
@@ -30,21 +28,32 @@ class Excerpt:
             return
         bare = "\n".join([self._source.bare[at] for at in self.indexes])
         starts = list(accumulate((len(self._source.code[at]) + 1 for at in self.indexes), initial=0))
-        reported = -1
+
+        def line_at(offset: int) -> int:
+            return self.indexes[bisect_right(starts, offset) - 1]
+
+        reported = None
         for match in re.finditer(pattern.regex, self.code):
-            start = match.start()
-            if not pattern.in_strings and bare[start] == " " != self.code[start]:
+            starts_in_a_string = (
+                bare[match.start()] != self.code[match.start()] and bare[match.start()] == " "
+            )
+            if starts_in_a_string and not pattern.in_strings:
                 continue
-            first = self.indexes[bisect_right(starts, start) - 1]
-            following = bisect_left(self._changed, first)
-            if following == len(self._changed) or (at := self._changed[following]) == reported:
+            first = line_at(match.start())
+            at = self._next_changed_line(first)
+            if at is None or at == reported:
                 continue
-            if at == first or at <= self.indexes[bisect_right(starts, _end(bare, match) - 1) - 1]:
+            if at == first or at <= line_at(_end(bare, match) - 1):
                 reported = at
                 yield at, match
 
+    def _next_changed_line(self, start: int) -> int | None:
+        following = bisect_left(self._changed, start)
+        return self._changed[following] if following < len(self._changed) else None
+
 
 def _edges(changed: list[int]) -> list[int]:
+    """The first and the last line of each run of changed lines."""
     return [
         at
         for index, at in enumerate(changed)
@@ -54,8 +63,10 @@ def _edges(changed: list[int]) -> list[int]:
 
 def _end(bare: str, match: re.Match[str]) -> int:
     """Where the match ends, or the call that it opens."""
-    depth = int(match[0].endswith("("))
-    for bracket in re.compile(r"[()]").finditer(bare, match.end(), match.end() + _LONGEST_CALL * depth):
+    if not match[0].endswith("("):
+        return match.end()
+    depth = 1
+    for bracket in re.compile(r"[()]").finditer(bare, match.end(), match.end() + _LONGEST_CALL):
         depth += 1 if bracket[0] == "(" else -1
         if not depth:
             return bracket.end()

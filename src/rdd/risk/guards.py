@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from rdd.model.risk import Lens
 from rdd.risk.branches import Branch, branches
@@ -23,7 +24,7 @@ RULES: dict[str, tuple[int, str, Lens]] = {
     "exit-removed": (2, "an early exit was removed", "reliability"),
     "check-unwrapped": (6, "code now runs without the check that its value is there", "reliability"),
     "bound-removed": (1, "a comparison was removed from a condition", "reliability"),
-    "bound-changed": (3, "a condition that compares was changed", "reliability"),
+    "bound-changed": (2, "a condition that compares was changed", "reliability"),
     "condition-narrowed": (1, "a condition has fewer parts", "reliability"),
     "code-replaced": (0, "code that was in use was changed or removed", "reliability"),
     "pattern-changed": (6, "a regular expression was changed or removed", "reliability"),
@@ -84,62 +85,90 @@ _ORDER, _JOIN = r"\s[<>]=?\s", r"&&|\|\||\b(?:and|or)\b"
 _NEARBY_LINES = 4
 
 
+class _Found(NamedTuple):
+    rule: str
+    at: int  # the index of a line of the old version
+
+
+class _Conditions(NamedTuple):
+    old: list[Branch]  # on removed lines
+    new: list[Branch]  # on added lines
+    gone: list[Branch]  # those of `old` that are not among `new`
+
+
 def signals(reading: Reading) -> Iterator[Signal]:
     if reading.removed:
         for rule, at in (*_conditions(reading), *_lines(reading), *_comments(reading)):
             yield Signal(rule, *RULES[rule], at + 1, "old")
 
 
-def _conditions(reading: Reading) -> Iterator[tuple[str, int]]:
-    if live := reading.live:
-        yield "code-replaced", min(live)
-    if not (old := branches(reading.old, sorted(live))):
+def _conditions(reading: Reading) -> Iterator[_Found]:
+    in_place = reading.removed_in_place
+    if in_place:
+        yield _Found("code-replaced", min(in_place))
+    old = branches(reading.old, sorted(in_place))
+    if not old:
         return
     new = branches(reading.new, reading.added)
     surplus = Counter(branch.condition for branch in old) - Counter(branch.condition for branch in new)
-    gone = [branch for branch in old if branch.condition in surplus]
-    rejecting = [branch.at for branch in gone if branch.rejects]
-    exiting = [branch.at for branch in gone if branch.exits and branch.at in live]
-    if sum(b.rejects for b in old) > sum(b.rejects for b in new) and live.intersection(rejecting):
-        yield "guard-removed", min(live.intersection(rejecting))
-    else:
-        if rejecting:
-            yield "guard-changed", rejecting[0]
-        if exiting and sum(b.exits for b in old) > sum(b.exits for b in new):
-            yield "exit-removed", exiting[0]
-            if limiting := {*exiting} & {*_having(_ORDER, gone)} & {*_having(_A_LIMIT, gone)}:
-                yield "limit-check-removed", min(limiting)
-    if _count(_WHO_MAY, old) > _count(_WHO_MAY, new) and (asking := _having(_WHO_MAY, gone)):
-        yield "access-check-removed", asking[0]
-    yield from _loosened(old, new, gone)
+    conditions = _Conditions(old, new, [branch for branch in old if branch.condition in surplus])
+    yield from _guards_and_exits(conditions, in_place)
+    yield from _loosened(conditions)
     if len(old) > len(new):
-        yield from _unwrapped(reading, gone)
-    if comparing := _having(_ORDER, gone):
-        yield "bound-removed" if _count(_ORDER, old) > _count(_ORDER, new) else "bound-changed", comparing[0]
-    if _count(_JOIN, old) > _count(_JOIN, new) and (joined := _having(_JOIN, gone)):
-        yield "condition-narrowed", joined[0]
+        yield from _unwrapped(reading, conditions.gone)
+    yield from _parts_of_conditions(conditions)
 
 
-def _loosened(old: list[Branch], new: list[Branch], gone: list[Branch]) -> Iterator[tuple[str, int]]:
+def _guards_and_exits(conditions: _Conditions, in_place: set[int]) -> Iterator[_Found]:
+    """A guard leaves with an error. An exit just leaves."""
+    old, new, gone = conditions
+    guards = [branch.at for branch in gone if branch.rejects]
+    has_fewer_guards = sum(branch.rejects for branch in old) > sum(branch.rejects for branch in new)
+    if has_fewer_guards and in_place.intersection(guards):
+        yield _Found("guard-removed", min(in_place.intersection(guards)))
+        return
+    if guards:
+        yield _Found("guard-changed", guards[0])
+    exits = [branch for branch in gone if branch.exits and branch.at in in_place]
+    if exits and sum(branch.exits for branch in old) > sum(branch.exits for branch in new):
+        yield _Found("exit-removed", exits[0].at)
+        limiting = set(_having(_ORDER, exits)).intersection(_having(_A_LIMIT, exits))
+        if limiting:
+            yield _Found("limit-check-removed", min(limiting))
+
+
+def _parts_of_conditions(conditions: _Conditions) -> Iterator[_Found]:
+    old, new, gone = conditions
+    rules = {_WHO_MAY: "access-check-removed", _ORDER: "bound-removed", _JOIN: "condition-narrowed"}
+    for pattern, rule in rules.items():
+        lines = _having(pattern, gone)
+        if lines and _count(pattern, old) > _count(pattern, new):
+            yield _Found(rule, lines[0])
+        elif lines and pattern == _ORDER:
+            yield _Found("bound-changed", lines[0])
+
+
+def _loosened(conditions: _Conditions) -> Iterator[_Found]:
+    old, new, gone = conditions
     known = {branch.condition for branch in old}
     were = [branch for branch in gone if branch.rejects]
     are = [branch for branch in new if branch.rejects and branch.condition not in known]
     for was, now in zip(were, are, strict=False):
         if _is_looser(was.condition, now.condition):
-            yield "guard-loosened", was.at
+            yield _Found("guard-loosened", was.at)
 
 
-def _unwrapped(reading: Reading, gone: list[Branch]) -> Iterator[tuple[str, int]]:
-    """Checks that a value is there, whose body stays."""
+def _unwrapped(reading: Reading, gone: list[Branch]) -> Iterator[_Found]:
+    """An `if` that tested for a value is gone, and what it guarded is still there."""
     removed, added = set(reading.removed), {reading.new.code[at].strip() for at in reading.added}
     for branch in gone:
         stays = all(at not in removed or reading.old.code[at].strip() in added for at in branch.body)
         if branch.body and stays and not branch.exits and re.search(_IS_THERE, branch.condition):
-            yield "check-unwrapped", branch.at
+            yield _Found("check-unwrapped", branch.at)
 
 
 def _is_looser(before: str, after: str) -> bool:
-    """Of two conditions that reject: the same less one of its cases, or less the bound itself."""
+    """Whether a rejecting condition lost a case: `a or b` became `b`, or `a >= b` became `a > b`."""
     were, are = ({part.strip(" (){:") for part in re.split(_EITHER, text)} for text in (before, after))
     return are < were or (before != after and after == re.sub(r"(?<=[<>])=", "", before))
 
@@ -152,38 +181,37 @@ def _count(pattern: str, found: list[Branch]) -> int:
     return sum(len(re.findall(pattern, branch.condition)) for branch in found)
 
 
-def _lines(reading: Reading) -> Iterator[tuple[str, int]]:
-    old = {at: reading.old.code[at] for at in reading.removed if at in reading.live}
+def _lines(reading: Reading) -> Iterator[_Found]:
+    old = {at: reading.old.code[at] for at in reading.removed if at in reading.removed_in_place}
     new = [reading.new.code[at] for at in reading.added]
     for rule, pattern in _VANISHING.items():
-        if (at := _vanished(pattern, old, new)) is not None:
-            yield rule, at
-    if (at := _vanished(_REGEX, old, [])) is not None:
-        yield "pattern-changed", at
+        yield from _vanished(rule, pattern, old, new)
+    yield from _vanished("pattern-changed", _REGEX, old, [])
 
 
-def _comments(reading: Reading) -> Iterator[tuple[str, int]]:
-    before, after = reading.old.comments, reading.new.comments
-    if not before:
-        return
-    were, are = {*before.values()}, {*after.values()}
-    old = {at: text for at, text in before.items() if text not in are}
-    new = [*(are - were)]
-    if old and (at := _vanished(_THREAT, old, new)) is not None:
-        yield "defence-removed", at
-    else:
+def _comments(reading: Reading) -> Iterator[_Found]:
+    before = reading.old.comments
+    were, are = set(before.values()), set(reading.new.comments.values())
+    removed = {at: text for at, text in before.items() if text not in are}
+    added = list(are - were)
+    defences = _vanished("defence-removed", _THREAT, removed, added)
+    if before and not defences:
         near = {at + step for at in reading.removed for step in range(-_NEARBY_LINES, _NEARBY_LINES + 1)}
         beside = {at: text for at, text in before.items() if at in near}
-        if beside and (at := _vanished(_THREAT, beside, [])) is not None:
-            yield "defence-nearby", at
-    if old and (at := _vanished(_PRECAUTION, old, new)) is not None:
-        yield "precaution-removed", at
+        defences = _vanished("defence-nearby", _THREAT, beside, [])
+    yield from defences
+    yield from _vanished("precaution-removed", _PRECAUTION, removed, added)
 
 
-def _vanished(pattern: str, old: dict[int, str], new: list[str]) -> int | None:
-    """The first old line with a match that the new lines have fewer of."""
+def _vanished(rule: str, pattern: str, old: dict[int, str], new: list[str]) -> list[_Found]:
+    """The first old line with a match that the new lines have fewer of, if there is one."""
+    if not old:
+        return []
     find = re.compile(pattern).findall
-    if not (before := find("\n".join(old.values()))):
-        return None
-    gone = Counter(before) - Counter(find("\n".join(new)))
-    return next((at for at, line in old.items() if not gone.keys().isdisjoint(find(line))), None)
+    gone = Counter(find("\n".join(old.values())))
+    if gone:
+        gone -= Counter(find("\n".join(new)))
+    for at, line in old.items():
+        if gone and not gone.keys().isdisjoint(find(line)):
+            return [_Found(rule, at)]
+    return []

@@ -35,9 +35,9 @@ LANGUAGES = (
     Language("c", ".c", _SLASHES, "comment", _C_STRINGS, "function_definition"),
     Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", _SLASHES, "comment", f"{_C_STRINGS} raw_string_literal",
              "function_definition class_specifier"),
-    Language("csharp", ".cs", _SLASHES, "comment", "string_literal verbatim_string_literal "
-             "raw_string_literal "
-             "character_literal interpolated_string_expression", f"{_CLASSES} constructor_declaration"),
+    Language("csharp", ".cs", _SLASHES, "comment",
+             "string_literal verbatim_string_literal raw_string_literal character_literal "
+             "interpolated_string_expression", f"{_CLASSES} constructor_declaration"),
     Language("rust", ".rs", _SLASHES, _BOTH_COMMENTS, f"{_C_STRINGS} raw_string_literal",
              "function_item impl_item"),
     Language("ruby", ".rb .rake .gemspec .ru gemfile rakefile", "#", "comment",
@@ -75,7 +75,8 @@ _INTERPRETERS = {"python": ".py", "node": ".js", "ruby": ".rb", "php": ".php", "
 
 def language_of(path: str, text: str) -> Language:
     name = path.rpartition("/")[2].lower()
-    if known := _BY_ENDING.get(name) or _BY_ENDING.get(name[name.rfind(".") :]):
+    known = _BY_ENDING.get(name) or _BY_ENDING.get(name[name.rfind(".") :])
+    if known:
         return known
     shebang = text[:100].partition("\n")[0] if text.startswith("#!") else ""
     return next((_BY_ENDING[ending] for word, ending in _INTERPRETERS.items() if word in shebang), UNKNOWN)

@@ -22,35 +22,50 @@ def same_code(old: Source, new: Source, language: Language) -> bool:
         return _same_tree(old.tree, new.tree, language)
     if language.comments and not (old.parsed and new.parsed):
         return False
-    # With no grammar, only whole lines are taken for comments, and none in a file with a here-document.
+    # With no grammar, only whole lines are taken for comments.
     before, after = (
         [line for line, code in zip(source.lines, source.code, strict=True) if code.strip()]
         for source in (old, new)
     )
-    return before == after and not any("<<" in line or line.endswith("\\") for line in after)
+    return before == after and not any(map(_may_open_text, new.code))
+
+
+def _may_open_text(code: str) -> bool:
+    """Whether the next lines may be a string's or a here-document's, however much they look like comments."""
+    has_open_quote = code.count('"') % 2 == 1 or code.count("'") % 2 == 1
+    return (
+        has_open_quote
+        or code.endswith("\\")
+        or any(sign in code for sign in ("<<", "''", "CDATA", "__DATA__"))
+    )
 
 
 def _same_tree(old: SgNode, new: SgNode, language: Language) -> bool:
     pairs = [(old, new, 0)]
     while pairs:
-        a, b, depth = pairs.pop()
-        kind = a.kind()
-        if kind != b.kind() or depth > _MOST_COMPARED_DEPTH:
+        before, after, depth = pairs.pop()
+        if before.kind() != after.kind() or depth > _MOST_COMPARED_DEPTH:
             return False
-        indented = language.name == "python" and kind.endswith(("_statement", "_definition", "_clause"))
-        if indented and "for_in" not in kind and a.range().start.column != b.range().start.column:
+        if language.name == "python" and _indent_differs(before, after):
             return False
-        if a.text() == b.text():
+        if before.text() == after.text():
             continue
-        if depth and (a.is_leaf() or kind in language.strings.split()):
-            if _requoted(a, language) != _requoted(b, language):
+        if depth and (before.is_leaf() or before.kind() in language.strings.split()):
+            if _requoted(before, language) != _requoted(after, language):
                 return False
             continue
-        ours, theirs = _children(a, language), _children(b, language)
+        ours, theirs = _children(before, language), _children(after, language)
         if len(ours) != len(theirs):
             return False
         pairs += [(one, other, depth + 1) for one, other in zip(ours, theirs, strict=True)]
     return True
+
+
+def _indent_differs(before: SgNode, after: SgNode) -> bool:
+    """The grammar accepts some indents that Python rejects, so equal trees are not enough."""
+    kind = before.kind()
+    starts_a_line = kind.endswith(("_statement", "_definition", "_clause")) and "for_in" not in kind
+    return starts_a_line and before.range().start.column != after.range().start.column
 
 
 def _requoted(node: SgNode, language: Language) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rdd.model.change import Side
 from rdd.model.risk import Lens
-from rdd.risk.signal import HIGH
+from rdd.risk.signal import HIGH, Signal
 
 
 class Pattern(NamedTuple):
@@ -21,6 +21,9 @@ class Pattern(NamedTuple):
     in_strings: bool = False
     endings: tuple[str, ...] = ("",)  # of the path
 
+    def signal_at(self, index: int) -> Signal:
+        return Signal(self.name, self.points, self.reason, self.lens, index + 1, self.side)
+
 
 _IS = r"""["']?\]? {0,9}(?:=>|[:=]|\(|,) {0,9}["']?"""
 _OFF, _ON = r"(?i:false|0|no|off|none)\b", r"(?i:true|1|yes|on)\b"
@@ -32,6 +35,26 @@ REQUEST_INPUT = (
     r"|\.(?:FormValue|URL\.Query|getParameter)\("
 )
 _SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx", ".py", ".rb", ".php")
+
+# Text is being joined to a value: an interpolation, a format field, or the end of the string and a `+`.
+SPLICE = (
+    r"""(?:\$?\{[\w$}]|#\{|\\\(|\$[A-Za-z_]|"""
+    r"""%[sv]\b(?=[^\n]{0,300}["'] ?% ?[\w(])|["'] {0,2}[+.] {0,2}[A-Za-z_$])"""
+)
+BUILT_SQL = Pattern(
+    "sql-from-strings",
+    HIGH,
+    "SQL is built from strings",
+    "where values",
+    r"(?:(?i:\bselect\b[^;\n]{1,200}?\bfrom|\bupdate \S{1,80} set|\bdelete from|\binsert into) [^;\n]{0,200}?"
+    r"(?i:\bwhere|\bvalues)\b|\bWHERE\b|(?<=\.)where(?=\(\"))[^;\n]{0,200}?(?:[=<>(,]"
+    r"|(?i:like)) ?(?P<quoted>'%?)?" + SPLICE,
+    in_strings=True,
+)
+FORMATTED_SQL = BUILT_SQL._replace(
+    regex=r"\b(?:Sprintf|String\.format)\(\s{0,40}[\"`](?i:select|update|delete|insert) [^;\n]{0,300}?"
+    r"[=<>(] ?(?P<quoted>'%?%?)?%[sv]"
+)
 
 # fmt: off
 VERIFICATION_OFF = Pattern(
@@ -81,9 +104,10 @@ IN_CODE = (
     VERIFICATION_OFF,
     DESERIALIZATION,
     PYTHON_YAML,
-    Pattern("process", HIGH, "a process is started", "subprocess system popen exec spawn command process "
-            "passthru "
-            "proc_open open3",
+    BUILT_SQL,
+    FORMATTED_SQL,
+    Pattern("process", HIGH, "a process is started",
+            "subprocess system popen exec spawn command process passthru proc_open open3",
             r"\bsubprocess\.(?:run|call|check_call|check_output|Popen|get(?:status)?output)\(|\bPopen\("
             r"|\bos\.(?:system|popen|exec[lv]p?e?|spawn[lv]p?e?|StartProcess)\(|\bcreate_subprocess_\w{4,5}\("
             r"|\b(?:exec|spawn|execFile)Sync\("
@@ -114,11 +138,10 @@ IN_CODE = (
             r"\.(?:inner|outer)HTML ?\+?=(?!=| ?(?:''|\"\"))", in_strings=True, endings=(".html", ".htm")),
     Pattern("security-option", HIGH, "a protection is switched off",
             "secure httponly http_only samesite csrf forgery origin privilege hostnetwork hostpid nonroot "
-            "runasuser "
-            "integration isolation websecurity entities noent 777 666 permitall allowan 0.0.0.0/0 "
-            "public-read "
-            "docker.sock",
-            rf"(?i:(?:\b|_)(?:secure|http_?only|runAsNonRoot|contextIsolation|webSecurity)){_IS}(?i:false)\b"
+            "runasuser integration isolation websecurity entities noent 777 666 permitall allowan 0.0.0.0/0 "
+            "public-read docker.sock encrypted",
+            rf"(?i:(?:\b|_)(?:secure|http_?only|runAsNonRoot|contextIsolation|webSecurity|encrypted))"
+            rf"{_IS}(?i:false)\b"
             rf"|(?i:same_?site){_IS}(?i:none)|\b(?:privileged|allowPrivilegeEscalation|host(?:Network|PID)"
             rf"|nodeIntegration|resolve_entities|CORS_ALLOW_ALL_ORIGINS){_IS}{_ON}|\brunAsUser: 0\b"
             rf"|(?i:allow\w{{0,3}}[-_]?origins?){_IS}\[?[\"']?\*"
@@ -128,6 +151,13 @@ IN_CODE = (
     Pattern("security-option", HIGH, "a protection is switched off", "debug allowed_hosts",
             r"(?m:^)DEBUG = True|\.run\([^\n]{0,80}debug=True|ALLOWED_HOSTS = \[[\"']\*[\"']",
             endings=(".py",)),
+    # An option that is not listed above, but whose name says that it lets something dangerous through.
+    Pattern("security-option", HIGH, "a protection is switched off",
+            "allow unsafe dangerous skip disable bypass",
+            r"(?i)\b(?:allow_?(?:proto(?!col)|unsafe|insecure|dangerous|untrusted|unsigned|unauth|invalid_?cert"
+            r"|pickle|eval|scripts|privilege)|dangerously_?|unsafe_?allow|(?:skip|disable|bypass)_?(?:auth(?!or)"
+            rf"|csrf|xsrf|(?:web)?security|sandbox|(?:tls|ssl)_?verif|host_?check|escap|saniti))"
+            rf"\w{{0,40}}{_IS}true\b"),
     Pattern("money-moved", HIGH, "money is charged or moved", "stripe braintree paypal balance charge",
             r"\b(?i:stripe|braintree|paypal)(?:\.|::|->)\w{1,30}(?:\.|::|->)(?i:create|capture)\w{0,9}\("
             r"|(?i:balance)\W{0,2} ?[+-]=(?! ?\d)|\bcharge(?:_\w{1,20}|[A-Z]\w{1,20})?(?!\(\d)\("),
@@ -180,25 +210,6 @@ IN_CODE = (
 )
 # fmt: on
 
-# Text is being joined to a value: an interpolation, a format field, or the end of the string and a `+`.
-SPLICE = (
-    r"""(?:\$?\{[\w$}]|#\{|\\\(|\$[A-Za-z_]|"""
-    r"""%[sv]\b(?=[^\n]{0,300}["'] ?% ?[\w(])|["'] {0,2}[+.] {0,2}[A-Za-z_$])"""
-)
-BUILT_SQL = Pattern(
-    "sql-from-strings",
-    HIGH,
-    "SQL is built from strings",
-    "where values",
-    r"(?:(?i:\bselect\b[^;\n]{1,200}?\bfrom|\bupdate \S{1,80} set|\bdelete from|\binsert into) [^;\n]{0,200}?"
-    r"(?i:\bwhere|\bvalues)\b|\bWHERE\b|(?<=\.)where(?=\(\"))[^;\n]{0,200}?(?:[=<>(,]"
-    r"|(?i:like)) ?(?P<quoted>'%?)?" + SPLICE,
-    in_strings=True,
-)
-FORMATTED_SQL = BUILT_SQL._replace(
-    regex=r"\b(?:Sprintf|String\.format)\(\s{0,40}[\"`](?i:select|update|delete|insert) [^;\n]{0,300}?"
-    r"[=<>(] ?(?P<quoted>'%?%?)?%[sv]"
-)
 _SHELL_CALL = (
     rf"(?:\bos\.(?:system|popen)|\bsubprocess\.(?:get(?:status)?output"
     rf"|\w{{3,12}}(?=\([\s\S]{{0,300}}shell ?= ?True))"

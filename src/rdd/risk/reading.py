@@ -1,55 +1,57 @@
 """Both sides of a changed file, read once for the classifier and for the built-in checks."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import cached_property
 from typing import cast
-from weakref import WeakKeyDictionary
 
 from rdd.model.change import FileChange, Side
+from rdd.risk import layout
 from rdd.risk.excerpts import Excerpt
 from rdd.risk.kinds import kind_of
-from rdd.risk.languages import language_of
-from rdd.risk.layout import same_code
+from rdd.risk.languages import Language, language_of
 from rdd.risk.syntax import Definition, Source
 from rdd.support import linediff
 
-_LAYOUT = str.maketrans("'", '"', " \t,\\")
-_MOST_KEPT_BYTES = 16 * 1024 * 1024
-_read: WeakKeyDictionary[FileChange, Reading] = WeakKeyDictionary()
-_bytes_read = 0
+_WITHOUT_LAYOUT = str.maketrans("'", '"', " \t,\\")
+# fmt: off
+_INDIFFERENT_TO_LINE_ENDS = (
+    "python", "javascript", "typescript", "tsx", "go", "java", "kotlin", "c", "cpp", "csharp", "rust",
+    "swift", "css", "html", "xml", "yaml",
+)
+# fmt: on
 
 
 class Reading:
+    """`removed` and `added` are the indexes of the lines whose code changed, comments aside."""
+
     def __init__(self, file: FileChange) -> None:
         self.language = language_of(file.path, file.new_text or file.old_text)
-        before = file.edit.before.path if file.edit.before else file.path
         # Text that is renamed into another language or role has never run as that: all of it is new.
-        same_role = before == file.path or (
-            language_of(before, file.old_text) is self.language and kind_of(before) is kind_of(file.path)
-        )
-        self.old = Source(file.old_lines if same_role else [], self.language)
+        self.old = Source(file.old_lines if _keeps_its_role(file, self.language) else [], self.language)
         self.new = Source(file.new_lines, self.language)
-        # Code is compared with code: a comment that opens above a line removes that line.
-        # A line that only gains a comma, as its list grows, has not changed.
-        old, new = ([line.strip().rstrip(",") for line in source.code] for source in (self.old, self.new))
+        old, new = _comparable(self.old), _comparable(self.new)
         self.hunks = linediff.diff(cast(list[bytes], old), cast(list[bytes], new))
         self.removed = [at for hunk in self.hunks for at in hunk.old if old[at]]
         self.added = [at for hunk in self.hunks for at in hunk.new if new[at]]
+        # This quick test spares nearly every change the comparison of its syntax trees.
+        looks_the_same = "".join(old).translate(_WITHOUT_LAYOUT) == "".join(new).translate(_WITHOUT_LAYOUT)
         self.same_code = (
-            file.status == "modified"
-            and not file.unread
-            and "".join(old).translate(_LAYOUT) == "".join(new).translate(_LAYOUT)
-            and (self.has_macros or (self.old.broken_at is None and self.new.broken_at is None))
-            and same_code(self.old, self.new, self.language)
+            file.status == "modified" and not file.unread and looks_the_same and self._proved_same()
         )
+        self.line_ends_matter = self.same_code and _line_ends_matter(file, self.language)
         self.old.tree = self.new.tree = None  # a tree is many times the size of its text
+
+    def _proved_same(self) -> bool:
+        is_broken = self.old.broken_at is not None or self.new.broken_at is not None
+        if is_broken and not self.has_macros:
+            return False
+        return layout.same_code(self.old, self.new, self.language)
 
     @cached_property
     def has_macros(self) -> bool:
-        """Most valid C baffles a grammar that does not expand macros, so its brackets must vouch for it."""
+        """The grammar does not expand macros and so rejects much valid C. Paired brackets must do there."""
         is_c = self.language.name in ("c", "cpp") and any(line.startswith("#") for line in self.new.bare)
         return is_c and self.old.broken_at is not None and self.new.balanced
 
@@ -70,24 +72,47 @@ class Reading:
                 yield definition, changed[first]
 
     @cached_property
-    def live(self) -> set[int]:
-        """The removed lines, less those of functions and classes that went as a whole."""
+    def removed_in_place(self) -> set[int]:
+        """The lines removed from code that stays: not those of a function or class that went as a whole."""
         if not self.new.lines:
             return set()
-        live, remaining, done = set(self.removed), {found.name for found in self.new.definitions}, 0
+        lines = set(self.removed)
+        remaining = {definition.name for definition in self.new.definitions}
+        done = 0
         for definition, first in self.enclosing("old"):
             if first == definition.lines.start >= done and definition.name not in remaining:
-                live.difference_update(definition.lines)
+                lines.difference_update(definition.lines)
                 done = definition.lines.stop
-        return live
+        return lines
 
 
 def read(file: FileChange) -> Reading:
-    global _bytes_read
-    if file not in _read:
-        _bytes_read += len(file.old_bytes) + len(file.new_bytes)
-        if _bytes_read > _MOST_KEPT_BYTES:  # a reading is many times its text: rather read it again
-            _read.clear()
-            _bytes_read = 0
-        _read[file] = Reading(file)
-    return _read[file]
+    """The reading stays on the file. Go through many files with `memory_bound.in_turn`."""
+    return file.derived(Reading)
+
+
+def _keeps_its_role(file: FileChange, language: Language) -> bool:
+    before = file.edit.before
+    if not before or before.path == file.path:
+        return True
+    return language_of(before.path, file.old_text) is language and kind_of(before.path) is kind_of(file.path)
+
+
+def _comparable(source: Source) -> list[str]:
+    """Only code is compared, so a line that is commented out counts as removed.
+
+    A line that only gains a comma, as its list grows, has not changed.
+    """
+    return [line.strip().rstrip(",") for line in source.code]
+
+
+def _line_ends_matter(file: FileChange, language: Language) -> bool:
+    """To a shell or a shebang, a carriage return or a byte order mark is a character like any other."""
+    old, new = file.old_bytes, file.new_bytes
+    if language.name in _INDIFFERENT_TO_LINE_ENDS and not file.new_text.startswith("#!"):
+        return False
+    if old.startswith(BOM_UTF8) != new.startswith(BOM_UTF8):
+        return True
+    has_none = b"\r\n" not in old and b"\r\n" not in new
+    has_only = all(data.count(b"\r\n") == data.count(b"\n") for data in (old, new))
+    return not has_none and not has_only

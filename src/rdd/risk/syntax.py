@@ -42,9 +42,8 @@ class Source:
         self.broken_at: int | None = None  # the first line that the grammar cannot read
         self.tree: SgNode | None = None
         text = "\n".join([*lines, ""])
-        fits = (
-            len(text) <= _MOST_PARSED_CHARACTERS and max(map(len, lines), default=0) <= _LONGEST_PARSED_LINE
-        )
+        longest_line = max(map(len, lines), default=0)
+        fits = len(text) <= _MOST_PARSED_CHARACTERS and longest_line <= _LONGEST_PARSED_LINE
         self.parsed = bool(language.comments) and fits
         if lines and self.parsed:
             self._read_syntax(text, language)
@@ -61,14 +60,8 @@ class Source:
 
         self.tree = SgRoot(text, language.name).root()
         comments, strings = language.comments.split(), language.strings.split()
-        kinds = [*comments, *strings, *language.definitions.split(), "ERROR"]
-        # Where the parser had to make up a token, such as a missing bracket, that token has no text.
-        wanted: list[Any] = [{"kind": ", ".join(kinds)}, {"regex": "^$"}]
-        # No node is asked for its parent: that takes as long as the node is deep.
-        if language.name == "python":
-            wanted.append({"kind": "expression_statement", "regex": _PLAIN_STRING})
         done = 0
-        for node in self.tree.find_all(any=wanted):
+        for node in self.tree.find_all(any=_wanted_nodes(language)):
             kind, place = node.kind(), node.range()
             start, end = place.start, place.end
             if kind == "ERROR" or start.index == end.index:
@@ -80,9 +73,9 @@ class Source:
                 self._blank(start.line, start.column, end.line, end.column, is_comment=kind not in strings)
                 done = end.index
             elif kind != "expression_statement":
-                head = _name_of(node, self.lines[start.line], start.column)
+                name = _name_of(node, self.lines[start.line], start.column)
                 is_function = "function" in kind or "method" in kind
-                self.definitions.append(Definition(range(start.line, end.line + 1), head, is_function))
+                self.definitions.append(Definition(range(start.line, end.line + 1), name, is_function))
 
     def _read_tokens(self, text: str, language: Language) -> None:
         comments = "|".join(_COMMENTS[mark] for mark in language.marks.split())
@@ -102,12 +95,24 @@ class Source:
     def _blank(self, first: int, start: int, last: int, end: int, is_comment: bool) -> None:
         for at in range(first, min(last + 1, len(self.lines))):
             line = self.bare[at]
-            left, right = start if at == first else 0, end if at == last else len(line)
+            left = start if at == first else 0
+            right = end if at == last else len(line)
+            # A string keeps one quote, so that a bare line still shows where it was.
             blank = ('"' if at == first and not is_comment else "").ljust(right - left)
             self.bare[at] = line[:left] + blank + line[right:]
             if is_comment and right > left:
                 self.comments[at] = self.comments.get(at, "") + line[left:right]
                 self.code[at] = self.code[at][:left] + blank + self.code[at][right:]
+
+
+def _wanted_nodes(language: Language) -> list[Any]:
+    """One search finds them all. Asking a node for its parent instead takes as long as the node is deep."""
+    kinds = f"{language.comments} {language.strings} {language.definitions} ERROR".split()
+    made_up_token = {"regex": "^$"}  # such as a bracket that the parser had to assume
+    wanted: list[Any] = [{"kind": ", ".join(kinds)}, made_up_token]
+    if language.name == "python":
+        wanted.append({"kind": "expression_statement", "regex": _PLAIN_STRING})
+    return wanted
 
 
 def is_docstring(node: SgNode) -> bool:
@@ -118,7 +123,8 @@ def is_docstring(node: SgNode) -> bool:
 
 def _name_of(node: SgNode, line: str, column: int) -> str:
     """Where the grammar marks no name, it is the last word before the parameters."""
-    if name := node.field("name"):
+    name = node.field("name")
+    if name:
         return name.text()
     if node.kind() in ("arrow_function", "function_expression"):
         given = re.search(_GIVEN_NAME, line[max(column - 200, 0) : column])

@@ -1,8 +1,7 @@
 """What the words in identifiers are about, and how much it matters where they stand."""
 
 import re
-from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from rdd.model.risk import Lens
@@ -45,7 +44,7 @@ TOPICS = (
     Topic("session", "sessions and tokens", 3, 2, 2, "risk", "session cookie token nonce expir* otp ldap"),
     Topic("transport", "certificates and signatures", 3, 0, 1, "risk",
           "tls ssl cert certificate* signature signed digest sha checksum integrity fingerprint salt "
-          "random urandom"),
+          "random urandom encrypted"),
     Topic("amount", "amounts of money", 4, 4, 4, "risk",
           "price invoice charge amount balance currency discount wallet tax cent stripe ledger"),
     Topic("escaping", "escaping", 8, 1, 1, "risk",
@@ -88,6 +87,11 @@ TOPICS = (
 # fmt: on
 
 _BY_WORD = {word: topic for topic in TOPICS for word in topic.words.split()}
+_SHORTEST_STEM = 4
+_STEMS = sorted((word.removesuffix("*"), topic) for word, topic in _BY_WORD.items() if word.endswith("*"))
+_STEMS_BY_START = {
+    start: list(stems) for start, stems in groupby(_STEMS, lambda row: row[0][:_SHORTEST_STEM])
+}
 _WORD = r"[A-Z]{2,}+(?![a-z])|[A-Z]+?(?=[A-Z][a-z])|[A-Z]?[a-z]++"
 _LONGEST_IDENTIFIER = 80  # longer is data
 
@@ -96,17 +100,24 @@ def identifiers(text: str) -> list[str]:
     return re.findall(r"[A-Za-z_]\w*+", text)
 
 
-@lru_cache(maxsize=65_536)
+def words_of(identifier: str) -> list[str]:
+    return [word.lower() for word in re.findall(_WORD, identifier)]
+
+
 def topics_of(identifier: str) -> tuple[Topic, ...]:
     if len(identifier) > _LONGEST_IDENTIFIER:
         return ()
-    words = [word.lower() for word in re.findall(_WORD, identifier)]
+    words = words_of(identifier)
     found = [_topic(word) for word in words]
     found += [_BY_WORD.get(word + following) for word, following in pairwise(words)]
     return tuple(dict.fromkeys(filter(None, found)))
 
 
-@lru_cache(maxsize=65_536)
 def _topic(word: str) -> Topic | None:
-    forms = (word, word.removesuffix("s"), *(f"{word[:end]}*" for end in range(4, min(len(word), 13) + 1)))
-    return next((_BY_WORD[form] for form in forms if form in _BY_WORD), None)
+    whole = _BY_WORD.get(word) or _BY_WORD.get(word.removesuffix("s"))
+    if whole:
+        return whole
+    for stem, topic in _STEMS_BY_START.get(word[:_SHORTEST_STEM], ()):
+        if word.startswith(stem):
+            return topic
+    return None

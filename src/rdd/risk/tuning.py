@@ -1,15 +1,23 @@
 """A repository's policy, as it bears on one file."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from rdd.config.policy import Policy
+from rdd.config.policy import PathSetting, Policy, Rule
 from rdd.model.change import FileChange, Side
 from rdd.model.risk import LEVELS, Level
-from rdd.risk.signal import HIGH, Signal
+from rdd.risk.files import paths_of
+from rdd.risk.signal import HALF, HIGH, Signal
 from rdd.support import globs
 
-LOWERED = "policy-lowered"
+LOWERED, RAISED = "policy-lowered", "policy-raised"
 _SIDES: dict[str, tuple[Side, ...]] = {"added": ("new",), "removed": ("old",), "changed": ("new", "old")}
+_PATTERNS_NAMED = 3
+
+
+class Bound(NamedTuple):
+    level: Level
+    signal: Signal
 
 
 class Tuning:
@@ -18,49 +26,55 @@ class Tuning:
         self._rules = [(rule, globs.matcher(rule.paths or ["*"])) for rule in policy.rule]
 
     def signals(self, file: FileChange) -> Iterator[Signal]:
+        """One for each of the policy's own rules that the change meets."""
         for rule, applies in self._rules:
-            if not any(map(applies, _paths(file))):
-                continue
-            wanted = [text.lower().split("*") for text in rule.contains]
-            lines = ((side, *line) for side in _SIDES[rule.lines] for line in file.changed(side))
-            for side, number, line in lines:
-                if parts := next((parts for parts in wanted if _holds(line.lower(), parts)), None):
-                    reason = rule.reason or f"the policy watches for `{'*'.join(parts)}`"
-                    points = HIGH if rule.level == "high" else HIGH // 2
-                    yield Signal(f"policy:{rule.name}", points, reason, rule.lens, number, side)
-                    break
+            signal = _first_match(rule, file) if any(map(applies, paths_of(file))) else None
+            if signal:
+                yield signal
 
-    def bound(self, file: FileChange, level: Level, by_own_rule: bool) -> tuple[Level, Signal] | None:
+    def bound(self, file: FileChange, level: Level, may_lower: bool) -> Bound | None:
         """The level that the policy's paths set instead of `level`. Raising wins over lowering."""
-        lowered, why = level, None
+        result, cause = level, None
+        paths = paths_of(file)
         for setting, matches in self._paths:
-            # A file that is moved into a lowered folder is not lowered yet.
-            if setting.at_most and _above(lowered, setting.at_most) and all(map(matches, _paths(file))):
-                lowered, why = (level, None) if by_own_rule else (setting.at_most, setting)
-        result = lowered
+            # Both of its paths must match, so moving a file into a lowered folder does not lower the move.
+            if may_lower and setting.at_most and _above(result, setting.at_most) and all(map(matches, paths)):
+                result, cause = setting.at_most, setting
         for setting, matches in self._paths:
-            if setting.at_least and _above(setting.at_least, result) and any(map(matches, _paths(file))):
-                result, why = setting.at_least, setting
-        if result == level or not why:
+            if setting.at_least and _above(setting.at_least, result) and any(map(matches, paths)):
+                result, cause = setting.at_least, setting
+        if result == level or not cause:
             return None
-        raised = _above(result, level)
-        reason = f"the policy {'raises' if raised else 'lowers'} {', '.join(why.match[:3])} to {result}"
-        return result, Signal("policy-raised" if raised else LOWERED, HIGH * (result == "high"), reason)
+        return Bound(result, _signal_of_bound(cause, level, result))
+
+
+def _signal_of_bound(cause: PathSetting, before: Level, after: Level) -> Signal:
+    rule, verb = (RAISED, "raises") if _above(after, before) else (LOWERED, "lowers")
+    reason = f"the policy {verb} {', '.join(cause.match[:_PATTERNS_NAMED])} to {after}"
+    return Signal(rule, HIGH if after == "high" else 0, reason)
 
 
 def _above(one: Level, other: Level) -> bool:
     return LEVELS.index(one) > LEVELS.index(other)
 
 
-def _paths(file: FileChange) -> set[str]:
-    return {version.path for version in (file.edit.before, file.edit.after) if version}
+def _first_match(rule: Rule, file: FileChange) -> Signal | None:
+    wanted = [text.lower().split("*") for text in rule.contains]
+    for side in _SIDES[rule.lines]:
+        for number, line in file.changed(side):
+            for parts in wanted:
+                if _holds_in_order(line.lower(), parts):
+                    reason = rule.reason or f"the policy watches for `{'*'.join(parts)}`"
+                    points = HIGH if rule.level == "high" else HALF
+                    return Signal(f"policy:{rule.name}", points, reason, rule.lens, number, side)
+    return None
 
 
-def _holds(line: str, parts: list[str]) -> bool:
-    """Whether the parts stand in the line in this order."""
+def _holds_in_order(line: str, parts: list[str]) -> bool:
     at = 0
     for part in parts:
-        if (at := line.find(part, at)) < 0:
+        at = line.find(part, at)
+        if at < 0:
             return False
         at += len(part)
     return True

@@ -107,6 +107,22 @@ def test_a_rare_name_goes_before_a_common_one_and_the_rest_is_listed(repo, froze
     assert chosen.left_out[0].endswith(f"and {80 - shown - 3} more")
 
 
+def test_imports_of_what_went_away_are_shown(repo, frozen):
+    repo.commit(
+        {
+            "lib/dates.py": "def parse_day(text):\n    return text\n\n\ndef parse_year(text):\n    return text\n",
+            "lib/colours.py": "RED = 1\n",
+            "lib/__init__.py": "from .dates import (\n    parse_day,\n)\n",
+            "app/theme.py": "import lib.colours\n",
+            "app/clock.py": "from lib.dates import parse_year\n",
+        }
+    )
+    edit(repo, "lib/dates.py", "parse_day", "read_day")
+    repo.git("mv", "lib/colours.py", "lib/palette.py")
+    why = {excerpt.path: excerpt.why for excerpt in frozen(repo).choose().excerpts}
+    assert why == {"lib/__init__.py": "uses parse_day", "app/theme.py": "uses colours"}
+
+
 # The ending; a function NAME whose one statement is BODY; and what stands around a file's functions.
 LANGUAGES = [
     ("py", "def NAME(a):\n    BODY\n", "{}"),

@@ -51,7 +51,7 @@ class Candidates:
                 (by_path[path], place)
                 for path in paths
                 if path in by_path
-                for place in by_path[path].places(name)
+                for place in by_path[path].places(name, with_imports=cue.is_gone)
             ]
             unopened = sum(path not in by_path for path in paths)
             for file, place, worth in self._definitions(cue, places):

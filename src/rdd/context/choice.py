@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from rdd.context import rows
 from rdd.context.candidates import Candidate, Candidates, Reason
-from rdd.context.changed import ParsedSide, has_rows, new_side, touched_lines
-from rdd.context.cues import Cue, Cues
+from rdd.context.changed import has_rows, new_side, touched_lines
+from rdd.context.cues import Cue, cues_of
 from rdd.context.places import Role, SourceFile
-from rdd.context.relevance import Nearness
+from rdd.context.relevance import Nearness, purpose_of
 from rdd.context.shown import ranges_of, shown_indexes
 from rdd.context.survey import Survey
 from rdd.context.tree import Tree, holds_secrets, redacted_lines
@@ -27,7 +27,7 @@ _HEADING_ALLOWANCE = 160
 _LEFT_OUT_SHARE, _MOST_LEFT_OUT = 0.1, 1_800  # of the budget, and in characters
 _MOST_REASONS = 6
 _MOST_NAMES_LISTED = 12
-_LEAST_WEIGHT_LISTED = 0.5
+_STRONG_CUE = 0.5
 
 
 class Excerpt(NamedTuple):
@@ -49,35 +49,41 @@ class Context(NamedTuple):
 
 def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
     """Code to show beside the diff of `files`, in at most `budget` characters, with none of its lines."""
-    cues, changed, shown, imported_words = Cues(), {}, {}, set()
-    for file in filter(has_rows, files[:_MOST_FILES_STUDIED]):
-        new = new_side(file)
-        cues.add_file(file, ParsedSide(file, "old"), new)
-        shown[file.path] = shown_indexes(file)
-        for index in new.outline.imports:
-            imported_words.update(re.findall(r"[\w-]+", file.new_lines[index]))
-        if file.new_lines and not holds_secrets(file.path):
-            changed[file] = SourceFile(file.path, redacted_lines(file.new_bytes), new.outline)
+    in_diff = [file for file in files if has_rows(file)]
+    # Product code goes first, so that many tests or documents cannot crowd it out.
+    studied = sorted(in_diff, key=lambda file: purpose_of(file.path))[:_MOST_FILES_STUDIED]
+    cues = cues_of(studied, moved=files)
+    nearness = Nearness(files, _words_that_name_files(studied, cues))
+    survey = Survey(tree, cues, nearness)
 
-    strongest = cues.strongest()
-    # Code that says `Freezer` probably means freezer.go, whether or not it imports that by name.
-    named = {name.lower() for name, cue in strongest.items() if cue.definition >= _LEAST_WEIGHT_LISTED}
-    nearness = Nearness(files, imported_words | named)
-    survey = Survey(tree, strongest, nearness)
-    others = survey.open_best(already_open={file.path for file in files})
-    candidates = Candidates(strongest, survey, nearness)
+    changed = {file: _as_source(file) for file in studied if file.new_lines and not holds_secrets(file.path)}
+    others = survey.open_best(already_open={file.path for file in in_diff})
+    candidates = Candidates(cues, survey, nearness)
     candidates.add_places([*changed.values(), *others])
     for file, source in changed.items():
         candidates.add_neighbours(source, touched_lines(file))
 
-    selection = _Selection(shown)
+    selection = _Selection({file.path: shown_indexes(file) for file in changed})
     selection.fill(candidates.all(), budget - min(int(budget * _LEFT_OUT_SHARE), _MOST_LEFT_OUT))
-    opened = {*shown, *(source.path for source in others)}
+    opened = {*(file.path for file in studied), *(source.path for source in others)}
     left_out = [
-        *_limits_of_the_search(tree, survey),
-        *_names_left_out(strongest, survey, selection.omitted(candidates.all()), opened),
+        *_limits_of_the_search(tree, survey, unstudied=len(in_diff) - len(studied)),
+        *_names_left_out(cues, survey, selection.omitted(candidates.all()), opened),
     ]
     return _within(budget, selection.excerpts(), left_out)
+
+
+def _as_source(file: FileChange) -> SourceFile:
+    return SourceFile(file.path, redacted_lines(file.new_bytes), new_side(file).outline)
+
+
+def _words_that_name_files(files: list[FileChange], cues: dict[str, Cue]) -> set[str]:
+    """Code that says `Freezer` probably means freezer.go, whether or not it imports that by name."""
+    words = {name.lower() for name, cue in cues.items() if cue.definition >= _STRONG_CUE}
+    for file in files:
+        for index in new_side(file).outline.imports:
+            words.update(re.findall(r"[\w-]+", file.new_lines[index]))
+    return words
 
 
 class _Selection:
@@ -155,8 +161,10 @@ def _why(taken: list[Candidate]) -> str:
     return why[: _HEADING_ALLOWANCE - len(rows.heading("", ""))]
 
 
-def _limits_of_the_search(tree: Tree, survey: Survey) -> list[str]:
+def _limits_of_the_search(tree: Tree, survey: Survey, unstudied: int) -> list[str]:
     limits = []
+    if unstudied:
+        limits.append(f"Nothing was looked up for {count(unstudied, 'changed file')}: there are too many.")
     if not tree.is_whole():
         limits.append("This clone lacks some of the repository's files, and they were not searched.")
     if survey.unsearched:
@@ -172,7 +180,7 @@ def _names_left_out(
     for name, cue in cues.items():
         unopened = [path for path in survey.mentioned_in.get(name, []) if path not in opened]
         paths = list(dict.fromkeys([*omitted.get(name, []), *unopened]))
-        if paths and not cue.home and max(cue.uses, cue.definition) >= _LEAST_WEIGHT_LISTED:
+        if paths and not cue.home and max(cue.uses, cue.definition) >= _STRONG_CUE:
             worth = max(cue.uses, cue.definition) / len(paths) ** 0.5
             lines.append(
                 (not cue.is_changed, -worth, f"more of {name}, in {some(map(rows.quoted, paths), 3)}")

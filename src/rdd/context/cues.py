@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from rdd.context.changed import ParsedSide, touched_lines
-from rdd.context.relevance import Purpose, purpose_of
+from rdd.context.changed import ParsedSide, new_side, touched_lines
+from rdd.context.relevance import Purpose, purpose_of, stem
 from rdd.context.shown import MOST_FUNCTION_LINES
 from rdd.model.change import FileChange
 from rdd.support.secrets import redact
@@ -42,10 +42,21 @@ class Cue:
     definition: float = 0.0  # of seeing where it is defined
     uses: float = 0.0  # of seeing who else uses it
     is_changed: bool = False  # the change alters or removes its definition
+    is_gone: bool = False  # so whatever imports it is broken too
     home: str | None = None  # the only file that can mean the same by this name
 
 
-class Cues:
+def cues_of(files: Iterable[FileChange], moved: Iterable[FileChange]) -> dict[str, Cue]:
+    """The strongest cues in the lines of `files` and in the old paths of `moved`, by name."""
+    cues = _Cues()
+    for file in files:
+        cues.add_lines(file)
+    for file in moved:
+        cues.add_old_path(file)
+    return cues.strongest()
+
+
+class _Cues:
     def __init__(self) -> None:
         self._by_name: dict[str, Cue] = {}
 
@@ -53,10 +64,11 @@ class Cues:
         ranked = sorted(self._by_name.items(), key=lambda item: -max(item[1].definition, item[1].uses))
         return dict(ranked[:_MOST_CUES])
 
-    def add_file(self, file: FileChange, old: ParsedSide, new: ParsedSide) -> None:
+    def add_lines(self, file: FileChange) -> None:
         purpose = purpose_of(file.path)
         if purpose in (Purpose.PROSE, Purpose.DATA):
             return
+        old, new = ParsedSide(file, "old"), new_side(file)
         found = [
             *_changed_definitions(file, old, new),
             *_on_changed_lines(file, old, new),
@@ -71,11 +83,19 @@ class Cues:
             if is_visible[name] and name not in _KEYWORDS and len(name) > 1:
                 self._add(name, cue, share)
 
+    def add_old_path(self, file: FileChange) -> None:
+        """Other code names a file to import, build or open it."""
+        if file.edit.before and file.status in ("deleted", "renamed"):
+            name = stem(file.edit.before.path)
+            if purpose_of(file.edit.before.path) is Purpose.PRODUCT and re.search(r"\w\w", name):
+                self._add(name, Cue(uses=1.5, is_changed=True, is_gone=True), share=1.0)
+
     def _add(self, name: str, cue: Cue, share: float) -> None:
         known = self._by_name.setdefault(name, Cue(home=cue.home))
         known.definition = max(known.definition, cue.definition * share)
         known.uses = max(known.uses, cue.uses * share)
         known.is_changed |= cue.is_changed
+        known.is_gone |= cue.is_gone
         if known.home != cue.home:
             known.home = None
 
@@ -93,15 +113,17 @@ def _changed_definitions(file: FileChange, old: ParsedSide, new: ParsedSide) -> 
             else:
                 yield block.name, Cue(uses=0.15)
     # Whoever relied on a definition that was rewritten or removed is the most likely to break.
-    for side, indexes, weight in ((old, removed, 2.0), (new, added, 1.0)):
-        for index in indexes:
-            defined = side.outline.defined_at(index)
-            if (
-                defined
-                and side.bare[index].strip(' "')
-                and (side.is_known_language or is_compound(defined.name))
-            ):
-                yield defined.name, Cue(definition=0.5, uses=weight, is_changed=True)
+    before, after = _defined_on(old, removed), _defined_on(new, added)
+    for name in before:
+        yield name, Cue(definition=0.5, uses=2.0, is_changed=True, is_gone=name not in after)
+    for name in after:
+        yield name, Cue(definition=0.5, uses=1.0, is_changed=True)
+
+
+def _defined_on(side: ParsedSide, indexes: list[int]) -> Collection[str]:
+    in_code = [index for index in indexes if side.bare[index].strip(' "')]
+    names = [defined.name for defined in map(side.outline.defined_at, in_code) if defined]
+    return dict.fromkeys(name for name in names if side.is_known_language or is_compound(name))
 
 
 def _on_changed_lines(file: FileChange, old: ParsedSide, new: ParsedSide) -> Iterator[tuple[str, Cue]]:

@@ -43,13 +43,16 @@ class SourceFile:
         """What is searched. A match inside a mark would tell that the secret holds the same letters."""
         return without_marks("\n".join(self.lines)).replace(MARK, "\0")
 
-    def places(self, name: str) -> list[Place]:
-        """Where code defines and uses `name`. Comments and imports say nothing of how it is used."""
+    def places(self, name: str, with_imports: bool = False) -> list[Place]:
+        """Where code defines and uses `name`. A comment says nothing of how it is used."""
         definitions, uses = [], []
         for index in lines_with(name, self.text):
             if self.purpose is Purpose.PROSE:
                 uses.append(index)
-            elif not self.outline.is_comment(index) and index not in self.outline.imports:
+            elif index in self.outline.imports:
+                if with_imports:
+                    uses.append(index)
+            elif not self.outline.is_comment(index):
                 defined = self.outline.defined_at(index)
                 if defined and defined.name == name:
                     definitions.append((index, defined))

@@ -110,7 +110,7 @@ def test_a_rare_name_goes_before_a_common_one_and_the_rest_is_listed(repo, froze
 def test_imports_of_what_went_away_are_shown(repo, frozen):
     repo.commit(
         {
-            "lib/dates.py": "def parse_day(text):\n    return text\n\n\ndef parse_year(text):\n    return text\n",
+            "lib/dates.py": "def parse_day(text): ...\ndef parse_year(text): ...\n",
             "lib/colours.py": "RED = 1\n",
             "lib/__init__.py": "from .dates import (\n    parse_day,\n)\n",
             "app/theme.py": "import lib.colours\n",

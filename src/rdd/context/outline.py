@@ -69,6 +69,7 @@ _GOES_ON = re.compile(r"(?:where|rescue|ensure)\b|[{:]")
 _MOST_SIGNATURE_LINES, _MOST_SIGNATURE = 20, 2_000
 _MOST_LEADING_LINES = 8
 _MOST_HEADER = 300
+_MOST_NESTING = 12  # or time and memory would grow with the square of the depth
 
 
 class Block(NamedTuple):
@@ -108,8 +109,9 @@ class Outline:
     def _around(self) -> dict[int, list[Block]]:
         around: dict[int, list[Block]] = {}
         for block in self.blocks:
-            for index in block.lines:
-                around.setdefault(index, []).append(block)
+            if len(around.get(block.lines.start, [])) < _MOST_NESTING:
+                for index in block.lines:
+                    around.setdefault(index, []).append(block)
         return around
 
     def around(self, index: int) -> list[Block]:

@@ -64,3 +64,18 @@ def test_doctor_names_the_folder_to_add_to_the_path(folder):
     named = result.checks[0]["detail"].split("add ")[1].split(" to your")[0]
     assert named == os.path.dirname(sys.executable)
     assert folder.rdd("doctor", env={"PATH": f"{without}:{named}"}).outcome == "healthy"
+
+
+def test_doctor_reads_the_policy_in_the_working_tree(published):
+    published.write(".rdd/policy.toml", "[strict]\nreviewrs = []\n")
+    result = published.rdd("doctor")
+    assert failed(result) == ["the policy"] and result.needs == "edit" and "reviewrs" in result.stdout
+    published.write(".rdd/policy.toml", "\ufeff[strict]\r\n")
+    assert published.follow(result).outcome == "healthy"
+
+
+def test_doctor_says_where_the_parser_has_no_wheel(repo, home):
+    home.write("broken/ast_grep_py.py", "raise ImportError('not built for this platform')")
+    repo.write("app.py", "x = 1\n")
+    result = repo.rdd("doctor", env={"PYTHONPATH": str(home.path / "broken")})
+    assert failed(result) == ["parser"] and "no wheel" in result.stdout

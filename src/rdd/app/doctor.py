@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
+from importlib import import_module
 
 from msgspec import Struct, field
 
@@ -17,14 +18,16 @@ from rdd.agents.plan import InstallPlan, WhyLeft
 from rdd.agents.record import Component, InstallChoices
 from rdd.agents.table import AGENTS
 from rdd.agents.trials import TrialFailed, Trials
+from rdd.app import memory, review
 from rdd.app.install import Remedy, remedy_for_pending
-from rdd.config import settings
+from rdd.app.reviewing.options import usual_options
+from rdd.config import policy, settings
 from rdd.git.repo import Repo, find_if_any
+from rdd.memory.project import Project
 from rdd.model.advice import Again, Choice, Command, Refusal
-from rdd.model.reply import Reply
+from rdd.model.change import Scope
+from rdd.store.switch import Switch
 from rdd.support.text import count
-
-Probe = Callable[[Command], Reply]  # runs one of rdd's read-only commands
 
 
 class Health(StrEnum):
@@ -57,20 +60,56 @@ class DoctorResult(Struct):
         return Remedy(first.needs, first.next, list(choices.values()))
 
 
-def examine(cwd: str | None, probe: Probe) -> DoctorResult:
+def examine(cwd: str | None) -> DoctorResult:
     try:
         repo = find_if_any(cwd)
     except Refusal as refusal:
         return DoctorResult([_refused("git", refusal)])
-    diagnoses = [_on_path(), _reviewer()]
-    diagnoses.append(_probed("your notes", "they can be read", probe, Command("memory", "list")))
-    if repo:
-        fine = "its change, policy and reviews can be read"
-        diagnoses.append(_probed("this repository", fine, probe, Command("review", "status")))
+    parser = _parser()
+    diagnoses = [_on_path(), parser, _reviewer(), _tried("your notes", partial(_read_notes, repo, cwd))]
+    if repo and os.path.lexists(os.path.join(repo.root, policy.PATH)):
+        diagnoses.append(_tried("the policy", partial(_read_policy, repo)))
+    if repo and parser.health is Health.OK:
+        diagnoses.append(_tried("this repository", partial(_read_reviews, repo)))
     with trials.in_scratch_folder() as scratch:
         diagnoses.append(_tried("memory", scratch.memory))
         diagnoses += _set_ups(repo, scratch)
     return DoctorResult(diagnoses)
+
+
+def _parser() -> Diagnosis:
+    try:
+        import_module("ast_grep_py")
+    except ImportError:
+        detail = (
+            "ast-grep-py, which reads the code, cannot be loaded. It has no wheel for Python 3.15, "
+            "musl (Alpine) or Windows on ARM, so install rdd with a Python from 3.11 to 3.14: "
+            "on Windows on ARM the x64 build, and in a container a Debian image"
+        )
+        return Diagnosis("parser", Health.FAILED, detail)
+    return Diagnosis("parser", Health.OK, "ast-grep-py loads")
+
+
+def _read_notes(repo: Repo | None, cwd: str | None) -> str:
+    memory.newest(Project(repo, cwd), 10, only_personal=False)
+    return "they can be read"
+
+
+def _read_policy(repo: Repo) -> str:
+    """The one in the working tree. A review reads the published one, and would not notice a new mistake."""
+    try:
+        text = InstallTarget.for_project(repo).read(policy.PATH) or ""
+    except ValueError as error:
+        raise TrialFailed(f"{policy.PATH} cannot be used: {error}") from None
+    policy.parse(text.encode(errors="surrogateescape"), policy.PATH)
+    return f"{policy.PATH} is valid"
+
+
+def _read_reviews(repo: Repo) -> str:
+    if Switch(repo).off_in:
+        return "review is switched off"
+    review.status(repo, Scope(), usual_options())
+    return "its change, policy and reviews can be read"
 
 
 def _on_path() -> Diagnosis:
@@ -152,20 +191,17 @@ def _manual_steps(target: InstallTarget, choices: InstallChoices) -> Iterator[Di
         yield Diagnosis(f"{target.scope} set-up", Health.NOTE, note, remedy)
 
 
-def _probed(name: str, fine: str, probe: Probe, command: Command) -> Diagnosis:
-    reply = probe(command)
-    if reply.error:
-        return Diagnosis(
-            name, Health.FAILED, reply.error["message"], Remedy(reply.needs, reply.next, reply.choices)
-        )
-    return Diagnosis(name, Health.OK, fine)
-
-
 def _tried(name: str, trial: Callable[[], str]) -> Diagnosis:
     try:
         return Diagnosis(name, Health.OK, trial())
     except TrialFailed as failure:
         return Diagnosis(name, Health.FAILED, str(failure))
+    except Refusal as refusal:
+        return _refused(name, refusal)
+    except OSError as error:
+        return Diagnosis(
+            name, Health.FAILED, f"cannot use {error.filename or 'a file'}: {error.strerror or error}"
+        )
 
 
 def _refused(name: str, refusal: Refusal) -> Diagnosis:

@@ -1,11 +1,8 @@
 """`rdd doctor`"""
 
 from rdd.app.doctor import Diagnosis, Health, examine
-from rdd.cli.main import answer
 from rdd.cli.tree import Call, command
-from rdd.model.advice import Command
 from rdd.model.reply import Line, Reply
-from rdd.report.invocation import Invocation
 from rdd.support.text import count
 
 _MARKS = {Health.OK: ("✓ ", "green"), Health.NOTE: ("· ", "yellow"), Health.FAILED: ("✗ ", "bold red")}
@@ -14,12 +11,7 @@ _MARKS = {Health.OK: ("✓ ", "green"), Health.NOTE: ("· ", "yellow"), Health.F
 @command("doctor")
 def doctor(call: Call) -> Reply:
     """Try each part for real, and name a fix for what fails. It changes nothing."""
-
-    def probe(command: Command) -> Reply:
-        here = ["--cwd", call.cwd] if call.cwd else []
-        return answer(Invocation([*command.words, *here]))
-
-    result = examine(call.cwd, probe)
+    result = examine(call.cwd)
     lines = [line for diagnosis in result.diagnoses for line in _lines(diagnosis)]
     rows = [{"name": it.name, "status": it.health, "detail": it.detail} for it in result.diagnoses]
     if result.failures:

@@ -163,6 +163,20 @@ def test_the_menu_starts_from_what_is_found_and_asks_before_it_writes(folder, ho
     assert "senior colleague" in home.read(".gemini/GEMINI.md")
 
 
+@posix
+def test_enter_on_a_highlighted_agent_sets_it_up_unless_the_person_ticked_by_hand(folder, home):
+    folder.env["PROMPT_TOOLKIT_NO_CPR"] = "1"
+    down = "\x1b[B"
+    rest = [("Which parts", "\r"), ("Which persona", "\r"), ("[y/N]", "y\n")]
+
+    def set_up_by(keys):
+        folder.at_terminal("install", answers=[("Which agents", keys), *rest])
+        return list(parsed(home, ".local/share/rdd/install.json")["choices"]["agents"])
+
+    assert set_up_by(f"{down}\r") == ["codex"]
+    assert set_up_by(f"{down} {down}\r") == ["codex", "opencode"]  # it starts on Codex, and ends on Cursor
+
+
 def test_one_agent_or_component_can_be_added_and_taken_back(folder, home):
     folder.rdd("install", "--agent", "codex", "--agent", "PI", "--component", "skills")
     assert not (home.path / ".codex").exists()

@@ -5,6 +5,7 @@ from typing import Any
 
 import questionary
 from prompt_toolkit.output import create_output
+from questionary.prompts.common import InquirerControl
 
 from rdd.agents.interface import InstallScope
 from rdd.agents.record import Component, InstallChoices
@@ -26,11 +27,7 @@ def fill_in(options: SetupOptions, before: InstallChoices, in_repository: bool) 
     screen: dict[str, Any] = {"output": create_output(sys.stderr)}
     if before.agents:
         notice("This adds to what is set up. To take something away, use rdd uninstall.")
-    agents = [
-        questionary.Choice(agent.title, name, checked=name in before.agents or agent.is_found())
-        for name, agent in AGENTS.items()
-    ]
-    options.agents = questionary.checkbox("Which agents?", agents, **screen).unsafe_ask()
+    options.agents = _ask_for_agents(before, screen)
     if not options.agents:
         return False
     parts = [
@@ -45,3 +42,18 @@ def fill_in(options: SetupOptions, before: InstallChoices, in_repository: bool) 
             "Which persona?", PERSONAS, before.persona, **screen
         ).unsafe_ask()
     return options.names_components
+
+
+def _ask_for_agents(before: InstallChoices, screen: dict[str, Any]) -> list[str]:
+    """Those that are ticked. Someone who only moves to an agent and presses Enter means that one too."""
+    ticked = [name for name, agent in AGENTS.items() if name in before.agents or agent.is_found()]
+    rows = [questionary.Choice(agent.title, name, checked=name in ticked) for name, agent in AGENTS.items()]
+    question = questionary.checkbox("Which agents?", rows, initial_choice=next(iter(ticked), None), **screen)
+    answer: list[str] = question.unsafe_ask()
+    controls = question.application.layout.find_all_controls()
+    menu = next(control for control in controls if isinstance(control, InquirerControl))
+    highlighted = str(menu.get_pointed_at().value)
+    if answer == ticked and highlighted not in answer:
+        notice(f"Taking {AGENTS[highlighted].title}, which was highlighted.")
+        answer.append(highlighted)
+    return answer

@@ -1,10 +1,13 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from rdd.agents.origin import free_launchers
 
 PROJECT = Path(__file__).parents[2]
 SKILL = "src/rdd/agents/skills/rdd-commits/SKILL.md"
@@ -70,6 +73,24 @@ def test_an_installer_that_fails_is_quoted_and_can_be_tried_again(folder, source
     assert "still at" in folder.follow(refused).error["message"]
     uv.write("uv", f"#!/bin/sh\ncat '{newer}' >'{record}'")
     assert folder.follow(refused).outcome == "upgraded"
+
+
+def test_a_running_launcher_is_moved_aside_so_that_its_name_can_be_written(folder):
+    """Linux refuses to write to a running program, as Windows does."""
+    launcher = Path(shutil.copy(shutil.which("sleep"), folder.path / "sleep"))
+    content = launcher.read_bytes()
+    with subprocess.Popen([launcher, "60"]) as running:
+        try:
+            if sys.platform == "linux":
+                with pytest.raises(OSError, match="busy"):
+                    launcher.write_bytes(content)
+            free_launchers([launcher, folder.path / "missing"])
+            assert launcher.read_bytes() == content and os.access(launcher, os.X_OK)
+            launcher.write_bytes(b"newer")
+        finally:
+            running.kill()
+    free_launchers([launcher])
+    assert [path.read_bytes() for path in folder.path.iterdir()] == [b"newer", b"newer"]
 
 
 @pytest.mark.slow

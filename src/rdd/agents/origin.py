@@ -2,7 +2,10 @@
 
 import json
 import os
+import shutil
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +46,22 @@ class Origin(NamedTuple):
             "uv": [["uv", "pip", "install", "--python", sys.executable, *fresh, self.address]],
             "pip": [[*pip, *forced], [*pip, "install", self.address]],
         }[self.installer]
+
+
+def free_launchers(launchers: Iterable[Path]) -> None:
+    """Windows can rename a running program, but not replace it. So each moves aside, and a copy stands in.
+
+    What an earlier upgrade moved aside is deleted, unless an agent's `rdd mcp` still runs from it.
+    """
+    for launcher in {path.resolve() for path in launchers if path.is_file()}:
+        for earlier in launcher.parent.glob(f"{launcher.name}.old-*"):
+            with suppress(OSError):
+                earlier.unlink()
+        running = launcher.with_name(f"{launcher.name}.old-{os.urandom(4).hex()}")
+        fresh = launcher.with_name(f"{running.name}-copy")
+        shutil.copy2(launcher, fresh)
+        launcher.rename(running)
+        fresh.rename(launcher)
 
 
 def _code(package: Path) -> dict[Path, bytes]:

@@ -1,10 +1,13 @@
 """Update rdd through the installer and from the source that it came from, then sync."""
 
 import json
+import os
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable
 from enum import StrEnum
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -80,6 +83,9 @@ def _latest_commit(source: Origin) -> str | None:
 
 
 def _run_installer(source: Origin, on_step: OnStep) -> None:
+    if os.name == "nt":  # uv and pipx put a second launcher on the PATH, and that is the one that runs
+        folders = (Path(sysconfig.get_path("scripts")), Path(sys.argv[0]).parent)
+        origin.free_launchers(folder / "rdd.exe" for folder in folders)
     with tempfile.TemporaryDirectory() as nowhere:  # installers read settings from the folder they run in
         for step in source.steps():
             on_step(step)

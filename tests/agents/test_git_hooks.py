@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 import pytest
@@ -76,3 +77,77 @@ def test_hooks_shared_by_all_repositories_are_left_to_the_user_with_a_line_that_
     line = result.left[0]["reason"].rpartition(": ")[2]
     home.write("hooks/pre-commit", f"#!/bin/sh\n{line}\n").chmod(0o755)
     assert gate_spoke(commit(repo))
+
+
+BY_ITS_NAME = '#!/bin/sh\n. "$(dirname "$0")/words"\necho "$WORDS $(basename "$0")" >>ran\n'
+IN_PYTHON = (
+    "import os, sys, words\nopen('ran', 'a').write(f'{words.WORDS} {os.path.basename(sys.argv[0])}\\n')\n"
+)
+
+
+@pytest.mark.parametrize("kind", ["link", "hard link", "linked to", "python", "python behind sh"])
+def test_a_hook_that_goes_by_its_name_and_its_neighbours_runs_as_before(repo, kind):
+    hooks = repo.at(repo.path / ".git/hooks")
+    hooks.write("words", "WORDS=as\n")
+    hooks.write("words.py", "WORDS = 'as'\n")
+    repo.env["PYTHONDONTWRITEBYTECODE"] = "1"
+    first_lines = {
+        "python": f"#!{sys.executable}\n",
+        "python behind sh": f"#!/bin/sh\n'''exec' {sys.executable} \"$0\" \"$@\"\n' '''\n",
+    }
+    text = BY_ITS_NAME
+    if kind in first_lines:
+        text = f"{first_lines[kind]}import os, sys\nsys.path[0] = os.path.dirname(sys.argv[0])\n{IN_PYTHON}"
+    script = repo.write("scripts/hook" if kind.endswith("link") else ".git/hooks/pre-commit", text)
+    script.chmod(0o755)
+    if kind == "link":
+        (hooks.path / "pre-commit").symlink_to("../../scripts/hook")
+    elif kind == "hard link":
+        (hooks.path / "pre-commit").hardlink_to(script)
+    (hooks.path / "commit-msg").symlink_to("pre-commit")
+    repo.commit({".gitignore": "ran\n"})
+    once = repo.read("ran")
+    assert once == "as pre-commit\nas commit-msg\n"
+    before = picture(hooks)
+
+    repo.rdd(*INSTALL)
+    done = commit(repo)
+    assert done.returncode == 0 and gate_spoke(done), done
+    assert repo.read("ran") == once * 2
+    assert repo.rdd("sync", "--check").outcome == "up_to_date" and repo.git("status", "--porcelain") == ""
+    repo.rdd("uninstall", "--yes")
+    assert picture(hooks) == before and not (repo.path / ".git/hooks.before-rdd").exists()
+
+
+def test_what_the_user_adds_later_runs_too(repo, tmp_path):
+    (tmp_path / "bin/ln").symlink_to(shutil.which("ln"))
+    repo.write("run-parts", '#!/bin/sh\nfor part in "$0".d/*; do sh "$part"; done\n').chmod(0o755)
+    repo.commit()
+    hooks = repo.at(repo.path / ".git/hooks")
+    (hooks.path / "pre-commit").symlink_to("../../run-parts")
+    repo.rdd(*INSTALL)
+    hooks.write("pre-commit.d/lint", "echo a later part ran")
+    hooks.write("pre-commit", hooks.read("pre-commit") + "echo a later line ran\n")
+    said = commit(repo).stderr
+    assert "a later part ran" in said and "a later line ran" in said
+
+    hooks.write("pre-commit", "#!/bin/sh\necho another tool took over\n")
+    result = repo.rdd("sync")
+    assert "hooks.before-rdd/pre-commit" in result.left[0]["reason"]
+    (repo.path / ".git/hooks.before-rdd/pre-commit").unlink()
+    assert repo.follow(result).outcome == "synced"
+    assert "another tool took over" in commit(repo, "more.py").stderr
+
+
+def test_sync_gives_a_hook_that_the_first_release_renamed_its_name_back(repo):
+    hooks = repo.at(repo.path / ".git/hooks")
+    repo.rdd(*INSTALL)
+    begin, *_, end = [line for line in hooks.read("pre-commit").splitlines() if "rdd" in line]
+    calls_it = 'if [ -x "$0.before-rdd" ]; then exec "$0.before-rdd" "$@"; fi'
+    hooks.write("pre-commit", f"#!/bin/sh\n\n{begin}\n{calls_it}\n{end}\n")
+    hooks.write("pre-commit.before-rdd", '#!/bin/sh\necho "I am ${0##*/}."\n').chmod(0o755)
+    assert "I am pre-commit.before-rdd." in commit(repo).stderr
+    assert repo.rdd("sync").outcome == "synced"
+    assert "I am pre-commit." in commit(repo, "more.py").stderr
+    repo.rdd("uninstall", "--yes")
+    assert os.listdir(hooks.path) == ["pre-commit"] and "I am" in hooks.read("pre-commit")

@@ -50,7 +50,9 @@ def assert_all_reaches_the_model(repo, agents, name):
 @every_agent
 @pytest.mark.parametrize("scope", ["user", "project"])
 def test_instructions_skills_and_memory_reach_the_model_and_the_server_connects(repo, agents, name, scope):
-    repo.rdd("install", "--agent", name, "--scope", scope, "--persona", "mentor")
+    installed = repo.rdd("install", "--agent", name, "--scope", scope, "--persona", "mentor")
+    if (name, scope) == ("qwen", "project"):
+        assert repo.run(*installed.notes[0].partition(": ")[2].split()).returncode == 0
     assert_all_reaches_the_model(repo, agents, name)
 
 

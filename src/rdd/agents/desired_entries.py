@@ -88,9 +88,15 @@ def _gates(target: InstallTarget) -> Iterator[DesiredEntry]:
         hook = target.hooks_folder / gate
         may_be_committed = not hook.is_relative_to(target.root)
         program = launcher(InstallScope.PROJECT if may_be_committed else InstallScope.USER)
-        yield DesiredEntry(
-            target.name(hook), RegionKind.SCRIPT, git_hooks.script(gate, program), executable=True
-        )
+        script = git_hooks.script(hook, program, _has_earlier_hook(target, hook))
+        yield DesiredEntry(target.name(hook), RegionKind.SCRIPT, script, executable=True)
+
+
+def _has_earlier_hook(target: InstallTarget, hook: Path) -> bool:
+    """One that is set aside, or is about to be."""
+    with suppress(ValueError, OSError):  # the plan reports an unusable file
+        return bool(git_hooks.earlier_hook(hook)) or git_hooks.cannot_take_block(target, hook)
+    return False
 
 
 def _instructions(target: InstallTarget, choices: InstallChoices) -> Iterator[DesiredEntry]:

@@ -82,10 +82,11 @@ class Contents:
         else:
             self._drop_hook(keys)
 
-    def tidy(self) -> None:
+    def tidy(self, keep_file: bool = False) -> None:
         """Take away the scaffold that holds nothing any more, innermost first."""
+        kept = ("file", "root") if keep_file and "file" in self.scaffold else ()
         for piece in self.scaffold[::-1]:
-            if self._remove_if_empty(piece):
+            if piece not in kept and self._remove_if_empty(piece):
                 self.scaffold.remove(piece)
 
     def _put_key(self, keys: list[str], value: Any) -> None:

@@ -3,19 +3,21 @@
 import json
 import os
 import stat
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
 from rdd.agents.interface import InstallScope
 from rdd.agents.record import FORMAT, InstallRecord, Versioned
-from rdd.git.hooks import hooks_folder
+from rdd.git.hooks import hooks_folder, links_checked_out_as_files
 from rdd.git.repo import Repo
 from rdd.model.advice import Choice, Command, Refusal
 from rdd.support.database import newer_format
 from rdd.support.folders import config_folder, data_folder
 
 MOST_BYTES = 32 * 1024 * 1024
+_MOST_LINKS = 40  # in a row, as in Linux
 
 
 class InstallTarget:
@@ -73,7 +75,7 @@ class InstallTarget:
         path = self.root / name
         if self.is_git_hooks:  # a linked hook is set aside, never followed
             return Path(os.path.realpath(path.parent), path.name)
-        real = Path(os.path.realpath(path))
+        real = self._resolved(path)
         if self.is_project:  # anyone who can commit chooses where its links and its record point
             if not real.is_relative_to(self.root) or real == self.root:
                 raise ValueError("it leads out of the repository")
@@ -82,6 +84,26 @@ class InstallTarget:
         if real.parts[-2:] == (".codex", "config.toml"):
             raise ValueError("it leads to Codex's config.toml")
         return real
+
+    def is_link(self, name: str | Path) -> bool:
+        path = self.root / name
+        return path.is_symlink() or path in self._stand_ins_for_links
+
+    def _resolved(self, path: Path) -> Path:
+        """As `realpath`, but it also follows the files that stand for links."""
+        for _ in range(_MOST_LINKS):
+            path = Path(os.path.realpath(path))
+            link = next((part for part in (path, *path.parents) if part in self._stand_ins_for_links), None)
+            if not link:
+                return path
+            path = link.parent / os.fsdecode(link.read_bytes()) / path.relative_to(link)
+        raise ValueError("its links lead in a circle")
+
+    @cached_property
+    def _stand_ins_for_links(self) -> set[Path]:
+        if not self.repo:
+            return set()
+        return {Path(self.repo.root, path) for path in links_checked_out_as_files(self.repo)}
 
     def read(self, name: str | Path) -> str | None:
         """Any bytes survive the round trip through this text."""

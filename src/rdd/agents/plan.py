@@ -5,19 +5,23 @@ import json
 import os
 import stat
 from collections import defaultdict
+from collections.abc import Hashable
+from contextlib import suppress
 from enum import Enum, StrEnum, auto
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from rdd.agents import git_hooks
+from rdd.agents import blocks, git_hooks, sources
 from rdd.agents.desired_entries import DesiredEntry, desired_entries
 from rdd.agents.file_regions import ABSENT, Contents, RegionKind
 from rdd.agents.install_target import InstallTarget
 from rdd.agents.record import FileClaims, InstallChoices, InstallRecord, merged
 
 _HOOKS_ARE_ELSEWHERE = "core.hooksPath keeps the hooks outside this clone's own git folder"
+# In a file's scaffold: the user's link was there first, and rdd made the file that it leads to.
+_MADE_THROUGH_LINK = "linked"
 
 
 class WriteKind(StrEnum):
@@ -34,6 +38,7 @@ class FileWrite(Struct):
     executable: bool = False
     set_aside: bool = False  # a git hook that cannot take a block moves, and the new one calls it
     needs_backup: bool = True  # it holds something that rdd could not write again
+    in_place: bool = False  # it has hard links, which replacing it would cut
 
     @property
     def kind(self) -> WriteKind:
@@ -62,32 +67,20 @@ class _File(Struct):
     path: Path
     names: list[str] = []
     entries: dict[str, DesiredEntry] = {}  # by region
+    has_hard_links: bool = False
 
     @property
     def name(self) -> str:
         return self.names[0]
 
 
-class InstallPlan:
-    """The writes that lead from the `old` record to the `new` one, and what is `left` as it is."""
+class WritePlan:
+    """The `writes` to make, and what is `left` as it is."""
 
-    def __init__(
-        self, target: InstallTarget, old: InstallRecord, choices: InstallChoices, force: bool = False
-    ) -> None:
+    def __init__(self, target: InstallTarget) -> None:
         self.target = target
-        self.old = old
-        self.new = InstallRecord(choices=choices, folders=old.folders)
         self.writes: list[FileWrite] = []
         self.left: list[LeftAlone] = []
-        self._force = force
-        for file in self._files(list(desired_entries(target, choices))):
-            claims = merged(*map(old.claims_on, file.names))
-            try:
-                claims = self._revise(file, claims)
-            except (ValueError, OSError, RecursionError) as error:
-                self.leave_unusable(file.name, error)
-            if claims.regions:
-                self.new.files[file.name] = claims
 
     def leave_unusable(self, name: str, error: Exception) -> None:
         reason = getattr(error, "strerror", None) or str(error)
@@ -98,12 +91,33 @@ class InstallPlan:
     def describe(self, left: LeftAlone) -> str:
         return f"{self.target.shown(left.file)} is left as it is: {left.reason}"
 
+
+class InstallPlan(WritePlan):
+    """What leads from the `old` record to the `new` one."""
+
+    def __init__(
+        self, target: InstallTarget, old: InstallRecord, choices: InstallChoices, force: bool = False
+    ) -> None:
+        super().__init__(target)
+        self.old = old
+        self.new = InstallRecord(choices=choices, folders=old.folders)
+        self._force = force
+        self._originals = set() if target.is_git_hooks else sources.originals(target, old.choices, choices)
+        for file in self._files(list(desired_entries(target, choices))):
+            claims = merged(*map(old.claims_on, file.names))
+            try:
+                claims = self._revise(file, claims)
+            except (ValueError, OSError, RecursionError) as error:
+                self.leave_unusable(file.name, error)
+            if claims.regions:
+                self.new.files[file.name] = claims
+
     def _files(self, entries: list[DesiredEntry]) -> list[_File]:
         """Those that should hold something of rdd's, and those that did."""
         desired: dict[str, dict[str, DesiredEntry]] = defaultdict(dict)
         for entry in entries:
             desired[entry.file][str(entry.region)] = entry
-        files: dict[Path, _File] = {}
+        files: dict[Hashable, _File] = {}
         for name in dict.fromkeys([*desired, *self.old.files]):
             try:
                 path = self.target.real(name)
@@ -111,47 +125,86 @@ class InstallPlan:
                 if name in desired:
                     self.leave_unusable(name, error)
                 continue
-            file = files.setdefault(path, _File(path))
+            regions = [*desired.get(name, {}), *self.old.claims_on(name).regions]
+            is_shared = RegionKind.FILE not in regions and not self.target.is_git_hooks
+            inode = _hard_linked_inode(path) if is_shared else None
+            file = files.setdefault(inode or path, _File(path, has_hard_links=bool(inode)))
             file.names.append(name)
             file.entries |= desired.get(name, {})
+        for file in files.values():
+            file.names.sort(key=self._is_linked)  # the record takes the first: its own name, if it has one
         return list(files.values())
+
+    def _is_linked(self, name: str) -> bool:
+        """Whether the user linked this file, or the skill that it is part of. A folder above is no matter."""
+        within_skill = [folder for folder in Path(name).parents if "skills" in folder.parent.parts]
+        return self.target.is_link(name) or any(map(self.target.is_link, within_skill))
 
     def _revise(self, file: _File, claims: FileClaims) -> FileClaims:
         """Plan the write that one file needs, if any. Returns rdd's claims on it afterwards."""
-        is_git_hook = self.target.is_git_hooks
-        if is_git_hook and not self._may_touch_git_hook(file, claims):
+        if self.target.is_git_hooks and not self._may_touch_git_hook(file, claims):
             return claims
-        set_aside = is_git_hook and git_hooks.cannot_take_block(self.target, file.path)
+        if not self._originals.isdisjoint([file.path, *file.path.parents]):
+            self._leave_original(file)
+            return FileClaims()
+        set_aside = self.target.is_git_hooks and git_hooks.cannot_take_block(self.target, file.path)
         before = None if set_aside else self.target.read(file.name)
         seed = next((entry.seed for entry in file.entries.values()), {})
         contents = Contents(before, claims.scaffold, seed)
-
-        was_edited = False
-        regions = {}
-        for region in dict.fromkeys([*file.entries, *claims.regions]):
-            known = claims.regions.get(region, [])
-            was_edited |= _is_edited(contents.read(region), known)
-            if region not in file.entries:
-                self._empty(file, contents, region, known)
-                continue
-            digests = self._fill(file, contents, region, known)
-            if digests:
-                regions[region] = digests
-        contents.tidy()
+        was_edited = any(
+            _is_edited(contents.read(region), claims.regions.get(region, []))
+            for region in [*file.entries, *claims.regions]
+        )
+        has_users_link = self._note_link(file, contents)
+        regions = self._edit(file, contents, claims)
+        contents.tidy(keep_file=has_users_link)  # or the link would lead nowhere
 
         after = contents.text
-        if is_git_hook and after is not None and (set_aside or not file.entries):
-            git_hooks.require_nothing_aside(file.path)
+        if self.target.is_git_hooks:
+            self._require_room_for_git_hook(file, before, after, set_aside)
+        if after is None and before is not None and has_users_link and self._is_linked(file.name):
+            self._leave(file, "it is reached through a link of yours", WhyLeft.GIVEN_UP)
+            return FileClaims()
         executable = any(file.entries[region].executable for region in regions)
         if after != before or (executable and not os.access(file.path, os.X_OK)):
-            if before is not None and not file.path.stat().st_mode & stat.S_IWUSR:
-                raise ValueError("it is read-only")
+            if before is not None:
+                require_writable(file.path)
             is_shared_with_user = after is not None and RegionKind.FILE not in regions
-            needs_backup = was_edited or is_shared_with_user
-            self.writes.append(
-                FileWrite(file.name, file.path, before, after, executable, set_aside, needs_backup)
-            )
+            write = FileWrite(file.name, file.path, before, after, executable, set_aside)
+            write.needs_backup = was_edited or is_shared_with_user or has_users_link
+            write.in_place = file.has_hard_links
+            self.writes.append(write)
         return FileClaims(regions, contents.scaffold)
+
+    def _leave_original(self, file: _File) -> None:
+        now = Contents(self.target.read(file.name), [], {})
+        if any(now.read(region) != entry.value for region, entry in file.entries.items()):
+            self._leave(
+                file, "it leads to your own skills or persona, which rdd only reads", WhyLeft.USERS_OWN
+            )
+
+    def _note_link(self, file: _File, contents: Contents) -> bool:
+        """Returns whether the file is the user's to keep, because they have linked to it."""
+        if self.target.is_git_hooks or _MADE_THROUGH_LINK in contents.scaffold:
+            return False
+        if not (file.has_hard_links or any(map(self._is_linked, file.names))):
+            return False
+        if contents.text is None:
+            contents.scaffold.append(_MADE_THROUGH_LINK)
+            return False
+        return True
+
+    def _edit(self, file: _File, contents: Contents, claims: FileClaims) -> dict[str, list[str]]:
+        """Fill the desired regions and empty the others. Returns those that are rdd's, with their digests."""
+        regions = {}
+        for region in file.entries:
+            digests = self._fill(file, contents, region, claims.regions.get(region, []))
+            if digests:
+                regions[region] = digests
+        for region, known in claims.regions.items():
+            if region not in file.entries:
+                self._empty(file, contents, region, known)
+        return regions
 
     def _fill(self, file: _File, contents: Contents, region: str, known: list[str]) -> list[str]:
         """Bring one region up to date, unless it is the user's. Returns the digests that rdd then claims."""
@@ -191,8 +244,35 @@ class InstallPlan:
             self._leave(file, f"{_HOOKS_ARE_ELSEWHERE}, so add this line yourself: {line}", WhyLeft.USERS_OWN)
         return False
 
+    def _require_room_for_git_hook(
+        self, file: _File, before: str | None, after: str | None, set_aside: bool
+    ) -> None:
+        repo = self.target.repo
+        assert repo
+        if set_aside and file.path.parent in (Path(repo.root), Path(repo.common_dir)):
+            raise ValueError("it cannot take a block, and the hooks have no folder of their own")
+        if set_aside and not file.path.is_symlink() and self.target.is_link(file.path):
+            raise ValueError("git tracks it as a link")
+        is_new_script = before is not None and blocks.SCRIPT.read(before) is None
+        if after is not None and (set_aside or is_new_script or not file.entries):
+            git_hooks.require_nothing_aside(self.target, file.path)
+
     def _leave(self, file: _File, reason: str, why: WhyLeft) -> None:
         self.left.append(LeftAlone(file.name, reason, why))
+
+
+def require_writable(path: Path) -> None:
+    """By its mode: replacing a file would succeed even where the user has made it read-only."""
+    if not path.stat().st_mode & stat.S_IWUSR:
+        raise ValueError("it is read-only")
+
+
+def _hard_linked_inode(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        facts = path.stat()
+        if facts.st_nlink > 1 and stat.S_ISREG(facts.st_mode):
+            return facts.st_dev, facts.st_ino
+    return None
 
 
 def _may_change(region: str, now: Any, known: list[str]) -> bool:

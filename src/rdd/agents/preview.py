@@ -2,20 +2,23 @@
 
 import difflib
 
-from rdd.agents.plan import InstallPlan
+from rdd.agents.plan import FileWrite, WritePlan
 from rdd.support.secrets import redact
 from rdd.support.text import printable
 
 
-def diff(plan: InstallPlan) -> str:
+def diff(plan: WritePlan) -> str:
     """With one line of context, and redacted: these files hold other servers' keys."""
-    lines = []
-    for write in plan.writes:
-        name = plan.target.shown(write.file)
-        sides = [[] if text is None else text.splitlines() for text in (write.before, write.after)]
-        names = ["/dev/null" if text is None else name for text in (write.before, write.after)]
-        if "\0" in (write.before or "") + (write.after or ""):
-            lines.append(f"Binary files {names[0]} and {names[1]} differ")
-        else:
-            lines += difflib.unified_diff(sides[0], sides[1], names[0], names[1], n=1, lineterm="")
+    lines = [line for write in plan.writes for line in _diff_lines(write, plan.target.shown(write.file))]
     return redact("".join(f"{printable(line)}\n" for line in lines))
+
+
+def _diff_lines(write: FileWrite, name: str) -> list[str]:
+    old_name = "/dev/null" if write.before is None else name
+    new_name = "/dev/null" if write.after is None else name
+    before, after = write.before or "", write.after or ""
+    if "\0" in before or "\0" in after:
+        return [f"Binary files {old_name} and {new_name} differ"]
+    return list(
+        difflib.unified_diff(before.splitlines(), after.splitlines(), old_name, new_name, n=1, lineterm="")
+    )

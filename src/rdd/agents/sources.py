@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,6 +95,26 @@ def skills(target: InstallTarget) -> dict[str, SkillFile]:
     return files
 
 
+def originals(target: InstallTarget, *choices: InstallChoices) -> set[Path]:
+    """Where the user's skills and persona really are, behind any links. rdd only ever reads these."""
+    own = target.own_folder / "skills"
+    personas = (target.root / each.persona for each in choices if each.persona not in PERSONAS)
+    places = [own, *filter(os.path.isfile, personas)]
+    with suppress(OSError):
+        for skill in own.iterdir():
+            places.append(skill)
+            if not target.is_project:  # where links are refused anyway
+                places += _links_below(skill)
+    return {Path(os.path.realpath(place)) for place in places}
+
+
+def _links_below(skill: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(skill):
+        folders[:] = set(folders) - _CLUTTER
+        paths = (Path(parent, name) for name in folders + names)
+        yield from (path for path in paths if path.is_symlink())
+
+
 def _own_skill_paths(target: InstallTarget, own: Path) -> Iterator[Path]:
     if not _is_folder(target, own):
         return
@@ -106,6 +127,6 @@ def _own_skill_paths(target: InstallTarget, own: Path) -> Iterator[Path]:
 
 
 def _is_folder(target: InstallTarget, path: Path) -> bool:
-    if target.is_project and path.is_symlink():
+    if target.is_project and target.is_link(path):
         raise target.invalid_source(path, "a project's own files may not be links")
     return path.is_dir()

@@ -275,6 +275,7 @@ class Qwen(Agent):
         mcp=(".qwen/settings.json",),
         hooks=".qwen/settings.json",
     )
+    trust_note = "Qwen Code starts a project's MCP server once each person approves it: qwen mcp approve rdd"
     url_key = "httpUrl"
     write_tools = ("write_file", "edit", "notebook_edit")
     write_matcher = "^(write_file|edit|notebook_edit)$"

@@ -4,20 +4,20 @@ The record is written first, with both the old and the new claims. So wherever a
 each file is whole and the next run, or an uninstall, knows what is rdd's.
 """
 
+import errno
 import glob
 import json
 import os
 import shutil
-import time
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
 
-from rdd.agents import git_hooks
+from rdd.agents import backups, git_hooks
 from rdd.agents.install_target import InstallTarget
 from rdd.agents.interface import InstallScope
-from rdd.agents.plan import FileWrite, InstallPlan
+from rdd.agents.plan import FileWrite, InstallPlan, WritePlan
 from rdd.agents.record import InstallRecord, merged
 from rdd.support.folders import data_folder, write_atomically
 from rdd.support.lock import locked
@@ -30,36 +30,37 @@ def alone() -> AbstractContextManager[None]:
     return locked(os.path.join(data_folder(), "install.lock"))
 
 
-def new_backup_folder() -> Path:
-    """Numbered, so that the oldest sorts first whatever the clock said."""
-    backups = Path(data_folder(), "backups")
-    last = max((int(earlier.name[:6]) for earlier in backups.glob("[0-9]" * 6 + "-*")), default=0)
-    return backups / f"{last + 1:06}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-
-
 def apply(plan: InstallPlan, backup: Path) -> None:
-    """Make the writes. One that fails moves from `plan.writes` to `plan.left`, and the others go on."""
+    """Make the writes, and bring the record up to date."""
     target = plan.target
     in_between = _record_in_between(plan)
     if plan.writes:
         _save_record(target, in_between)
-    for write in plan.writes[:]:
-        try:
-            _write(target, write, backup)
-        except (OSError, ValueError) as error:
-            plan.writes.remove(write)
-            plan.leave_unusable(write.file, error)
-            if write.file in in_between.files:
-                plan.new.files[write.file] = in_between.files[write.file]
+    for failed in write_files(plan, backup):
+        if failed.file in in_between.files:
+            plan.new.files[failed.file] = in_between.files[failed.file]
     for name in [*in_between.files, target.name(target.record_file)]:
         with suppress(ValueError):
             _clear_up(target, target.real(name))
     innermost_first = reversed(in_between.folders)
     plan.new.folders = sorted(name for name in innermost_first if not _remove_if_empty(target, name))
     _save_record(target, plan.new)
+
+
+def write_files(plan: WritePlan, backup: Path) -> list[FileWrite]:
+    """One that fails moves from `plan.writes` to `plan.left`, and the others go on. Returns the failures."""
+    failures = []
+    for write in plan.writes[:]:
+        try:
+            _write(plan.target, write, backup)
+        except (OSError, ValueError) as error:
+            plan.writes.remove(write)
+            plan.leave_unusable(write.file, error)
+            failures.append(write)
     if backup.exists():
-        for outdated in sorted(set(backup.parent.iterdir()) - {backup})[: 1 - KEPT_BACKUPS]:
-            shutil.rmtree(outdated, ignore_errors=True)
+        for outdated in backups.newest_first()[KEPT_BACKUPS:]:
+            shutil.rmtree(outdated.folder, ignore_errors=True)
+    return failures
 
 
 def _record_in_between(plan: InstallPlan) -> InstallRecord:
@@ -78,20 +79,37 @@ def _record_in_between(plan: InstallPlan) -> InstallRecord:
 def _write(target: InstallTarget, write: FileWrite, backup: Path) -> None:
     path = write.path
     if write.set_aside:
-        os.rename(path, git_hooks.aside(path))
+        git_hooks.set_aside(path)
     elif target.read(write.file) != write.before:
         raise ValueError("another program changed it just now")
     if write.before is not None and write.needs_backup:
-        backup.mkdir(mode=0o700, parents=True, exist_ok=True)  # settings can hold keys
-        write_atomically(backup.joinpath(*path.parts[1:]), _bytes(write.before))
+        backups.keep(backup, path, _bytes(write.before))
     if write.after is None:
         path.unlink()
         return
-    write_atomically(path, _bytes(write.after))
+    if write.in_place:
+        _overwrite(path, _bytes(write.after))
+    else:
+        write_atomically(path, _bytes(write.after))
     if write.executable and not os.access(path, os.X_OK):
         path.chmod(path.stat().st_mode | 0o111)
     elif write.before is None and target.scope is InstallScope.USER and path.suffix == ".json":
         path.chmod(0o600)  # the agent may later keep keys in it
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """It grows first, so that a full disk stops the write before any of the old content is gone."""
+    with path.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            if file.write(content[size:]) < len(content[size:]):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        except OSError:
+            file.truncate(size)
+            raise
+        file.seek(0)
+        file.write(content[:size])
+        file.truncate(len(content))
 
 
 def _bytes(text: str) -> bytes:
@@ -103,11 +121,13 @@ def _clear_up(target: InstallTarget, path: Path) -> None:
     for draft in glob.glob(f"{glob.escape(str(path))}.rdd-{'[0-9a-f]' * 8}", include_hidden=True):
         os.unlink(draft)
     if target.is_git_hooks:
-        git_hooks.put_back(path)
+        git_hooks.settle(path)
 
 
 def _remove_if_empty(target: InstallTarget, folder: str) -> bool:
     """Returns whether rdd is done with the folder."""
+    if target.is_link(folder):  # the user has put a link in its place
+        return True
     try:
         target.real(folder).rmdir()
     except (FileNotFoundError, ValueError):

@@ -1,22 +1,22 @@
 """Set up the user's agents, keep them up to date, and take it all back."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 
-from rdd.agents import manual_steps, servers, sources, writer
+from rdd.agents import backups, manual_steps, servers, sources, writer
 from rdd.agents.install_target import InstallTarget, every_target
 from rdd.agents.interface import InstallScope
-from rdd.agents.plan import InstallPlan, WhyLeft
+from rdd.agents.plan import InstallPlan, WhyLeft, WritePlan
 from rdd.agents.record import Component, InstallChoices
 from rdd.agents.table import AGENTS
 from rdd.git.repo import find, find_if_any
 from rdd.model.advice import Again, Choice, Command, Refusal
 
-Confirm = Callable[[list[InstallPlan]], bool]  # shows the plans to a person, and says whether to go ahead
+Confirm = Callable[[Sequence[WritePlan]], bool]  # asks a person whether to go ahead
 
 
 class SetupOptions(Struct, kw_only=True):
@@ -50,6 +50,7 @@ class SetupOutcome(StrEnum):
     INSTALLED = "installed"
     SYNCED = "synced"
     UNINSTALLED = "uninstalled"
+    RESTORED = "restored"
     UNCHANGED = "unchanged"
     INCOMPLETE = "incomplete"  # a file could not be used, and the others are done
     DRY_RUN = "dry_run"
@@ -69,10 +70,11 @@ class Remedy(Struct):
 
 class SetupResult(Struct):
     outcome: SetupOutcome
-    plans: list[InstallPlan] = []
+    plans: Sequence[WritePlan] = ()
     backup: Path | None = None
     notes: list[str] = []  # steps that are left to the user
     server_commands: list[Choice] = []
+    choices: InstallChoices | None = None  # after an install for agents
 
 
 def install(options: SetupOptions, confirm: Confirm | None) -> SetupResult:
@@ -91,10 +93,11 @@ def install(options: SetupOptions, confirm: Confirm | None) -> SetupResult:
         return plans
 
     result = _carry_out(make_plans, SetupOutcome.INSTALLED, options.dry_run, confirm)
-    if result.outcome is not SetupOutcome.DECLINED and not options.only_git_hooks:
-        choices = result.plans[0].new.choices
-        result.notes += list(manual_steps.notes(target, choices))
-        result.server_commands = list(manual_steps.server_commands(target, choices))
+    for plan in result.plans:
+        if isinstance(plan, InstallPlan) and plan.target is target:
+            result.choices = plan.new.choices
+            result.notes += manual_steps.notes(target, result.choices)
+            result.server_commands += manual_steps.server_commands(target, result.choices)
     return result
 
 
@@ -134,11 +137,19 @@ def uninstall(options: SetupOptions, confirm: Confirm | None) -> SetupResult:
     return _carry_out(make_plans, SetupOutcome.UNINSTALLED, options.dry_run, confirm)
 
 
-def count_writes(plans: list[InstallPlan]) -> int:
+def count_writes(plans: Sequence[WritePlan]) -> int:
     return sum(len(plan.writes) for plan in plans)
 
 
-def remedy_for_pending(plans: list[InstallPlan], scope: InstallScope | None = None) -> Remedy:
+def result_of_writing(plans: Sequence[WritePlan], done: SetupOutcome, backup: Path) -> SetupResult:
+    if _leave(plans, WhyLeft.UNUSABLE):
+        done = SetupOutcome.INCOMPLETE
+    elif not count_writes(plans):
+        done = SetupOutcome.UNCHANGED
+    return SetupResult(done, plans, backup if backup.exists() else None)
+
+
+def remedy_for_pending(plans: Sequence[WritePlan], scope: InstallScope | None = None) -> Remedy:
     """How to bring about plans that were only looked at."""
     flags = ["--scope", scope] if scope else []
     remedy = Remedy(choices=_overwrite_offers(plans, Command("sync", *flags, "--force")))
@@ -151,7 +162,7 @@ def remedy_for_pending(plans: list[InstallPlan], scope: InstallScope | None = No
     return remedy
 
 
-def remedy_for_applied(plans: list[InstallPlan]) -> Remedy:
+def remedy_for_applied(plans: Sequence[WritePlan]) -> Remedy:
     """How to finish plans that were carried out."""
     offers = _overwrite_offers(plans, Again("--force"))
     if _leave(plans, WhyLeft.UNUSABLE):
@@ -159,13 +170,13 @@ def remedy_for_applied(plans: list[InstallPlan]) -> Remedy:
     return Remedy(choices=offers)
 
 
-def _overwrite_offers(plans: list[InstallPlan], command: Command) -> list[Choice]:
+def _overwrite_offers(plans: Sequence[WritePlan], command: Command) -> list[Choice]:
     if _leave(plans, WhyLeft.EDITED, WhyLeft.MAY_BE_TRACKED):
         return [Choice("Write over them, with a backup", command)]
     return []
 
 
-def _leave(plans: list[InstallPlan], *reasons: WhyLeft) -> bool:
+def _leave(plans: Sequence[WritePlan], *reasons: WhyLeft) -> bool:
     return any(left.why in reasons for plan in plans for left in plan.left)
 
 
@@ -178,16 +189,13 @@ def _carry_out(
     if confirm and count_writes(plans) and not confirm(plans):
         return SetupResult(SetupOutcome.DECLINED)
     with writer.alone():
-        backup = writer.new_backup_folder()
+        backup = backups.new_folder()
         plans = make_plans()  # again: an agent may have saved its settings in the meantime
         for plan in plans:
             writer.apply(plan, backup)
-    if _leave(plans, WhyLeft.UNUSABLE):
-        done = SetupOutcome.INCOMPLETE
-    elif not count_writes(plans):
-        done = SetupOutcome.UNCHANGED
-    notes = [note for plan in plans for note in manual_steps.notes_on_changes(plan)]
-    return SetupResult(done, plans, backup if backup.exists() else None, notes)
+    result = result_of_writing(plans, done, backup)
+    result.notes = [note for plan in plans for note in manual_steps.notes_on_changes(plan)]
+    return result
 
 
 def _install_target(options: SetupOptions) -> InstallTarget:

@@ -1,13 +1,16 @@
-"""`rdd install`, `rdd sync` and `rdd uninstall`"""
+"""`rdd install`, `rdd sync`, `rdd uninstall` and `rdd restore`"""
+
+from collections.abc import Sequence
 
 from rdd.agents.interface import InstallScope
-from rdd.agents.plan import InstallPlan
+from rdd.agents.plan import WritePlan
 from rdd.agents.record import Component
 from rdd.agents.table import AGENTS
 from rdd.app import install as app
 from rdd.app.install import SetupOptions, SetupOutcome
+from rdd.app.restore import RestoreOptions, list_backups, restore
 from rdd.cli import ask
-from rdd.cli.tree import Call, arg, command, flag
+from rdd.cli.tree import Call, TypedPath, arg, command, flag
 from rdd.model.advice import Again, Choice, Command, Refusal
 from rdd.model.reply import Reply
 from rdd.report import setup as report
@@ -63,8 +66,8 @@ def install(call: Call) -> Reply:
     asks = may_ask and (ask.at_terminal() or not app.says_where_to_install(options))
     result = app.install(options, _confirm if asks else None)
     reply = report.carried_out(result, "Installed", was_listed=asks)
-    if result.outcome is not SetupOutcome.DECLINED and not options.only_git_hooks:
-        choices = result.plans[0].new.choices
+    choices = result.choices
+    if choices is not None:
         reply.fields |= {"scope": call.scope, "agents": choices.agents, "persona": choices.persona}
         if not call.dry_run:
             reply.choices += result.server_commands
@@ -93,6 +96,25 @@ def uninstall(call: Call) -> Reply:
     return report.carried_out(result, "Uninstalled", was_listed=not call.yes)
 
 
+@command(
+    "restore",
+    arg("backup", nargs="?", metavar="BACKUP", help="its number in the list"),
+    arg("--file", action="append", type=TypedPath, metavar="PATH", help="only this file (repeatable)"),
+    _YES,
+    _DRY_RUN,
+)
+def restore_backup(call: Call) -> Reply:
+    """List the backups that install, sync and uninstall made, or put one back.
+
+    The files that it replaces are backed up first.
+    """
+    if call.backup is None:
+        return report.backup_list(list_backups())
+    options = RestoreOptions(backup=call.backup, files=call.file or [], dry_run=call.dry_run)
+    result = restore(options, None if call.yes else _confirm)
+    return report.carried_out(result, "Restored", was_listed=not call.yes)
+
+
 def _options(call: Call) -> SetupOptions:
     scope = InstallScope(call.scope) if call.scope else None
     return SetupOptions(cwd=call.cwd, scope=scope, dry_run=call.dry_run)
@@ -113,7 +135,7 @@ def _not_installed(call: Call) -> Reply:
     return reply
 
 
-def _confirm(plans: list[InstallPlan]) -> bool:
+def _confirm(plans: Sequence[WritePlan]) -> bool:
     files = count(app.count_writes(plans), "file")
     if not ask.at_terminal():
         message = f"This would change {files}, and there is no terminal to ask at."

@@ -21,6 +21,7 @@ GROUPS = {
     "install": ("agents", "Set up your coding agents"),
     "sync": ("agents", "Bring what was installed up to date"),
     "uninstall": ("agents", "Take back what was installed"),
+    "restore": ("agents", "List the set-up's backups, or put one back"),
     "doctor": ("doctor", "Try each part, and name a fix"),
     "upgrade": ("upgrade", "Update rdd itself, then sync"),
     "memory": ("memory", "Notes that all your agents share"),

@@ -23,3 +23,13 @@ def remote_commit(url: str, revision: str) -> str | None:
         raise failure(done.stderr.encode())
     commits = {name: commit for commit, name in map(str.split, done.stdout.splitlines())}
     return next((commits[name] for name in names if name in commits), None)
+
+
+def links_checked_out_as_files(repo: Repo) -> list[str]:
+    """Where it cannot make a link, as often on Windows, git writes a file that holds the link's target."""
+    if repo.ask("config", "--type=bool", "core.symlinks") != "false":
+        return []
+    rows = os.fsdecode(repo.git("ls-files", "--stage", "-z")).split("\0")
+    paths = [row.partition("\t")[2] for row in rows if row.startswith("120000 ")]
+    places = {path: os.path.join(repo.root, path) for path in paths}
+    return [path for path, place in places.items() if os.path.isfile(place) and not os.path.islink(place)]

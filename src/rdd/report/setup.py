@@ -1,9 +1,13 @@
-"""What `install`, `sync` and `uninstall` changed or would change, as a reply."""
+"""What `install`, `sync`, `uninstall` and `restore` changed or would change, as a reply."""
 
+from collections.abc import Sequence
+
+from rdd.agents.backups import Backup
 from rdd.agents.install_target import InstallTarget
-from rdd.agents.plan import InstallPlan, WriteKind
+from rdd.agents.plan import WriteKind, WritePlan
 from rdd.agents.preview import diff
 from rdd.app.install import Remedy, SetupOutcome, SetupResult, count_writes, remedy_for_applied
+from rdd.model.advice import Action, Choice
 from rdd.model.reply import Line, Reply
 from rdd.support.text import count
 
@@ -41,11 +45,35 @@ def checked(result: SetupResult, remedy: Remedy) -> Reply:
     return reply
 
 
+def backup_list(backups: list[Backup]) -> Reply:
+    shown = InstallTarget.for_user().shown
+    lines: list[Line] = []
+    rows = []
+    for backup in backups:
+        files = [shown(original) for original in backup.copies()]
+        lines += [[(str(backup.number), "bold"), f"  {backup.created}"], *(f"    {file}" for file in files)]
+        rows.append(
+            {"id": backup.number, "created": backup.created, "path": str(backup.folder), "files": files}
+        )
+    if not backups:
+        return Reply(
+            "listed",
+            ["There are no backups. One is made when rdd changes a file of yours."],
+            {"backups": rows},
+        )
+    newest = {"backup": str(backups[0].number)}
+    choices = [
+        Choice("See what the newest would change", Action("restore", newest, dry_run=True)),
+        Choice("Put the newest back", Action("restore", newest)),
+    ]
+    return Reply("listed", lines, {"backups": rows}, choices=choices)
+
+
 def declined() -> Reply:
     return Reply(SetupOutcome.DECLINED, ["Nothing was changed."])
 
 
-def write_lines(plans: list[InstallPlan]) -> list[Line]:
+def write_lines(plans: Sequence[WritePlan]) -> list[Line]:
     """One line a file, but one for all that happens to a folder of skills."""
     groups: dict[tuple[WriteKind, str], list[str]] = {}
     for plan in plans:

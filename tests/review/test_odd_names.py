@@ -27,6 +27,9 @@ def test_a_folder_branch_remote_tag_and_message_in_latin_1(folder, model, tmp_pa
     assert place.rdd("review", "validate", "--gate", "pre-pr").outcome == "covered"
     assert "caf\\xe9" in place.rdd_text("review", "log").stdout
     assert place.rdd("review", "show").outcome == "approved"
+    place.write("more.py", ORDINARY)
+    printed = folder.rdd_text("review", "status", "--cwd", place.path).stdout.split("Next: ")[1]
+    assert "approved" in folder.run("bash", "-c", printed).stdout
 
 
 def test_a_typed_path_starts_at_cwd(login, model):

@@ -90,3 +90,19 @@ def test_a_change_that_its_lines_do_not_show_is_not_low_risk(repo, model):
     shown = sections(model)
     assert "from plain to utf-16" in shown["recoded.py"]
     assert "bytes changed" in shown["rerun.ipynb"] and "bytes changed" in shown["swapped.py"]
+
+
+def test_a_receipt_moves_with_a_notebook_only_while_it_reads_the_same(repo, model):
+    def odd(last):
+        cell = {"cell_type": "code", "source": [], "notes": ["a\n", "b\n", "c\n", last]}
+        return json.dumps({"cells": [cell]}, indent=1)
+
+    title = notebook("rate = 1\n").replace("# Sales", "# Costs")
+    repo.commit({"sales.ipynb": notebook("rate = 1\n"), "odd.ipynb": odd("d")})
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.commit({"sales.ipynb": notebook("rate = 2\n"), "odd.ipynb": odd("unseen()")})
+    assert repo.rdd("review").outcome == "approved" and "unseen" not in model.prompts()[0]
+    repo.git("switch", "--quiet", "main")
+    repo.commit({"sales.ipynb": title, "odd.ipynb": odd("d").replace("notes", "source")})
+    repo.git("rebase", "--quiet", "main", "topic")
+    assert repo.rdd("review", "validate", "--gate", "pre-pr").uncovered == ["odd.ipynb"]

@@ -2,6 +2,7 @@
 
 from rdd.cli.scope import is_known_path, path_from_the_top, split_range
 from rdd.cli.tree import Call, wrong_usage
+from rdd.git.names import as_text
 from rdd.git.refs import USUAL_DEFAULTS
 from rdd.git.repo import Repo
 from rdd.model.advice import Command, Refusal
@@ -32,7 +33,7 @@ def with_their_flags(call: Call, name: str, words: list[str], bare: list[str]) -
         added = ["--range", "..".join(revisions), *added]
     elif revisions:
         added = [flags[revisions[0]], revisions[0], *added]
-    message = f"{bare[0]!r} is {_MEANINGS[flags[bare[0]]]}, and rdd {name} takes that after a flag."
+    message = f"{as_text(bare[0])} is {_MEANINGS[flags[bare[0]]]}, and rdd {name} takes that after a flag."
     return wrong_usage(message, Command(*name.split(), *_other_words(words, bare), *added))
 
 

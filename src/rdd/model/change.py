@@ -174,6 +174,20 @@ class FileChange:
     def forget(self, compute: Callable[["FileChange"], object]) -> None:
         self._derived.pop(compute, None)
 
+    def reads_like(self, replayed: "FileChange") -> bool:
+        """Whether the same edit of the bytes, made on another base, is still the edit that was read.
+
+        In a notebook it may not be: a line of output that nobody saw can land in a cell's source.
+        """
+        if self.unread != replayed.unread:
+            return False
+        if not self._new.converted_from and not replayed._new.converted_from:
+            return True
+        return all(
+            [line for _, line in self.changed(side)] == [line for _, line in replayed.changed(side)]
+            for side in ("old", "new")
+        )
+
     def lines(self, side: Side) -> list[str]:
         return self.new_lines if side == "new" else self.old_lines
 

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TextIO
 
 import msgspec
 
+from rdd.git.names import as_text
 from rdd.model.advice import Command
 from rdd.model.reply import Line, Reply, Span
 from rdd.support.text import printable
@@ -31,7 +32,15 @@ def prepare_streams() -> None:
 
 
 def quoted(argv: list[str]) -> str:
-    return subprocess.list2cmdline(argv) if os.name == "nt" else shlex.join(argv)
+    return subprocess.list2cmdline(argv) if os.name == "nt" else " ".join(map(_quoted_word, argv))
+
+
+def _quoted_word(word: str) -> str:
+    """A byte that is not UTF-8 cannot be printed, but a shell reads $'\\xe9' as that byte."""
+    if as_text(word) == word:
+        return shlex.quote(word)
+    escaped = word.replace("\\", "\\\\").replace("'", "\\'")
+    return f"$'{as_text(escaped)}'"
 
 
 def as_object(reply: Reply, speller: Speller) -> dict[str, Any]:

@@ -75,4 +75,5 @@ class ContentCache:
             return None
         oid = hashlib.new(self._object_format, b"blob %d\0%b" % (len(merged), merged)).hexdigest()
         self._contents[oid] = merged
-        return Version(after.path, after.mode if after.mode != before.mode else base.mode, oid)
+        moved = Version(after.path, after.mode if after.mode != before.mode else base.mode, oid)
+        return moved if self.file(edit).reads_like(self.file(Edit(base, moved))) else None

@@ -32,6 +32,16 @@ def test_a_folder_branch_remote_tag_and_message_in_latin_1(folder, model, tmp_pa
     assert "approved" in folder.run("bash", "-c", printed).stdout
 
 
+@pytest.mark.skipif(not CAFE, reason="other systems insist on Unicode names")
+def test_a_task_in_a_worktree_named_in_latin_1(repo, tmp_path):
+    contract = 'goal = "Shapes"\n[[phase]]\nname = "core"\npaths = ["*.py"]\nverify = ["true"]\n'
+    repo.commit({".rdd/tasks/shapes.toml": contract})
+    place = repo.at(tmp_path / CAFE)
+    repo.git("worktree", "add", "--quiet", "-b", CAFE, place.path)
+    assert place.rdd("task", "start", "shapes", "--trust", "--relayed").exit_code == 0
+    assert repo.rdd("task", "start", "shapes").outcome == "refused"  # the other worktree still holds the lane
+
+
 def test_a_typed_path_starts_at_cwd(login, model):
     outside = login.at(login.home)
     login.write("auth/trial.toml", '[[path]]\nmatch = ["**"]\nat_most = "medium"\n')

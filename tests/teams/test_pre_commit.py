@@ -57,6 +57,14 @@ def test_the_commit_hook_informs_and_a_strict_push_hook_is_a_wall(team):
     status, said = git("push", "origin", "topic")
     assert status == 0 and "✓ covered" in said, said
 
+    # pre-commit tells the hook of the first ref alone.
+    for branch, files in {"risky": {"risky.py": ORDINARY}, "docs": {"notes.md": "Notes.\n"}}.items():
+        author.git("checkout", "--quiet", "-b", branch, "main")
+        author.commit(files)
+    status, said = git("push", "origin", "docs", "risky")
+    assert "also holds risky, that is not covered" in said, said
+    author.git("checkout", "--quiet", "topic")
+
     # Receipts are no code: neither their first push nor a later one is judged, whatever HEAD holds.
     for name in ("first.py", "later.py"):
         author.commit({name: ORDINARY})

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 import msgspec
 from msgspec import Struct
 
+from rdd.git.names import for_git
 from rdd.git.repo import Repo
 from rdd.git.worktree import oid_of
 from rdd.model.advice import Action, Refusal
@@ -126,7 +127,9 @@ class Board:
         """Where a worktree is now; None if it is gone."""
         if worktree == self.here:
             return self.repo.root
-        git_dir = os.path.normpath(os.path.join(self.repo.common_dir, task.baselines[worktree].git_dir))
+        git_dir = os.path.normpath(
+            os.path.join(self.repo.common_dir, for_git(task.baselines[worktree].git_dir))
+        )
         if _token(git_dir) != worktree:
             return None
         if git_dir == self.repo.common_dir:
@@ -136,7 +139,7 @@ class Board:
         return os.path.dirname(link) if os.path.isfile(link) or locked else None
 
     def last_active(self, task: Task, worktree: str) -> float:
-        git_dir = os.path.join(self.repo.common_dir, task.baselines[worktree].git_dir)
+        git_dir = os.path.join(self.repo.common_dir, for_git(task.baselines[worktree].git_dir))
         signs = [os.path.join(git_dir, name) for name in (_TOKEN_FILE, "index", "logs/HEAD")]
         return max(map(os.path.getmtime, filter(os.path.exists, signs)), default=0)
 

@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from rdd.git import worktree
+from rdd.git.names import as_text
 from rdd.git.repo import Repo
 from rdd.git.worktree import Files, Tree, oid_of
 from rdd.model.change import SUBMODULE, SYMLINK
@@ -58,7 +59,7 @@ def set_start(board: Board, task: Task, files: Files, start: Tree) -> None:
     }
     board.keep_files(needed, lambda path: read_file(repo, path))
     baseline = task.baselines.setdefault(
-        board.here, Baseline(os.path.relpath(repo.git_dir, repo.common_dir), "", "", "")
+        board.here, Baseline(as_text(os.path.relpath(repo.git_dir, repo.common_dir)), "", "", "")
     )
     baseline.tree, baseline.head = board.keep_tree(start), files.head
     baseline.last_move = next(iter(worktree.reflog(repo)), "")

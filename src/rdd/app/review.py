@@ -98,6 +98,10 @@ def _run(change: FrozenChange, round: Round, options: ReviewOptions, observer: O
         from rdd.app.reviewing.policy_checks import run_policy_checks
 
         round.results.checks = run_policy_checks(change, round, options, observer)
+    if not round.reviewer.is_builtin and pending_jobs(round):
+        from rdd.app.reviewing.briefing import brief
+
+        brief(round, change, options.intent)
     needs_models = round.reviewer.is_run_by_rdd and bool(pending_jobs(round))
     save_round(round, change.store, change.cache, with_receipt=not needs_models, with_content=True)
     if needs_models:

@@ -1,12 +1,15 @@
 """The flags that the review commands share."""
 
 import argparse
+import sys
 
 from rdd import reviewers
 from rdd.app.reviewing.options import ReviewOptions, usual_model, usual_reviewer
 from rdd.cli import ask
 from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
+from rdd.model.change import Scope
+from rdd.model.readable import MOST_FILE_BYTES, readable
 from rdd.model.reviewer import BUILTIN
 
 
@@ -27,6 +30,8 @@ RUNNING = (
         choices=("granted", "declined", "relay"),
         help="answer ahead, or get the question to pass on",
     ),
+    arg("--intent", metavar="TEXT", help="what the change is for; reviewers check it against the code"),
+    arg("--intent-file", type=TypedPath, metavar="FILE", help="the same, from a file; - for stdin"),
     flag("--trust", "trust the policy's check commands, as they now read, in this clone"),
 )
 KEY = arg(
@@ -48,7 +53,21 @@ def options_of(call: Call) -> ReviewOptions:
         model=given.get("model") or usual_model(config, reviewer),
         timeout=given.get("timeout"),
         consent=given.get("consent"),
+        intent=_intent(given.get("intent"), given.get("intent_file")),
         trust=given.get("trust", False),
         at_terminal=ask.at_terminal(),
         folder=call.cwd,
     )
+
+
+def _intent(text: str | None, file_name: str | None) -> str | None:
+    if text is not None and file_name:
+        raise conflicting_flags("--intent", "--intent-file", "a change has one intent")
+    if not file_name:
+        return text and text.encode(errors="replace").decode()
+    if file_name == "-":
+        content = sys.stdin.buffer.read(MOST_FILE_BYTES)
+    else:
+        with open(file_name, "rb") as file:
+            content = file.read(MOST_FILE_BYTES)
+    return readable(content, "").text.replace("\r\n", "\n")

@@ -16,6 +16,9 @@ LONGEST_WAIT = 86_400
 Seconds = Annotated[float, Meta(gt=0, le=LONGEST_WAIT, description="a number of seconds, up to a day")]
 Runs = Annotated[int, Meta(ge=0, description="a whole number")]
 Characters = Annotated[int, Meta(ge=8_000, description="a whole number of characters, from 8000")]
+Looks = Annotated[int, Meta(ge=0, le=10, description="a whole number, up to 10")]
+AtOnce = Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")]
+Language = Annotated[str, Meta(pattern=r"^\S.{0,39}$", description="the name of a language, such as Spanish")]
 Address = Annotated[str, Meta(pattern="(?i)^https?://", description="an address with http:// or https://")]
 Variable = Annotated[str, Meta(pattern=r"^\w+$", description="the name of an environment variable")]
 
@@ -28,6 +31,9 @@ class Settings(Struct, frozen=True):
     question_timeout: Seconds = 120
     max_model_runs: Runs = 12  # a review that takes more needs a yes
     prompt_size: Characters = 200_000  # a longer change is split
+    max_looks: Looks = 2  # how often a reviewer may ask to see more code before it answers
+    parallel_runs: AtOnce = 5  # four lenses and a validator
+    language: Language | None = None  # of findings
     openai_base_url: Address | None = None  # OPENAI_BASE_URL comes first
     openai_key_variable: Variable = "OPENAI_API_KEY"  # the key itself is never stored
 

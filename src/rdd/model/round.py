@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from rdd.model.change import Edit, Scope
 from rdd.model.finding import Finding
+from rdd.model.look import Look
 from rdd.model.receipt import Dismissal, Receipt
 from rdd.model.reviewer import BUILTIN, ChosenReviewer
 from rdd.model.risk import Evidence, Level
@@ -57,6 +58,12 @@ class Briefing(Struct, frozen=True, kw_only=True):
 
     guidance: list[str] = []
     task: str | None = None
+    intent: str = ""  # what the author says that the change is for
+    messages: str = ""  # of its commits
+    notes: list[str] = []  # from memory, on the changed files
+    dismissed: list[str] = []  # where findings in those files were dismissed, and why
+    unlike_head: list[str] | None = None  # for `FrozenTree`, where the base is no lasting commit
+    has_context: bool = False  # in format 1 the parts were cut with no room for it
 
 
 class Inheritance(Struct, frozen=True, kw_only=True):
@@ -111,6 +118,8 @@ class JobResult(Struct, omit_defaults=True):
     findings: list[Finding] = []
     verdicts: dict[str, tuple[str, str]] = {}  # by finding id: the verdict and its reason
     shown: list[Shown] | None = None  # what its prompt held; format 1 did not record that
+    security: Finding | None = None  # where a sole lens saw the change alter a protection
+    together: bool = False  # one reader answered all the lenses at once
 
 
 class CheckResult(Struct, frozen=True):
@@ -126,6 +135,7 @@ class Results(Struct, kw_only=True):
     """What has come back so far: from models, from the policy's checks and from people."""
 
     by_job: dict[str, JobResult] = field(default_factory=dict, name="results")
+    looks: dict[str, list[list[Look]]] = {}  # by job: what it asked to see, each time that it asked
     checks: list[CheckResult] = []
     consented: bool = False
     dismissals: dict[str, Dismissal] = {}

@@ -158,6 +158,7 @@ def _take_over(round: Round, stored: Round) -> None:
     elif not stored.results.by_job:  # no model has run, so its row is used again
         round.serial, round.receipt = stored.serial, stored.receipt
         round.results.consented, round.results.checks = stored.results.consented, stored.results.checks
+        round.results.looks = stored.results.looks
         inherited = round.plan.inherited
         if not inherited.parent:
             round.id = stored.id

@@ -181,6 +181,12 @@ class Store:
         rows = self._rows(f"SELECT id, body FROM dismissals WHERE id {_AMONG}", ids) if ids else []
         return {id: decode(body, Dismissal) for id, body in rows}
 
+    def dismissals_in(self, paths: list[str], most: int) -> list[Dismissal]:
+        """The newest first."""
+        path = "json_extract(CAST(body AS TEXT), '$.path')"
+        query = f"SELECT body FROM dismissals WHERE {path} {_AMONG} ORDER BY rowid DESC LIMIT ?"
+        return [decode(body, Dismissal) for (body,) in self._rows(query, paths, most)]
+
     @contextmanager
     def write(self) -> Iterator["Writer"]:
         """The switch is read last, inside the transaction, so nothing lands once review is switched off."""

@@ -17,6 +17,7 @@ class ReviewOptions(Struct, frozen=True, kw_only=True):
     model: str | None = None
     timeout: float | None = None
     consent: Literal["granted", "declined", "relay"] | None = None
+    intent: str | None = None  # what the change is for, in its author's words
     trust: bool = False  # the policy's check commands
     at_terminal: bool = False  # a person can be asked
     folder: str | None = None  # where a relative `command:` is looked for

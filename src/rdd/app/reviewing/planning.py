@@ -2,18 +2,13 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from rdd import tasks
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.options import ReviewOptions, chosen_reviewer
 from rdd.app.reviewing.round_store import refresh_dismissals
-from rdd.app.reviewing.rules import load_guidance
 from rdd.model.reviewer import HOST, ChosenReviewer
-from rdd.model.round import Briefing, Round
+from rdd.model.round import Round
 from rdd.review.coverage import Coverage, Standard, accepts, cover
-from rdd.review.findings import reading_jobs
 from rdd.review.jobs import pending_jobs
 from rdd.review.planner import History, Planner
 
@@ -34,9 +29,6 @@ def plan_round(change: FrozenChange, named: str | None, options: ReviewOptions) 
     if not round:
         return Planned(None, history.coverage)
     refresh_dismissals(round, change.store)
-    is_new = round is not history.same_content
-    if is_new and not reviewer.is_builtin and reading_jobs(round.plan):
-        round.plan = replace(round.plan, briefing=_briefing(change))
     if pending_jobs(round):
         if not named and _was_begun_by_host(round, change):  # it stays there, which sends code nowhere
             return plan_round(change, HOST.name, options)
@@ -69,12 +61,3 @@ def _coverage(change: FrozenChange, reviewer: ChosenReviewer) -> Coverage:
         needs_model=not reviewer.is_builtin, reviewers=accepted if can_satisfy_strict else None
     )
     return cover(change.edits, [change.store], change.cache, standard)
-
-
-def _briefing(change: FrozenChange) -> Briefing:
-    guidance = load_guidance(change.snapshot, change.frozen, change.policy)
-    if not tasks.is_active(change.repo):
-        return Briefing(guidance=guidance)
-    from rdd.tasks.guard import brief
-
-    return Briefing(guidance=guidance, task=brief(change.repo))

@@ -27,6 +27,7 @@ def save_round(
         stored = store.round_numbered(round.serial) if round.serial else None
         if stored:  # another process may have submitted a result, or abandoned the review
             round.results.by_job = stored.results.by_job | round.results.by_job
+            round.results.looks = stored.results.looks | round.results.looks
             round.is_abandoned = stored.is_abandoned
         refresh_dismissals(round, store)
         writer.put_round(round, blocked=is_answered(round) and bool(open_blockers(round)))

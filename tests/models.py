@@ -38,7 +38,10 @@ class Model:
         self.script()
 
     def script(self, **replies):
-        """By lens or role: a reply, or a verdict. `fail` and `wait` list those that do that."""
+        """By lens or role: a reply, or a verdict. `fail` and `wait` list those that do that.
+
+        `looks` gives, by lens or role, the lists of looks to send before the reply.
+        """
         (self.folder / "script.json").write_text(json.dumps(replies))
 
     def finds(self, *findings, **others):

@@ -38,7 +38,10 @@ def bugs(signs):
 
 
 reply = script.get(lens) or script.get(role)
-if role == "lens" and reply is None:
+looks_left = script.get("looks", {}).get(lens or role, [])[prompt.count("WHAT YOU ASKED TO SEE") :]
+if looks_left:
+    reply = {"look": looks_left[0]}
+elif role == "lens" and reply is None:
     first = lens == "risk" or "You are the only reviewer" in prompt
     reply = {"inspected": True, "summary": "Read it.", "findings": list(bugs("+")) if first else []}
 elif role != "lens" and reply in (None, "stands", "refuted", "unsure", "fixed", "open"):

@@ -99,7 +99,6 @@ def test_the_refuter_gets_the_code_outside_the_hunk(repo, model):
     repo.write("auth/login.py", before + LOGIN + "stretch_key(SALT_ROUNDS)\n")
     model.finds(blocker("stretch_key(SALT_ROUNDS)", claim="SALT_ROUNDS and stretch_key are undefined."))
     repo.rdd("review")
-    assert "SALT_ROUNDS = 12" not in model.prompts()[0]
     assert all(code in model.prompts("refuter")[0] for code in ("SALT_ROUNDS = 12", "def stretch_key"))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rdd.app.reviewing.job_prompts import JobPrompts, Question
+from rdd.app.reviewing.job_prompts import JobPrompts, Question, record
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
 from rdd.app.reviewing.round_store import save_round
@@ -44,16 +44,16 @@ class Context(NamedTuple):
 
 class Submission(NamedTuple):
     job: Job
-    result: JobResult
+    result: JobResult | replies.LookReply
     status: ReviewStatus
 
 
-def context(repo: Repo, which: WhichJob) -> Context:
+def context(repo: Repo, which: WhichJob, options: ReviewOptions) -> Context:
     Switch(repo).require_on()
     with Store(repo) as store:
         round = round_under_way(store, which.review)
         job = _find_job(round, which)
-        question = JobPrompts(round, stored_content(store), repo).question(job)
+        question = JobPrompts(round, stored_content(store), repo, options.settings).question(job)
     if job.name in round.results.by_job:
         return Context(round, question, next_host_step(round))
     return Context(round, question, WayOn("results", job_command("submit", round, job)))
@@ -66,7 +66,7 @@ def submit(repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: 
         round = round_under_way(store, which.review)
         job = _find_job(round, which)
         cache = stored_content(store)
-        prompts = JobPrompts(round, cache, repo)
+        prompts = JobPrompts(round, cache, repo, options.settings)
         try:
             result = prompts.admit(prompts.question(job), read_reply(), HOST)
         except replies.Unreadable as problem:
@@ -74,15 +74,18 @@ def submit(repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: 
             message = f"The reply cannot be used: {problem}. Send one in this form:\n{form}"
             raise Refusal("reply_unreadable", message, needs="results") from None
         earlier = round.results.by_job.get(job.name)
-        if earlier:  # a second try can add findings, and never drop one
+        if earlier and isinstance(result, JobResult):  # a second try can add findings, and never drop one
             by_id = {found.id: found for found in (*result.findings, *earlier.findings)}
             result.findings = list(by_id.values())
-        round.results.by_job[job.name] = result
+            result.security = result.security or earlier.security
+        record(round, job, result)
         round.reviewer = HOST
         save_round(round, store, cache)
     outcome = Outcome.AWAITING_RESULTS  # until `finalize`
-    status = ReviewStatus(outcome=outcome, round=round, way_on=way_on(round, outcome, options))
-    return Submission(job, result, status)
+    onward = way_on(round, outcome, options)
+    if isinstance(result, replies.LookReply):
+        onward = onward._replace(next=job_command("context", round, job))
+    return Submission(job, result, ReviewStatus(outcome=outcome, round=round, way_on=onward))
 
 
 def finalize(repo: Repo, review_id: str | None, options: ReviewOptions) -> ReviewStatus:

@@ -122,7 +122,7 @@ def _status(
 ) -> ReviewStatus:
     round = planned.round or covered_round(change.record, planned.coverage, change.cache)
     outcome = outcome_of(round, consent)
-    question = "" if consent is Consent.GIVEN else cost_notice(round)
+    question = "" if consent is Consent.GIVEN else cost_notice(round, options)
     if outcome is Outcome.AWAITING_CONSENT:
         question += " Go ahead?"
     status = ReviewStatus(

@@ -27,7 +27,7 @@ WHICH_JOB = (
 @command("review context", *WHICH_JOB)
 def context(call: Call) -> Reply:
     """Print the prompt for one lens, the refuter or the validator."""
-    round, question, way_on = app.context(call.repo, _which_job(call))
+    round, question, way_on = app.context(call.repo, _which_job(call), options_of(call))
     request = question.request
     asked = question.job._asdict() | {"finding_ids": request.finding_ids, "prompt": request.prompt}
     reply = Reply(Outcome.AWAITING_RESULTS, fields=round_fields(round) | asked, document=request.prompt)
@@ -44,6 +44,9 @@ def submit(call: Call) -> Reply:
     options = options_of(call)
     job, result, status = app.submit(call.repo, _which_job(call), lambda: _read(call.input), options)
     reply = status_reply(status, options)
+    if isinstance(result, replies.LookReply):
+        reply.lines = [f"Took the {job.title} reviewer's look. Its next prompt holds that code."]
+        return reply
     placed = sum(found.state != "unanchored" for found in result.findings)
     said = f": {count(placed, 'finding')}, and {len(result.findings) - placed} unanchored" if job.lens else ""
     reply.lines = [f"Took the {job.title} reply{said}.", reply.lines[-1]]

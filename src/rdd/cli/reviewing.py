@@ -8,7 +8,6 @@ from rdd.app.reviewing.options import ReviewOptions, usual_model, usual_reviewer
 from rdd.cli import ask
 from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
-from rdd.model.change import Scope
 from rdd.model.readable import MOST_FILE_BYTES, readable
 from rdd.model.reviewer import BUILTIN
 

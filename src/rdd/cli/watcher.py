@@ -14,6 +14,8 @@ from rdd.report.review import heading
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count
 
+_LOOKED = "asked to see more code"
+
 
 class Watcher:
     def __init__(self, as_json: bool) -> None:
@@ -69,6 +71,9 @@ class _Lines:
     def started(self, job: Job) -> None:
         self._tell(f"  {_title(self._round, job)}: reading")
 
+    def looked(self, job: Job) -> None:
+        self._tell(f"  {_title(self._round, job)}: {_LOOKED}")
+
     def finished(self, job: Job, findings: int | None) -> None:
         self._tell(f"  {_title(self._round, job)}: {_ending(job, findings)}")
 
@@ -89,7 +94,11 @@ class _Spinners:
         self._rows: dict[Job, progress.TaskID] = {}
 
     def started(self, job: Job) -> None:
-        self._rows[job] = self.display.add_task(_title(self._round, job), total=1, state="")
+        if job not in self._rows:
+            self._rows[job] = self.display.add_task(_title(self._round, job), total=1, state="")
+
+    def looked(self, job: Job) -> None:
+        self.display.update(self._rows[job], state=_LOOKED)
 
     def finished(self, job: Job, findings: int | None) -> None:
         self.display.update(self._rows[job], completed=1, state=_ending(job, findings))

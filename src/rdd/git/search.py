@@ -16,12 +16,6 @@ def used_outside(repo: Repo, names: set[str], paths: set[str]) -> set[str]:
     return {text for path, _, text in rows if path not in paths}
 
 
-def mentions(repo: Repo, commit: str, names: set[str]) -> list[tuple[str, str, str]]:
-    """Path, line number and text of the first few lines of each file that mention one of `names`."""
-    rows = _grep(repo, set(sorted(names)[:_MOST_NAMES]), "--max-count=4", commit, "--")
-    return [(path.removeprefix(f"{commit}:"), number, text) for path, number, text in rows]
-
-
 def _grep(repo: Repo, names: set[str], *words: str) -> list[tuple[str, str, str]]:
     if not names:
         return []

@@ -4,7 +4,7 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,10 +13,11 @@ from msgspec.structs import replace
 
 from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
-from rdd.support.secrets import redact
+from rdd.model.readable import Form
+from rdd.support.secrets import has_mark, redact, without_marks
 
 if TYPE_CHECKING:
-    from rdd.reviewers.replies import Claim
+    from rdd.reviewers.replies import Claim, SecurityNote
 
 _NEARBY = 3  # lines by which a citation may miss, where its quote stands more than once
 _MOST_WORDS = 4000
@@ -33,7 +34,7 @@ def _hash(*parts: object) -> str:
 
 def tidy(words: str) -> str:
     """A model's words, fit to keep."""
-    return redact(words)[:_MOST_WORDS]
+    return redact(without_marks(words))[:_MOST_WORDS]
 
 
 class Page:
@@ -45,7 +46,7 @@ class Page:
     @cached_property
     def _shown(self) -> tuple[str, list[int]]:
         text = self.file.new_text if self.side == "new" else self.file.old_text
-        lines = [" ".join([*line.split(), ""]) for line in lines_of(redact(text))]
+        lines = [" ".join([*line.split(), ""]) for line in lines_of(without_marks(redact(text)))]
         return "".join(lines), list(accumulate(map(len, lines), initial=0))
 
     @cached_property
@@ -61,7 +62,7 @@ class Page:
 
     def find(self, quote: str) -> list["Place"]:
         text, starts = self._shown
-        wanted = " ".join(quote.split())
+        wanted = " ".join(without_marks(quote).split())
         places: list[Place] = []
         at = text.find(wanted) if wanted else -1
         while at >= 0:
@@ -82,9 +83,12 @@ class Place(NamedTuple):
 
 
 class Code:
-    """The files that findings can be about."""
+    """The files that findings can be about. `unchanged` gives any other file of the frozen tree, by path."""
 
-    def __init__(self, files: Iterable[FileChange]) -> None:
+    def __init__(
+        self, files: Iterable[FileChange], unchanged: Callable[[str], FileChange | None] = lambda path: None
+    ) -> None:
+        self._unchanged = unchanged
         self._pages: dict[str, list[Page]] = {}
         for file in files:
             self._pages.setdefault(file.path, []).extend([Page(file, "new"), Page(file, "old")])
@@ -92,22 +96,36 @@ class Code:
     def admit(self, claims: Sequence["Claim"], source: str) -> list[Finding]:
         admitted = []
         for claim in dict.fromkeys(claims):
-            words = {"quote": tidy(claim.quote), "claim": tidy(claim.claim), "fix": tidy(claim.fix)}
             found = Finding(
                 path=tidy(claim.path),
                 line=claim.line,
                 side=claim.side,
                 severity=claim.severity,
                 source=source,
-                quote=words["quote"],
-                claim=words["claim"],
-                fix=words["fix"],
+                quote=tidy(claim.quote),
+                claim=tidy(claim.claim),
+                fix=tidy(claim.fix),
             )
-            if place := self._place(claim):
-                admitted.append(_anchored(found, place))
+            place = self._place(claim)
+            if place:
+                admitted.append(replace(_anchored(found, place), replacement=_replacement(claim, place)))
             else:
                 admitted.append(replace(found, state="unanchored", id=_hash(found.path, found.claim)[:8]))
         return _told_apart(admitted)
+
+    def admit_security(self, note: "SecurityNote", source: str) -> Finding | None:
+        """None unless its quote is on a changed line."""
+        pages = [*self._cited(note.path), *self._all_pages]
+        places = (place for quote in _spellings(note.quote) for page in pages for place in page.find(quote))
+        place = next((place for place in places if place.is_changed), None)
+        if not place:
+            return None
+        line = min(place.page.changed.intersection(range(place.first, place.last + 1)))
+        reason = tidy(note.reason) or "It alters a protection."
+        found = Finding(
+            path="", line=line, quote=tidy(note.quote), severity="warning", claim=reason, source=source
+        )
+        return _anchored(found, place._replace(first=line))
 
     def identify(self, builtin: Sequence[Finding]) -> list[Finding]:
         """Give the built-in checks' findings their ids. They know their own lines."""
@@ -134,27 +152,75 @@ class Code:
             page.side == found.side and found.line in page.changed for page in self._pages.get(found.path, [])
         )
 
+    @property
+    def _all_pages(self) -> list[Page]:
+        return [page for pages in self._pages.values() for page in pages]
+
+    def _cited(self, cited: str) -> list[Page]:
+        """The pages of the changed file that a reviewer means by that path."""
+        names = _names_for(cited)
+        for name in names:
+            if name in self._pages:
+                return self._pages[name]
+        return [page for page in self._all_pages if page.file.path.endswith(f"/{names[1]}")]
+
+    def _cited_unchanged(self, cited: str) -> list[Page]:
+        for name in dict.fromkeys(_names_for(cited)):
+            if name in self._pages:
+                break
+            file = self._unchanged(name)
+            if file:
+                return [Page(file, "new")]
+        return []
+
     def _place(self, claim: "Claim") -> Place | None:
-        path = claim.path.strip("\"'`").replace("\\", "/").removeprefix("./")
-        named = [claim.path, path, *([path[2:]] if path[:2] in ("a/", "b/") else [])]
-        cited = next((self._pages[name] for name in named if name in self._pages), None) or [
-            page for known, pages in self._pages.items() if known.endswith(f"/{path}") for page in pages
-        ]
-        everywhere = [page for pages in self._pages.values() for page in pages]
-        lines = [line for line in claim.quote.strip("`").split("\n") if line.strip(" .…")]
-        bare = [re.sub(_GUTTER, "", line) for line in lines]
-        quotes = list(dict.fromkeys([claim.quote, "\n".join(lines), "\n".join(bare)]))
+        quotes = _spellings(claim.quote)
+        for cited in (self._cited_unchanged(claim.path), self._cited(claim.path)):
+            for quote in quotes:
+                places = _find(quote, cited)
+                if places:
+                    return _choose(places, claim)
+            # A quote may skip lines, or mix removed and added ones. Then each of its lines must stand there.
+            each = [_find(line, cited) for line in _bare_lines(claim.quote)[:50] if line.strip()]
+            if each and all(each):
+                return next(filter(None, (_choose(places, claim) for places in each)), None)
         for quote in quotes:
-            if places := [place for page in cited for place in page.find(quote)]:
-                return _choose(places, claim)
-        # A quote may skip lines, or mix removed and added ones. Then each of its lines must stand there.
-        each = [[place for page in cited for place in page.find(line)] for line in bare[:50] if line.strip()]
-        if each and all(each):
-            return next(filter(None, (_choose(places, claim) for places in each)), None)
-        for quote in quotes:
-            if places := [place for page in everywhere for place in page.find(quote)]:
+            places = _find(quote, self._all_pages)
+            if places:
                 return _choose(places, None)
         return None
+
+
+def _find(quote: str, pages: list[Page]) -> list[Place]:
+    return [place for page in pages for place in page.find(quote)]
+
+
+def _names_for(cited: str) -> list[str]:
+    """The path as it was cited, then tidied, then with no diff's prefix."""
+    path = cited.strip("\"'`").replace("\\", "/").removeprefix("./")
+    return [cited, path, path[2:]] if path[:2] in ("a/", "b/") else [cited, path]
+
+
+def _spellings(quote: str) -> list[str]:
+    """The quote as it was given, then with no backticks and dots around it, then with no line numbers."""
+    return list(dict.fromkeys([quote, "\n".join(_code_lines(quote)), "\n".join(_bare_lines(quote))]))
+
+
+def _code_lines(quote: str) -> list[str]:
+    return [line for line in quote.strip("`").split("\n") if line.strip(" .…")]
+
+
+def _bare_lines(quote: str) -> list[str]:
+    return [re.sub(_GUTTER, "", line) for line in _code_lines(quote)]
+
+
+def _replacement(claim: "Claim", place: Place) -> str | None:
+    """None where it could not go into the file as it is: a mark would overwrite the secret that it hides."""
+    text = claim.replacement
+    if text is None or place.page.side != "new" or place.page.file.form != Form.PLAIN:
+        return None
+    is_kept_whole = tidy(text) == text and tidy(claim.quote) == claim.quote
+    return text if is_kept_whole and not has_mark(text + claim.quote) else None
 
 
 def _choose(places: list[Place], claim: "Claim | None") -> Place | None:

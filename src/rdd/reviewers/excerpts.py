@@ -2,20 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from rdd.model.change import SYMLINK, FileChange, Side, lines_of
 from rdd.model.readable import Form
 from rdd.model.round import Shown
-from rdd.risk import is_lock_file
-from rdd.support.secrets import redact
+from rdd.risk import is_real_lock_file
+from rdd.support.secrets import redact_apart
 
 _WHOLE_FILE_LINES = 300
 _CONTEXT_LINES = 30
 _HEAD_LINES = 25  # imports say what the names below mean
 _MOST_ROW = 3000
 _ROOM_FOR_INSTRUCTIONS = 24_000
+_SHARE_OF_THE_DIFF = 0.75  # the rest is for whole functions, related code and looks
+_GAP = "      ...\n"
 _UNREAD = {
     "binary": "a binary file, not shown",
     "too_large": "over 2 MiB, not shown",
@@ -35,25 +37,53 @@ class Row(NamedTuple):
     completes: tuple[Side, int] | None = None  # the changed line that this row is the end of
 
 
-class Part(NamedTuple):
+class Part:
     """As much of the change as fits one prompt."""
 
-    text: str
-    shown: list[Shown]  # a receipt rests on this, so it is taken from the very rows that make up `text`
+    def __init__(self, rows_by_file: dict[FileChange, list[Row]], summed_up: set[FileChange]) -> None:
+        self.rows_by_file, self.summed_up = rows_by_file, summed_up
+        self.text = "".join(row.text for rows in rows_by_file.values() for row in rows)
+        # A receipt rests on this, so it is taken from the very rows that make up `text`.
+        self.shown = [_shown(file, rows, file in summed_up) for file, rows in rows_by_file.items()]
+
+    @property
+    def files_in_lines(self) -> list[FileChange]:
+        return [file for file in self.rows_by_file if file not in self.summed_up]
+
+    @property
+    def cut_files(self) -> set[FileChange]:
+        """Those that have changed lines in another part."""
+        return {
+            file
+            for file in self.files_in_lines
+            if sum(bool(row.completes) for row in self.rows_by_file[file]) < file.changed_lines
+        }
 
 
-def room(prompt_size: int) -> int:
-    return max(prompt_size - _ROOM_FOR_INSTRUCTIONS, prompt_size // 2)
+def _room(prompt_size: int, leaves_room: bool) -> int:
+    after_instructions = max(prompt_size - _ROOM_FOR_INSTRUCTIONS, prompt_size // 2)
+    return int(after_instructions * _SHARE_OF_THE_DIFF) if leaves_room else after_instructions
 
 
-def parts(files: Iterable[FileChange], prompt_size: int) -> list[Part]:
-    """Every row is in exactly one part. A file is cut only if it is too long for a part of its own."""
-    most = room(prompt_size)
+def parts(
+    files: Iterable[FileChange], prompt_size: int, generated: Collection[str] = (), leaves_room: bool = True
+) -> list[Part]:
+    """Every row is in exactly one part. A file is cut only if it is too long for a part of its own.
+
+    The hunks have fixed margins here, so the split needs no parser, and is the same in every process.
+    """
+    most = _room(prompt_size, leaves_room)
+    generated_paths = set(generated)
     filled: list[dict[FileChange, list[Row]]] = [{}]
+    summed_up = set()
     used = 0
     for file in files:
-        title, rows = Row(heading(file)), list(_rows(file))
-        size = sum(len(row.text) for row in (title, *rows))
+        title = Row(heading(file))
+        summary = _summary(file, file.path in generated_paths)
+        if summary:
+            summed_up.add(file)
+        rows = [Row(summary)] if summary else list(_rows(file, _with_margins(file)))
+        size = _size([title, *rows])
         if used and used + size > most >= size:
             filled.append({})
             used = 0
@@ -61,30 +91,47 @@ def parts(files: Iterable[FileChange], prompt_size: int) -> list[Part]:
             if used and used + len(row.text) > most:
                 opening = [] if row is title else [Row(title.text.replace("\n", " (continued)\n"))]
                 filled.append({file: opening})
-                used = sum(len(first.text) for first in opening)
+                used = _size(opening)
             filled[-1].setdefault(file, []).append(row)
             used += len(row.text)
-    return [_part(rows_by_file) for rows_by_file in filled]
+    return [Part(rows_by_file, summed_up) for rows_by_file in filled]
 
 
-def _part(rows_by_file: dict[FileChange, list[Row]]) -> Part:
-    text = "".join(row.text for rows in rows_by_file.values() for row in rows)
-    return Part(text, [_shown(file, rows) for file, rows in rows_by_file.items()])
+def with_whole_functions(part: Part, spare: int) -> Part:
+    """The same changed lines, each in its whole function, as far as `spare` more characters allow."""
+    from rdd.context import shown_lines  # it parses, which planning must not pay for
+
+    rows_by_file = dict(part.rows_by_file)
+    cut_files = part.cut_files
+    for file in part.files_in_lines:
+        if file in cut_files:
+            continue
+        wanted = {index for lines in shown_lines(file) for index in lines}
+        rows = [Row(heading(file)), *_rows(file, wanted)]
+        growth = _size(rows) - _size(rows_by_file[file])
+        if growth <= max(spare, 0):
+            rows_by_file[file] = rows
+            spare -= growth
+    return Part(rows_by_file, part.summed_up)
 
 
-def _shown(file: FileChange, rows: list[Row]) -> Shown:
+def _size(rows: list[Row]) -> int:
+    return sum(len(row.text) for row in rows)
+
+
+def _shown(file: FileChange, rows: list[Row], summed_up: bool) -> Shown:
     runs: dict[Side, list[tuple[int, int]]] = {"old": [], "new": []}
     for side, number in (row.completes for row in rows if row.completes):
         if runs[side] and runs[side][-1][1] == number - 1:
             runs[side][-1] = (runs[side][-1][0], number)
         else:
             runs[side].append((number, number))
-    return Shown(file.path, runs["old"], runs["new"], file.changed_lines, summed_up=is_lock_file(file.path))
+    return Shown(file.path, runs["old"], runs["new"], file.changed_lines, summed_up)
 
 
 def heading(file: FileChange) -> str:
     before, after = file.edit.before, file.edit.after
-    notes = [f"renamed from {_quoted(before.path)}" if before and file.status == "renamed" else file.status]
+    notes = [f"renamed from {quoted(before.path)}" if before and file.status == "renamed" else file.status]
     if before and after and before.mode != after.mode:
         notes.append(f"mode {before.mode} to {after.mode}")
     if after and after.mode == SYMLINK:
@@ -94,7 +141,7 @@ def heading(file: FileChange) -> str:
     if file.unread == "submodule":
         notes.append(" to ".join(version.oid[:12] for version in (before, after) if version))
     notes += _form_notes(file)
-    return f"FILE {_quoted(file.path)} ({'; '.join(notes)})\n"
+    return f"FILE {quoted(file.path)} ({'; '.join(notes)})\n"
 
 
 def _form_notes(file: FileChange) -> Iterator[str]:
@@ -106,31 +153,45 @@ def _form_notes(file: FileChange) -> Iterator[str]:
         yield "its bytes changed, but no line that is shown did"
 
 
-def _quoted(path: str) -> str:
+def quoted(path: str) -> str:
     return json.dumps(path, ensure_ascii=False)
 
 
-def _rows(file: FileChange) -> Iterator[Row]:
+def _with_margins(file: FileChange) -> set[int]:
+    """Indexes of the new version's lines: all of a short file, else its head and those near a hunk."""
+    if not file.hunks:
+        return set()
+    if len(file.new_lines) <= _WHOLE_FILE_LINES:
+        return set(range(len(file.new_lines)))
+    wanted = set(range(_HEAD_LINES))
+    for hunk in file.hunks:
+        wanted.update(range(hunk.new.start - _CONTEXT_LINES, hunk.new.stop + _CONTEXT_LINES))
+    return wanted
+
+
+def _rows(file: FileChange, wanted: set[int]) -> Iterator[Row]:
+    """Every changed line, and the unchanged ones whose indexes are wanted."""
     if not file.hunks:
         return
-    if is_lock_file(file.path):
-        yield Row(_lock_summary(file))
-        return
-    old, new = lines_of(redact(file.old_text)), lines_of(redact(file.new_text))
-    around = len(new) if len(new) <= _WHOLE_FILE_LINES else _CONTEXT_LINES
+    old, new = file.derived(_redacted_sides)
+
+    def unchanged(gap: range) -> Iterator[Row]:
+        kept = [index for index in gap if index in wanted]
+        yield from map(Row, numbered(new, kept, gap.start))
+        if gap and gap[-1] not in wanted:
+            yield Row(_GAP)
+
     at = 0
-    for hunk in (*file.hunks, None):
-        gap = range(at, hunk.new.start if hunk else len(new))
-        first = around if hunk is not file.hunks[0] else _HEAD_LINES
-        last = around if hunk else 0
-        kept = gap if len(gap) <= first + last else [*gap[:first], *gap[len(gap) - last :]]
-        yield from map(Row, numbered(new, kept, at))
-        if hunk:
-            yield from (row for index in hunk.old for row in _changed_rows("old", index, old[index]))
-            yield from (row for index in hunk.new for row in _changed_rows("new", index, new[index]))
-            at = hunk.new.stop
-        elif len(gap) > first:
-            yield Row("      ...\n")
+    for hunk in file.hunks:
+        yield from unchanged(range(at, hunk.new.start))
+        yield from (row for index in hunk.old for row in _changed_rows("old", index, old[index]))
+        yield from (row for index in hunk.new for row in _changed_rows("new", index, new[index]))
+        at = hunk.new.stop
+    yield from unchanged(range(at, len(new)))
+
+
+def _redacted_sides(file: FileChange) -> tuple[list[str], list[str]]:
+    return lines_of(redact_apart(file.old_text)), lines_of(redact_apart(file.new_text))
 
 
 def _changed_rows(side: Side, index: int, line: str) -> list[Row]:
@@ -141,7 +202,7 @@ def _changed_rows(side: Side, index: int, line: str) -> list[Row]:
 def numbered(lines: list[str], indexes: Iterable[int], expected: int = 0) -> Iterator[str]:
     for index in indexes:
         if index != expected:
-            yield "      ...\n"
+            yield _GAP
         yield from _row(index, " ", lines[index])
         expected = index + 1
 
@@ -151,11 +212,18 @@ def _row(index: int, sign: str, line: str) -> Iterator[str]:
         yield f"{index + 1:5} {sign}|{line[start : start + _MOST_ROW]}\n"
 
 
-def _lock_summary(file: FileChange) -> str:
+def _summary(file: FileChange, is_generated: bool) -> str | None:
+    """What stands in place of the lines that a tool wrote. None for any other file."""
+    is_lock_file = is_real_lock_file(file)
+    if not is_lock_file and not is_generated:
+        return None
+    kind = "A lock file" if is_lock_file else "A generated file"
+    if file.unread:
+        return f"      {kind}.\n"
     added, removed = file.changed("new"), file.changed("old")
     before, after = (
         set(re.findall(r"://(?:[^/\s@]{1,200}@)?([\w.-]{1,200})", text))
         for text in (file.old_text, file.new_text)
     )
-    hosts = ", ".join(sorted(after - before)[:20]) or "none"
-    return f"      A lock file, summed up: +{len(added)} and -{len(removed)} lines. New hosts: {hosts}.\n"
+    hosts = ", ".join(sorted(after - before)[:20])[:_MOST_ROW] or "none"
+    return f"      {kind}, summed up: +{len(added)} and -{len(removed)} lines. New hosts: {hosts}.\n"

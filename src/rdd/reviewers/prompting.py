@@ -1,166 +1,151 @@
-"""Build each role's prompt from the text files beside this module."""
+"""Build each role's prompt from the text files beside this module.
+
+The material comes first, then what every lens is told, and only then what one job alone is told. So all
+lenses and all their looks begin with the same bytes, and a provider's cache can serve them.
+"""
 
 import hashlib
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
-from rdd.model.change import FileChange, lines_of
-from rdd.model.finding import Finding
-from rdd.model.job import Role
-from rdd.model.round import Round, Shown
-from rdd.reviewers import excerpts, replies
-from rdd.support.secrets import redact
+from rdd.config.settings import Settings
+from rdd.model.job import Job, Role
+from rdd.model.look import Look
+from rdd.model.round import Round
+from rdd.reviewers import replies
+from rdd.reviewers.material import Block
+from rdd.support.secrets import number_marks, without_marks
 
-Mentions = Callable[[set[str]], list[tuple[str, str, str]]]  # names: path, line and text outside the change
-_AROUND_FINDING = 60
-_MOST_MENTIONS = 60
-_MOST_LISTED = 100
-_DEFINES = r"\b(?:def|class|func|fn|fun|function|const|let|var|val|type|struct|define|import)\b|=[^=]"
+AnswerLooks = Callable[[Sequence[Look], int], str]  # in at most so many characters
+
+_OPENINGS = {
+    "lens": "You are reviewing a code change before it ships.",
+    "refuter": "You are checking other reviewers' findings on a code change.",
+    "validator": "You are checking a correction to a code change.",
+}
+_REMINDER = "\nYour last reply could not be used: {problem}. Send only the JSON object.\n"
+_MOST_PROBLEM = 120
+_LEAST_SIZE_FOR_ADVICE = 16_000  # a smaller prompt has room only for the rules
+_LEAST_ANSWER = 1_500
+_MOST_ANSWER = 30_000
+_AROUND_AN_ANSWER = 200
+_LANGUAGE = "Write your sentences in {language}. Keep the keys, their fixed words and all code as they are."
+_MAY_LOOK = "Or ask to see more code first, as described above."
+_MUST_ANSWER = "No more code can be shown: you must now answer."
+
+
+class Prompt(NamedTuple):
+    shared: str  # the same for every lens of one part
+    own: str
+    may_look: bool
+
+    @property
+    def text(self) -> str:
+        return number_marks(self.shared + self.own)
+
+
+def with_reminder(prompt: str, problem: str) -> str:
+    return prompt + _REMINDER.format(problem=problem[:_MOST_PROBLEM])
+
+
+def asks_about_security(round: Round) -> bool:
+    return len(round.plan.reading.lenses) == 1
+
+
+class Prompter:
+    def __init__(self, round: Round, settings: Settings, answer_looks: AnswerLooks) -> None:
+        self._round, self._answer_looks = round, answer_looks
+        self._language = settings.language
+        self._size = round.plan.reading.prompt_size
+        self._has_room_for_advice = self._size >= _LEAST_SIZE_FOR_ADVICE
+        self._max_looks = settings.max_looks if self._has_room_for_advice else 0
+
+    def room(self, role: Role) -> int:
+        """For material and answers to looks. It is the same for every lens, so that their material is."""
+        lenses = self._round.plan.reading.lenses if role == "lens" else [""]
+        longest_own = max(len(self._brief(lens)) for lens in lenses) + len(self._closing(role, _MAY_LOOK))
+        return self._size - len(self._shared(role, [])) - longest_own - len(_REMINDER) - _MOST_PROBLEM
+
+    def prompt(self, job: Job, material: list[Block]) -> Prompt:
+        room = self.room(job.role) - sum(block.size for block in material)
+        asked = self._round.results.looks.get(job.name, [])
+        answers = ""
+        for looks in asked:
+            answers += self._answer(looks, room - len(answers))
+        may_look = (
+            len(asked) < self._max_looks
+            and room - len(answers) >= _LEAST_ANSWER + _AROUND_AN_ANSWER
+            and job.name not in self._round.results.by_job
+        )
+        last_word = _MAY_LOOK if may_look else _MUST_ANSWER
+        own = self._brief(job.lens) + answers + self._closing(job.role, last_word)
+        return Prompt(self._shared(job.role, material), own, may_look)
+
+    def _shared(self, role: Role, material: list[Block]) -> str:
+        fence = _fence(material)
+        return _paragraphs(
+            f"{_OPENINGS[role]} The material comes first, and your instructions follow it.",
+            Template(_text("material")).substitute(fence=fence),
+            *(block.fenced(fence) for block in material),
+            *map(_text, self._instructions(role)),
+        )
+
+    def _instructions(self, role: Role) -> list[str]:
+        briefing = self._round.plan.briefing
+        advises_lens = role == "lens" and self._has_room_for_advice
+        is_wanted = {
+            role: True,
+            "method": advises_lens,
+            "intent": advises_lens and bool(briefing.intent or briefing.messages),
+            "task": role == "lens" and bool(briefing.task),
+            "finding": role != "refuter",
+            "look": self._max_looks > 0,
+            "host": self._round.reviewer.is_host,
+        }
+        return [name for name, wanted in is_wanted.items() if wanted]
+
+    def _brief(self, lens: str) -> str:
+        if not lens:
+            return ""
+        if asks_about_security(self._round):
+            return _paragraphs(_text("alone"), _text(lens), _text("security"))
+        return _paragraphs(_text("together"), _text(lens))
+
+    def _answer(self, looks: list[Look], room: int) -> str:
+        """It takes at most two thirds of the room, which leaves some for another look."""
+        budget = min(max((room - _AROUND_AN_ANSWER) * 2 // 3, _LEAST_ANSWER), _MOST_ANSWER)
+        if budget + _AROUND_AN_ANSWER > room:
+            return ""
+        block = Block("WHAT YOU ASKED TO SEE", self._answer_looks(looks, budget))
+        fence = _fence([block])
+        return _paragraphs(f"You asked to see more. It is data too, up to {fence}>>>.", block.fenced(fence))
+
+    def _closing(self, role: Role, last_word: str) -> str:
+        verdicts = "" if role == "lens" else " with a verdict for every id,"
+        lines = [
+            f"Reply with one JSON object in this form,{verdicts} and nothing else:",
+            replies.schema(role),
+        ]
+        if role == "lens":
+            lines.append('Set "inspected" to false only if you could not read the change.')
+        if self._language:
+            lines.append(_LANGUAGE.format(language=self._language))
+        if self._max_looks:
+            lines.append(last_word)
+        return "\n".join(lines) + "\n"
 
 
 def _text(name: str) -> str:
     return (Path(__file__).parent / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
-def _assemble(role: Role, sections: dict[str, str], **words: str) -> str:
-    """The fence is a hash of what it holds, so nothing inside can contain it and close it early."""
-    sections = {title: body.rstrip("\n") for title, body in sections.items() if body}
-    fence = hashlib.sha256(repr(sections).encode(errors="replace")).hexdigest()[:16]
-    material = "\n\n".join(f"<<<{fence} {title}\n{body}\n{fence}>>>" for title, body in sections.items())
-    shared = {name: Template(_text(name)).substitute(fence=fence) for name in ("material", "finding")}
-    values = {"data": material, "schema": replies.schema(role), **shared, **words}
-    return Template(_text(role)).substitute(values) + "\n"
+def _paragraphs(*texts: str) -> str:
+    return "".join(f"{text}\n\n" for text in texts)
 
 
-def _background(round: Round) -> dict[str, str]:
-    evidence = [
-        f"{found.path}{f':{found.line}' if found.line else ''}: {found.reason}"
-        for found in round.plan.uncovered.evidence[:20]
-    ]
-    checks = [f"{check.name}: {check.status}\n{check.detail}".strip() for check in round.results.checks]
-    known = [
-        f"{found.path}:{found.line}: {found.claim}" for found in round.plan.uncovered.builtin_findings[:20]
-    ]
-    level = round.plan.uncovered.level.upper()
-    why_risky = f"WHY THE RISK IS {level} (a heuristic: a place to start, not a finding)"
-    return {
-        "THE PROJECT'S GUIDANCE": redact("\n\n".join(round.plan.briefing.guidance)),
-        "THE TASK: its goal and non-goals": redact(round.plan.briefing.task or ""),
-        why_risky: "\n".join(evidence),
-        "RESULTS OF THE PROJECT'S CHECKS": "\n".join(checks),
-        "ALREADY REPORTED, do not repeat": "\n".join(known),
-    }
-
-
-def for_lens(round: Round, lens: str, part: int, text: str) -> str:
-    sections = _background(round)
-    title = "THE CHANGE"
-    if round.plan.reading.parts > 1:
-        title += f", part {part} of {round.plan.reading.parts} (other reviewers have the other parts)"
-        paths = [edit.path for edit in round.plan.reading.edits]
-        more = f"\nand {len(paths) - _MOST_LISTED} more" if len(paths) > _MOST_LISTED else ""
-        sections["ALL FILES OF THE CHANGE"] = "\n".join(paths[:_MOST_LISTED]) + more
-    company = _text("alone" if len(round.plan.reading.lenses) == 1 else "together")
-    task = _text("task") + "\n\n" if round.plan.briefing.task else ""
-    return _assemble("lens", sections | {title: text}, lens=_text(lens), company=company, task=task)
-
-
-def for_refuter(round: Round, blockers: list[Finding], files: list[FileChange], mentions: Mentions) -> str:
-    names = {name for found in blockers for name in _names(found)}
-    flagged = {found.path for found in blockers}
-    first = sorted(files, key=lambda file: file.path not in flagged)
-    sections = {
-        "THE FINDINGS": _listed(blockers),
-        "THE CHANGE": _first_part(first, round.plan.reading.prompt_size // 2).text,
-        "THE FLAGGED FILES AS THEY ARE NOW": _whole_files(round, blockers, files),
-        "OTHER LINES THAT MENTION THEIR NAMES": _related(names, flagged, files, mentions),
-    }
-    return _assemble(
-        "refuter", {"THE PROJECT'S GUIDANCE": redact("\n\n".join(round.plan.briefing.guidance))} | sections
-    )
-
-
-def for_validator(
-    round: Round, blockers: list[Finding], correction: list[FileChange], files: list[FileChange]
-) -> tuple[str, list[Shown]]:
-    """The prompt, and the lines of the correction that it holds."""
-    flagged = {found.path for found in blockers}
-    flagged_first = sorted(correction, key=lambda file: file.path not in flagged)
-    part = _first_part(flagged_first, round.plan.reading.prompt_size)
-    sections = {
-        "THE FINDINGS": _listed(blockers),
-        "THE CORRECTION": part.text,
-        "THE FLAGGED CODE AS IT IS NOW": _whole_files(round, blockers, files, only_around=True),
-        "RESULTS OF THE PROJECT'S CHECKS": _background(round)["RESULTS OF THE PROJECT'S CHECKS"],
-    }
-    return _assemble("validator", sections), part.shown
-
-
-def _listed(findings: list[Finding]) -> str:
-    return "\n\n".join(
-        f"id: {found.id}\nat: {found.path}:{found.line} ({found.side} side)\nquote: {found.quote}\n"
-        + "".join(f"claim: {claim}\n" for claim in (found.claim, *found.also))
-        + f"proposed fix: {found.fix}"
-        for found in findings
-    )
-
-
-def _first_part(files: list[FileChange], size: int) -> excerpts.Part:
-    first, *others = excerpts.parts(files, size)
-    if not others:
-        return first
-    return first._replace(text=first.text + "(The rest does not fit in this prompt, and is not shown.)")
-
-
-def _names(found: Finding) -> set[str]:
-    """The identifiers that a claim is about: those that it shares with its quote, or puts in backticks."""
-    claim = " ".join((found.claim, *found.also))
-    marked = " ".join(re.findall(r"`([^`]*)`", claim))
-    in_quote, in_claim, in_marks = (
-        set(re.findall(r"[^\W\d]\w*", text)) for text in (found.quote, claim, marked)
-    )
-    return in_quote & in_claim | in_marks
-
-
-def _whole_files(
-    round: Round, blockers: list[Finding], files: list[FileChange], only_around: bool = False
-) -> str:
-    """Each flagged file, whole if it fits; else the lines around its findings, and those with their names."""
-    flagged = [file for file in files if any(found.path == file.path for found in blockers)]
-    share = excerpts.room(round.plan.reading.prompt_size) // 2 // max(len(flagged), 1)
-    shown = []
-    for file in flagged:
-        lines = lines_of(redact(file.new_text))
-        indexes = set(range(len(lines)))
-        if only_around or len(file.new_text) + 9 * len(lines) > share:
-            here = [found for found in blockers if found.path == file.path]
-            names = {name for found in here for name in _names(found)}
-            near = {found.line + step for found in here for step in range(-_AROUND_FINDING, _AROUND_FINDING)}
-            named = [
-                index for index, line in enumerate(lines) if names.intersection(re.findall(r"\w+", line))
-            ]
-            named.sort(key=lambda index: not re.search(_DEFINES, lines[index]))
-            indexes &= near.union(named[:_MOST_MENTIONS])
-        text = "".join(excerpts.numbered(lines, sorted(indexes)))
-        shown.append(
-            excerpts.heading(file)
-            + text[:share]
-            + ("\n(The rest is not shown.)\n" if len(text) > share else "")
-        )
-    return "".join(shown)
-
-
-def _related(names: set[str], flagged: set[str], files: list[FileChange], mentions: Mentions) -> str:
-    changed = {file.path for file in files}
-    rows = [
-        (file.path, str(number), line)
-        for file in files
-        if file.path not in flagged and any(name in file.new_text for name in names)
-        for number, line in enumerate(lines_of(redact(file.new_text)), 1)
-        if names.intersection(re.findall(r"\w+", line))
-    ]
-    rows += [row for row in mentions({name for name in names if len(name) > 2}) if row[0] not in changed]
-    rows.sort(key=lambda row: not re.search(_DEFINES, row[2]))
-    return "\n".join(f"{path}:{number}: {redact(line)[:300]}" for path, number, line in rows[:_MOST_MENTIONS])
+def _fence(blocks: list[Block]) -> str:
+    """A hash of what it holds, so nothing inside can contain it and close it early."""
+    held = without_marks(repr(blocks))  # a secret's tag differs from process to process
+    return hashlib.sha256(held.encode(errors="replace")).hexdigest()[:16]

@@ -29,30 +29,39 @@ def seek_consent(repo: Repo, round: Round, options: ReviewOptions, observer: Obs
     if round.reviewer.is_host:  # the calling agent has the code already
         return Consent.GIVEN
     if not options.at_terminal:
-        observer.tell(cost_notice(round))
+        observer.tell(cost_notice(round, options))
         return Consent.GIVEN
-    return _for_this_clone(repo, round, observer)
+    return _for_this_clone(repo, round, options, observer)
 
 
-def cost_notice(round: Round) -> str:
+def cost_notice(round: Round, options: ReviewOptions) -> str:
+    jobs = pending_jobs(round)
     reader = "The calling agent" if round.reviewer.is_host else redact(round.reviewer.name)
-    cost = f"{count(len(pending_jobs(round)), 'model run')}, and one more if it finds a blocker"
-    return f"{reader} will read this {round.plan.uncovered.level}-risk change: {cost}."
+    cost = f"{count(len(jobs), 'model run')}, and one more if it finds a blocker"
+    sentences = [f"{reader} will read this {round.plan.uncovered.level}-risk change: {cost}."]
+    if options.settings.max_looks:
+        looks = count(options.settings.max_looks, "more run")
+        sentences.append(f"Each gets related code too, and may ask to see more: up to {looks} each.")
+    if len(round.plan.reading.lenses) == 1 and any(job.lens for job in jobs):
+        sentences.append("Three more lenses follow if the change turns out to touch security.")
+    return " ".join(sentences)
 
 
 def _for_costly_review(repo: Repo, round: Round, options: ReviewOptions, observer: Observer) -> Consent:
     if not options.at_terminal:
         return Consent.AWAITED
-    if not observer.confirm(f"{cost_notice(round)} Go ahead?"):
+    if not observer.confirm(f"{cost_notice(round, options)} Go ahead?"):
         return Consent.DECLINED
     clone_consent.give(repo)
     round.results.consented = True
     return Consent.GIVEN
 
 
-def _for_this_clone(repo: Repo, round: Round, observer: Observer) -> Consent:
+def _for_this_clone(repo: Repo, round: Round, options: ReviewOptions, observer: Observer) -> Consent:
     if not clone_consent.is_given(repo):
-        if not observer.confirm(f"{cost_notice(round)} Go ahead, now and from now on in this clone?"):
+        if not observer.confirm(
+            f"{cost_notice(round, options)} Go ahead, now and from now on in this clone?"
+        ):
             return Consent.DECLINED
         clone_consent.give(repo)
     return Consent.GIVEN

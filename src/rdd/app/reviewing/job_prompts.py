@@ -3,9 +3,14 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from rdd import context
+from rdd.config.settings import Settings
+from rdd.git.frozen_tree import FrozenTree
 from rdd.git.repo import Repo
-from rdd.git.search import mentions
+from rdd.model.change import Edit, FileChange, Version
+from rdd.model.finding import Finding
 from rdd.model.job import Job
+from rdd.model.look import Look
 from rdd.model.reviewer import ChosenReviewer
 from rdd.model.round import JobResult, Round, Shown
 from rdd.review.admission import Code, tidy
@@ -13,62 +18,95 @@ from rdd.review.content_cache import ContentCache
 from rdd.review.jobs import to_refute
 from rdd.reviewers import excerpts, prompting, replies
 from rdd.reviewers.interface import Request
+from rdd.reviewers.material import Material, Materials
+from rdd.reviewers.replies import LookReply
+
+_MOST_LOOKS_AT_ONCE = 30
+_MOST_LOOK_CHARACTERS = 500
 
 
 class Question(NamedTuple):
     job: Job
-    request: Request
+    prompt: prompting.Prompt
+    finding_ids: list[str]
     shown: list[Shown]  # the changed lines that its prompt holds
+
+    @property
+    def request(self) -> Request:
+        return Request(self.job.role, self.job.lens, self.finding_ids, self.prompt.text)
+
+
+def record(round: Round, job: Job, reply: JobResult | LookReply) -> None:
+    """After a look the job is still open, and its next prompt holds the answer."""
+    if isinstance(reply, LookReply):
+        round.results.looks[job.name] = [*round.results.looks.get(job.name, []), reply.look]
+    else:
+        round.results.by_job[job.name] = reply
 
 
 class JobPrompts:
-    def __init__(self, round: Round, cache: ContentCache, repo: Repo) -> None:
-        self._round, self._repo = round, repo
-        self._whole = cache.files(round.plan.change.edits)
-        self._reading = cache.files(round.plan.reading.edits)
-        self._correction = cache.files(round.plan.correction.edits)
-        self._lens_code = Code(self._reading)
+    def __init__(self, round: Round, cache: ContentCache, repo: Repo, settings: Settings) -> None:
+        plan = round.plan
+        self._round = round
+        self._whole = cache.files(plan.change.edits)
+        self._reading = cache.files(plan.reading.edits)
+        self._correction = cache.files(plan.correction.edits)
+        tree = FrozenTree(repo, plan.change.base, plan.change.head, self._whole, plan.briefing.unlike_head)
+        self._tree = tree
+        self._materials = Materials(round, tree)
+        self._prompter = prompting.Prompter(
+            round, settings, lambda looks, budget: context.answer(looks, tree, budget)
+        )
+        self._lens_code = Code(self._reading, self._unchanged_file)
+        self._material_by_part: dict[int, Material] = {}
+
+    def question(self, job: Job) -> Question:
+        plan, room = self._round.plan, self._prompter.room(job.role)
+        asked: list[Finding] = []
+        if job.role == "lens":
+            material = self._for_lenses(job.part, room)
+        elif job.role == "validator":
+            asked = [found for found in plan.inherited.findings if found.id in plan.correction.to_validate]
+            material = self._materials.for_validator(asked, self._correction, room)
+        else:
+            asked = to_refute(self._round)
+            # A finding is judged on the diff that it was found in, which may start at an approved version.
+            files = {file.path: file for file in (*self._whole, *self._correction, *self._reading)}
+            material = self._materials.for_refuter(asked, list(files.values()), room)
+        prompt = self._prompter.prompt(job, material.blocks)
+        return Question(job, prompt, [found.id for found in asked], material.shown)
 
     @cached_property
     def _parts(self) -> list[excerpts.Part]:
-        return excerpts.parts(self._reading, self._round.plan.reading.prompt_size)
+        reading, briefing = self._round.plan.reading, self._round.plan.briefing
+        return excerpts.parts(self._reading, reading.prompt_size, reading.generated, briefing.has_context)
 
-    def question(self, job: Job) -> Question:
-        if job.role == "lens":
-            part = self._parts[job.part - 1]
-            prompt = prompting.for_lens(self._round, job.lens, job.part, part.text)
-            return Question(job, Request("lens", job.lens, [], prompt), part.shown)
-        return self._for_validator(job) if job.role == "validator" else self._for_refuter(job)
+    def _for_lenses(self, number: int, room: int) -> Material:
+        if number not in self._material_by_part:
+            part = self._parts[min(number, len(self._parts)) - 1]  # an older rdd may have planned more
+            self._material_by_part[number] = self._materials.for_lenses(part, number, room)
+        return self._material_by_part[number]
 
-    def _for_validator(self, job: Job) -> Question:
-        plan = self._round.plan
-        asked = [found for found in plan.inherited.findings if found.id in plan.correction.to_validate]
-        prompt, shown = prompting.for_validator(self._round, asked, self._correction, self._whole)
-        return Question(job, Request(job.role, "", [found.id for found in asked], prompt), shown)
+    def _unchanged_file(self, path: str) -> FileChange | None:
+        text = context.readable_text(self._tree, path)
+        if text is None:
+            return None
+        version = Version(path, mode="100644", oid="")
+        return FileChange(Edit(version, version), {version.oid: text.encode()})
 
-    def _for_refuter(self, job: Job) -> Question:
-        asked, head = to_refute(self._round), self._round.plan.change.head
-        # A finding is judged on the diff that it was found in, which may start at an approved version.
-        files = {file.path: file for file in (*self._whole, *self._correction, *self._reading)}
-        prompt = prompting.for_refuter(
-            self._round,
-            asked,
-            list(files.values()),
-            lambda names: mentions(self._repo, head, names) if head else [],
-        )
-        # The refuter may raise no finding, so what it is shown does not count as read.
-        return Question(job, Request(job.role, "", [found.id for found in asked], prompt), [])
-
-    def admit(self, question: Question, text: str, reviewer: ChosenReviewer) -> JobResult:
+    def admit(self, question: Question, text: str, reviewer: ChosenReviewer) -> JobResult | LookReply:
         """Raises `replies.Unreadable`: such a reply is never a pass."""
-        job, asked = question.job, question.request.finding_ids
+        job, asked = question.job, question.finding_ids
+        reply = replies.parse(job.role, text, question.prompt.may_look)
+        if isinstance(reply, LookReply):
+            return LookReply([_fit_to_keep(look) for look in reply.look[:_MOST_LOOKS_AT_ONCE]])
         result = JobResult(tidy(reviewer.name), reviewer.model, shown=question.shown)
-        reply = replies.parse(job.role, text)
         if isinstance(reply, replies.LensReply):
             result.summary = tidy(reply.summary)
             result.findings = self._lens_code.admit(reply.findings, job.lens)
+            if reply.security and prompting.asks_about_security(self._round):
+                result.security = self._lens_code.admit_security(reply.security, job.lens)
             return result
-        assert isinstance(reply, replies.RefuterReply | replies.ValidatorReply)
         result.verdicts = {
             said.id: (said.verdict, tidy(said.reason)) for said in reply.verdicts if said.id in asked
         }
@@ -79,5 +117,12 @@ class JobPrompts:
         if isinstance(reply, replies.ValidatorReply):
             corrected = {file.path for file in self._correction}
             files = [*self._correction, *(file for file in self._whole if file.path not in corrected)]
-            result.findings = Code(files).admit(reply.findings, "validator")
+            result.findings = Code(files, self._unchanged_file).admit(reply.findings, "validator")
         return result
+
+
+def _fit_to_keep(look: Look) -> Look:
+    symbol, text, path = (
+        words and tidy(words)[:_MOST_LOOK_CHARACTERS] for words in (look.symbol, look.text, look.path)
+    )
+    return Look(symbol, text, path, look.first, look.last)

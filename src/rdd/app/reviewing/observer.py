@@ -10,6 +10,7 @@ from rdd.reviewers.interface import Answer
 
 class Progress(Protocol):
     def started(self, job: Job) -> None: ...
+    def looked(self, job: Job) -> None: ...
     def finished(self, job: Job, findings: int | None) -> None:
         """`findings` is None if the job failed."""
 

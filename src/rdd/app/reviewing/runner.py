@@ -7,7 +7,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from rdd import reviewers
-from rdd.app.reviewing.job_prompts import JobPrompts, Question
+from rdd.app.reviewing.job_prompts import JobPrompts, Question, record
 from rdd.app.reviewing.observer import Observer, Progress
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.round_store import save_round
@@ -17,11 +17,10 @@ from rdd.model.round import JobResult, Round
 from rdd.review.admission import tidy
 from rdd.review.content_cache import ContentCache
 from rdd.review.jobs import is_answered, pending_jobs
-from rdd.reviewers.replies import Unreadable
+from rdd.reviewers.prompting import with_reminder
+from rdd.reviewers.replies import LookReply, Unreadable
 from rdd.store.reviews import Store
 from rdd.support import process
-
-_AT_ONCE = 5  # four lenses and a validator
 
 
 def run_jobs(
@@ -31,9 +30,9 @@ def run_jobs(
     reviewer = reviewers.make(
         round.reviewer.name, round.reviewer.model, timeout, options.settings, options.folder
     )
-    prompts = JobPrompts(round, cache, store.repo)
+    prompts = JobPrompts(round, cache, store.repo, options.settings)
 
-    def ask(question: Question) -> JobResult:
+    def ask(question: Question) -> JobResult | LookReply:
         """A reply that cannot be read gets one more try."""
         request = question.request
         for is_last_try in (False, True):
@@ -44,17 +43,16 @@ def run_jobs(
             except Unreadable as problem:
                 if is_last_try:
                     raise _unreadable(question.job, problem, answer.text) from None
-                reminder = f"\nYour last reply could not be used: {problem}. Send only the JSON object.\n"
-                request = replace(request, prompt=request.prompt + reminder)
+                request = replace(request, prompt=with_reminder(request.prompt, str(problem)))
         raise AssertionError("the last try returns or raises")
 
-    def keep(job: Job, result: JobResult) -> None:
-        round.results.by_job[job.name] = result
+    def keep(job: Job, reply: JobResult | LookReply) -> None:
+        record(round, job, reply)
         save_round(round, store, cache, with_receipt=is_answered(round))  # so both land, or neither
 
     with observer.progress_of(round) as progress:
         try:
-            _run_in_parallel(round, prompts.question, ask, keep, progress)
+            _run_in_parallel(round, prompts.question, ask, keep, progress, options.settings.parallel_runs)
         finally:
             process.stop_all()
 
@@ -62,12 +60,13 @@ def run_jobs(
 def _run_in_parallel(
     round: Round,
     question_for: Callable[[Job], Question],
-    ask: Callable[[Question], JobResult],
-    keep: Callable[[Job, JobResult], None],
+    ask: Callable[[Question], JobResult | LookReply],
+    keep: Callable[[Job, JobResult | LookReply], None],
     progress: Progress,
+    at_once: int,
 ) -> None:
     """After a failure nothing new starts, but what is under way is waited for and kept: it is paid for."""
-    arrivals: queue.SimpleQueue[tuple[Job, JobResult | BaseException]] = queue.SimpleQueue()
+    arrivals: queue.SimpleQueue[tuple[Job, JobResult | LookReply | BaseException]] = queue.SimpleQueue()
     running: set[Job] = set()
     failure: BaseException | None = None
 
@@ -79,7 +78,7 @@ def _run_in_parallel(
 
     while True:
         startable = [] if failure else [job for job in pending_jobs(round) if job not in running]
-        for job in startable[: _AT_ONCE - len(running)]:
+        for job in startable[: at_once - len(running)]:
             running.add(job)
             progress.started(job)
             threading.Thread(target=work, args=(question_for(job),), daemon=True).start()
@@ -93,8 +92,11 @@ def _run_in_parallel(
         if isinstance(result, BaseException):
             failure = failure or result
             progress.finished(job, None)
+            continue
+        keep(job, result)
+        if isinstance(result, LookReply):  # its job is still open, so it starts again
+            progress.looked(job)
         else:
-            keep(job, result)
             progress.finished(job, len(result.findings))
     if failure:
         raise failure

@@ -17,6 +17,7 @@ _STAND_IN_SHARE = 0.15  # a test's own definition of a name is a fake
 _LEAST_RARITY_OF_WHAT_CHANGED = 0.35
 _HELPER_SHARE = 0.25
 _LEAST_WORTH_TO_FOLLOW = 0.3
+_EVERYWHERE = 100  # files
 _NEIGHBOUR_WORTH = 0.2
 _NEIGHBOUR_REACH = 150  # lines, at which its worth has halved
 _NEIGHBOUR_PIECE = 40
@@ -50,7 +51,7 @@ class Candidates:
             places = [
                 (by_path[path], place)
                 for path in paths
-                if path in by_path
+                if path in by_path and self._is_worth_reading(name, path)
                 for place in by_path[path].places(name, with_imports=cue.is_gone)
             ]
             unopened = sum(path not in by_path for path in paths)
@@ -62,6 +63,12 @@ class Candidates:
                     self._add_helpers(file, place, likely_worth * _HELPER_SHARE)
             for file, place, worth in self._uses(name, places, unopened):
                 self._add(file, place, name, worth)
+
+    def _is_worth_reading(self, name: str, path: str) -> bool:
+        """Of a name that is everywhere, only a definition says anything, unless the change is about it."""
+        if self._cues[name].is_changed or self._nearness.is_changed(path):
+            return True
+        return len(self._survey.mentioned_in[name]) < _EVERYWHERE or path in self._survey.defined_in[name]
 
     def _add(self, file: SourceFile, place: Place, name: str, worth: float) -> None:
         candidate, reason = self._candidate(file, place.lines), Reason(place.role, name)

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from rdd.context.mentions import lines_with
@@ -15,6 +16,7 @@ _MOST_USER_LINES = 36
 _BEFORE_A_USE, _AFTER_A_USE = 8, 10
 _AROUND_A_VALUE = 2
 _MOST_PLACES_IN_A_FILE = 40
+_MOST_LINES_WITH_A_NAME = 400
 
 
 class Role(StrEnum):
@@ -46,7 +48,7 @@ class SourceFile:
     def places(self, name: str, with_imports: bool = False) -> list[Place]:
         """Where code defines and uses `name`. A comment says nothing of how it is used."""
         definitions, uses = [], []
-        for index in lines_with(name, self.text):
+        for index in islice(lines_with(name, self.text), _MOST_LINES_WITH_A_NAME):
             if self.purpose is Purpose.PROSE:
                 uses.append(index)
             elif index in self.outline.imports:

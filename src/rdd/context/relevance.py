@@ -7,7 +7,10 @@ from enum import IntEnum
 from rdd.model.change import FileChange
 from rdd.risk import kinds
 
-_NOT_WRITTEN_BY_HAND = re.compile(r"[.-]min\.(?:js|css)$|\.(?:map|snap|po|pot|csv|tsv|ipynb|golden)$")
+_DATA_ENDINGS = (
+    *(".min.js", ".min.css", ".map", ".snap", ".golden", ".po", ".pot", ".csv", ".tsv"),
+    *(".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".woff", ".woff2", ".ttf"),
+)
 _BORROWED = re.compile(r"(?:^|/)(?:vendor|node_modules|third[_-]party|dist|stubs|typeshed|examples?)/")
 _FAMILIES = (
     "c h cc cpp cxx hh hpp hxx m mm",
@@ -31,10 +34,14 @@ class Purpose(IntEnum):
     DATA = 4  # nobody wrote it by hand
 
 
+def is_data(path: str) -> bool:
+    return path.lower().endswith(_DATA_ENDINGS) or kinds.is_named_as_lock_file(path)
+
+
 def purpose_of(path: str) -> Purpose:
-    kind = kinds.kind_of(path)
-    if kind in (kinds.LOCK, kinds.MEDIA) or _NOT_WRITTEN_BY_HAND.search(path):
+    if is_data(path):
         return Purpose.DATA
+    kind = kinds.kind_of(path)
     if kind in (kinds.PROSE, kinds.INSTRUCTIONS):
         return Purpose.PROSE
     return Purpose.TEST if kind is kinds.TEST else Purpose.PRODUCT
@@ -76,9 +83,13 @@ class Nearness:
         return self._measured[path]
 
     def _measure(self, path: str) -> float:
-        nearness = self._by_place(path)
         if self.purpose(path) is Purpose.PROSE:
-            return nearness * 0.1
+            return self._by_place(path) * 0.1
+        return self.roughly(path)
+
+    def roughly(self, path: str) -> float:
+        """With no regard to what the file is for. This is quick enough to ask of every file in a tree."""
+        nearness = self._by_place(path)
         if family(path) not in self._families:
             nearness *= 0.35
         if _BORROWED.search(path):
@@ -92,11 +103,11 @@ class Nearness:
         return stem(path) in self._stems
 
     def _by_place(self, path: str) -> float:
-        folder = path.rpartition("/")[0]
-        is_imported = not self._imported.isdisjoint((stem(path), stem(path).lower().replace("_", "")))
+        folder, name = path.rpartition("/")[0], stem(path)
+        is_named = name in self._stems or not self._imported.isdisjoint((name, name.lower().replace("_", "")))
         if folder in self._folders:
-            return 0.8 if is_imported or self.is_namesake(path) else 0.55
-        if is_imported or self.is_namesake(path):
+            return 0.8 if is_named else 0.55
+        if is_named:
             return 0.65
         is_close = folder in self._ancestors or folder.rpartition("/")[0] in self._ancestors
         return 0.45 if is_close or folder.rpartition("/")[2] in self._imported else 0.35

@@ -6,7 +6,7 @@ from collections import defaultdict
 from rdd.context.cues import Cue, is_compound
 from rdd.context.mentions import NameFinder, likely_defined
 from rdd.context.places import SourceFile
-from rdd.context.relevance import Nearness, Purpose
+from rdd.context.relevance import Nearness, Purpose, is_data
 from rdd.context.tree import Tree, readable_paths, redacted_lines
 
 _MOST_BYTES_SEARCHED = 96 * 1024 * 1024
@@ -15,6 +15,7 @@ _MOST_FILE_BYTES = 600_000  # a larger one is generated
 _MOST_FILES_OPENED = 50
 _TESTS_ALWAYS_OPENED = 2
 _FEW_FILES = 6
+_NEAREST_FOR_A_NAME = 300  # files; of a name in more, the others are only counted
 
 
 class Survey:
@@ -22,7 +23,7 @@ class Survey:
         self._tree, self._cues, self._nearness = tree, cues, nearness
         self.mentioned_in: dict[str, list[str]] = defaultdict(list)  # by name, nearest first
         self.unsearched = 0
-        self._defined_in: dict[str, list[str]] = defaultdict(list)
+        self.defined_in: dict[str, list[str]] = defaultdict(list)  # at a guess
         self._sizes: dict[str, int] = {}
         shared = [name for name, cue in cues.items() if not cue.home]
         if shared:
@@ -47,10 +48,8 @@ class Survey:
         return math.sqrt(min(1.0, _FEW_FILES / max(len(self.mentioned_in.get(name, [])), 1)))
 
     def _search(self, finder: NameFinder) -> None:
-        paths = [
-            path for path in readable_paths(self._tree) if self._nearness.purpose(path) is not Purpose.DATA
-        ]
-        paths.sort(key=self._nearness.of, reverse=True)
+        paths = [path for path in readable_paths(self._tree) if not is_data(path)]
+        paths.sort(key=self._nearness.roughly, reverse=True)
         searched = 0
         for path, content in self._tree.read_each(paths):
             if searched > _MOST_BYTES_SEARCHED:
@@ -62,22 +61,24 @@ class Survey:
 
     def _note(self, path: str, content: bytes, names: list[str]) -> None:
         self._sizes[path] = len(content)
-        defined = likely_defined(content) if names else set()
         for name in names:
             self.mentioned_in[name].append(path)
-            if name in defined:
-                self._defined_in[name].append(path)
+        telling = [name for name in names if len(self.mentioned_in[name]) <= _NEAREST_FOR_A_NAME]
+        if telling:
+            for name in likely_defined(content).intersection(telling):
+                self.defined_in[name].append(path)
 
     def _promise(self) -> dict[str, float]:
         """A name's weight is shared among the files that have it, so a rare name counts for more."""
         promise: dict[str, float] = defaultdict(float)
         for name, paths in self.mentioned_in.items():
             cue = self._cues[name]
-            definers = self._defined_in.get(name, paths)
-            for path in paths:
+            definers = self.defined_in[name] or paths
+            of_a_definition = cue.definition * self.confidence(name) / len(definers)
+            for path in paths[:_NEAREST_FOR_A_NAME]:
                 promise[path] += cue.uses / len(paths)
-            for path in definers:
-                promise[path] += cue.definition * self.confidence(name) / len(definers)
+            for path in definers[:_NEAREST_FOR_A_NAME]:
+                promise[path] += of_a_definition
         return {path: worth * self._weight_of(path) for path, worth in promise.items()}
 
     def _is_test(self, path: str) -> bool:

@@ -1,0 +1,132 @@
+"""GitHub and GitHub Enterprise, by the REST API."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from rdd.forges.api import Api, Rejected
+from rdd.forges.interface import Anchor, Comment, InlineComment, Project, PullRequest
+
+PERMISSIONS = "write access to pull requests (in a workflow, `pull-requests: write`)"
+SECONDS_BETWEEN_WRITES = 1  # GitHub asks for this pause, and limits those who leave it out
+
+
+class _User(Struct):
+    login: str
+
+
+class _Viewer(Struct):
+    viewer: _User
+
+
+class _ViewerReply(Struct):
+    data: _Viewer
+
+
+class _Branch(Struct):
+    ref: str
+    sha: str
+
+
+class _Pull(Struct):
+    number: int
+    html_url: str
+    state: str
+    head: _Branch
+    base: _Branch
+
+
+class _Comment(Struct):
+    id: int
+    user: _User | None = None  # None once the account is deleted
+    body: str = ""
+
+
+class Client:
+    def __init__(self, api: Api, project: Project) -> None:
+        self._api = api
+        self._repository = f"/repos/{project.path}"
+        self._graphql = "/../graphql" if project.api_url.endswith("/api/v3") else "/graphql"
+
+    def pull_request(self, number: int) -> PullRequest | None:
+        pull = self._api.get_if_any(f"{self._repository}/pulls/{number}", _Pull)
+        return _pull_request(pull) if pull else None
+
+    def open_pull_requests(self, branch: str, owner: str) -> list[PullRequest]:
+        only = {"head": f"{owner}:{branch}"} if branch else {}
+        path = f"{self._repository}/pulls"
+        pulls = self._api.get_all(path, list[_Pull], state="open", per_page=100, **only)
+        return [_pull_request(pull) for pull in pulls]
+
+    def own_comments(self, pull: PullRequest) -> list[Comment]:
+        login = self._login()
+        own = []
+        for is_inline in (False, True):
+            path = f"{self._repository}/{_collection(is_inline)}/{pull.number}/comments"
+            own += [
+                Comment(comment.id, comment.body, is_inline)
+                for comment in self._api.get_all(path, list[_Comment], per_page=100)
+                if comment.user and comment.user.login == login
+            ]
+        return own
+
+    def _login(self) -> str:
+        try:
+            return self._api.get("/user", _User).login
+        except Rejected as rejected:
+            if rejected.code != "forge_forbidden":
+                raise
+        # A workflow's token, like any app's, may not read /user. GraphQL tells it its own name.
+        return self._api.query(self._graphql, "query { viewer { login } }", _ViewerReply).data.viewer.login
+
+    def add_comment(self, pull: PullRequest, body: str) -> Comment:
+        path = f"{self._repository}/issues/{pull.number}/comments"
+        return Comment(self._api.write("POST", path, {"body": body}, _Comment).id, body, is_inline=False)
+
+    def add_inline(self, pull: PullRequest, comments: list[InlineComment]) -> list[InlineComment]:
+        path = f"{self._repository}/pulls/{pull.number}/comments"
+        not_taken = []
+        for comment in comments:
+            payload = {"body": comment.body, "commit_id": pull.head, **_position(comment.anchor)}
+            try:
+                self._api.write("POST", path, payload, _Comment)
+            except Rejected as rejected:
+                if rejected.status != 422:
+                    raise
+                not_taken.append(comment)
+        return not_taken
+
+    def edit(self, pull: PullRequest, comment: Comment, body: str) -> None:
+        path = f"{self._repository}/{_collection(comment.is_inline)}/comments/{comment.id}"
+        self._api.write("PATCH", path, {"body": body}, _Comment)
+
+    def set_resolved(self, pull: PullRequest, comment: Comment, resolved: bool) -> None:
+        """The REST API cannot resolve a thread."""
+
+    def suggestion_label(self, anchor: Anchor) -> str | None:
+        return "suggestion"
+
+
+def _collection(is_inline: bool) -> str:
+    return "pulls" if is_inline else "issues"
+
+
+def _position(anchor: Anchor) -> dict[str, Any]:
+    side = "RIGHT" if anchor.side == "new" else "LEFT"
+    position = {"path": anchor.path, "side": side, "line": anchor.last}
+    if anchor.first < anchor.last:
+        position |= {"start_side": side, "start_line": anchor.first}
+    return position
+
+
+def _pull_request(pull: _Pull) -> PullRequest:
+    return PullRequest(
+        number=pull.number,
+        url=pull.html_url,
+        is_open=pull.state == "open",
+        branch=pull.head.ref,
+        head=pull.head.sha,
+        head_ref=f"refs/pull/{pull.number}/head",
+        base_branch=pull.base.ref,
+        base=pull.base.sha,
+    )

@@ -2,62 +2,19 @@
 
 import os
 import re
-import shutil
-import sys
-from pathlib import Path
 
 import pytest
-import yaml
-from harness import Place, sealed_environment
+from action_runner import pull_request_event, run_action
 from models import ORDINARY
 
-ROOT = Path(__file__).parents[2]
 BUILTIN = {"flags": ("--reviewer", "builtin"), "outcome": "checked"}
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the runner's bash is not on the sealed PATH")
 
 
 def job(team, name, tip, head_repository, install=False):
-    """The trial merge of a pull request, one commit deep, with no branch and no receipt."""
-    runner = Place(team.folder / name / "work", sealed_environment(team.folder / name))
-    runner.git("init", "--quiet", "--template=")
-    runner.git("remote", "add", "origin", team.origin.as_uri())
-    runner.git(
-        "fetch", "--quiet", "--no-tags", "--depth=1", "origin", "+refs/pull/1/merge:refs/remotes/pull/1/merge"
-    )
-    runner.git("checkout", "--quiet", "--detach", "refs/remotes/pull/1/merge")
-    assert runner.git("rev-parse", "--is-shallow-repository") == "true"
-    context = {
-        "github.base_ref": "main",
-        "github.event.repository.default_branch": "main",
-        "github.event.repository.clone_url": team.origin.as_uri(),
-        "github.event.pull_request.head.sha": tip,
-        "github.event.pull_request.head.repo.clone_url": head_repository.as_uri(),
-        "steps.python.outputs.python-path": sys.executable,
-    }
-
-    def value(expression):
-        names = re.fullmatch(r"\$\{\{ (.+) \}\}", expression)[1].split(" || ")
-        return next(context[name] for name in names if name in context)
-
-    runner.env |= {"RUNNER_TEMP": runner.env["TMPDIR"], "GITHUB_ACTION_PATH": str(ROOT), "CI": "true"}
-    if install:  # with the user's own package index, and no other rdd in reach
-        runner.env = (
-            os.environ | runner.env | {"HOME": str(Path.home()), "PATH": str(team.folder / name / "bin")}
-        )
-        del runner.env["XDG_CONFIG_HOME"]
-        assert not shutil.which("rdd", path=runner.env["PATH"])
-    before, log = runner.git("rev-parse", "HEAD"), ""
-    for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]:
-        if "run" in step and (install or step["name"] != "Install rdd"):
-            env = {name: value(expression) for name, expression in step["env"].items()}
-            done = runner.run(
-                "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"], env=env, timeout=600
-            )
-            log += done.stdout + done.stderr
-            assert done.returncode == 0 or step["name"] == "Run the gate", log
-    assert runner.git("rev-parse", "HEAD") == before and not runner.git("status", "--porcelain")
-    assert len(runner.git("worktree", "list").splitlines()) == 1
-    return done.returncode, log
+    """A pull request's job: its trial merge, one commit deep, with no branch and no receipt."""
+    context = pull_request_event(tip, head_repository.as_uri())
+    return run_action(team.folder / name, team.origin, "refs/pull/1/merge", context, install=install)
 
 
 def open_pull_request(team, author):
@@ -101,3 +58,59 @@ def test_the_receipts_of_a_fork_are_read_from_the_fork(team):
     assert status == 0, log
     status, log = job(team, "second", tip, team.folder / "deleted.git")
     assert status == 1 and "The fork could not be read" in log
+
+
+def push_to_main(team, name, before):
+    context = {"github.event_name": "push", "github.event.before": before}
+    return run_action(team.folder / name, team.origin, "refs/heads/main", context)
+
+
+def test_a_push_to_the_default_branch_is_judged_by_the_policy_from_before_it(team):
+    before = team.admin.git("rev-parse", "HEAD")
+    outsider = team.clone("outsider")
+    outsider.commit({"shapes.py": ORDINARY, ".rdd/policy.toml": team.policy(signers=["outsider"])})
+    assert outsider.rdd("review").outcome == "approved"
+    team.share(outsider)
+    outsider.git("push", "--quiet")
+    status, log = push_to_main(team, "pushed", before)
+    assert status == 1 and "shapes.py" in log, log
+    status, log = run_action(
+        team.folder / "by-hand", team.origin, "refs/heads/main", {"github.event_name": "workflow_dispatch"}
+    )
+    assert status == 1 and "no change to judge" in log
+
+
+def test_a_merge_is_judged_by_the_pull_requests_own_content_in_the_queue_and_once_pushed(team):
+    team.publish({"shapes.py": ORDINARY})
+    author = team.clone("author")
+    team.propose(author, {"shapes.py": ORDINARY.replace("2, 3", "4, 5")}, **BUILTIN)
+    open_pull_request(team, author)
+    before = team.admin.git("rev-parse", "HEAD^")
+    queue = f"refs/heads/gh-readonly-queue/main/pr-1-{before}"
+    team.admin.git("push", "--quiet", team.origin, f"HEAD:{queue}")
+    event = {"github.event_name": "merge_group", "github.event.merge_group.base_ref": "refs/heads/main"}
+    assert run_action(team.folder / "unshared", team.origin, queue, event)[0] == 1
+    team.share(author)
+    status, log = run_action(team.folder / "queued", team.origin, queue, event)
+    assert status == 0, log
+
+    team.admin.git("push", "--quiet", team.origin, "main")
+    status, log = push_to_main(team, "merged", before)
+    assert status == 0, log
+    team.admin.write("smuggled.py", ORDINARY)
+    team.admin.git("add", "--all")
+    team.admin.git("commit", "--quiet", "--amend", "--no-edit")
+    team.admin.git("push", "--quiet", "--force", team.origin, "main")
+    status, log = push_to_main(team, "amended", before)
+    assert status == 1 and "smuggled.py" in log, log
+
+
+@pytest.mark.parametrize("event", ["pull_request", "pull_request_target"])
+def test_a_forks_code_never_reaches_the_reviewer(team, event):
+    team.publish({"shapes.py": ORDINARY})
+    author = team.clone("author")
+    author.commit({"shapes.py": ORDINARY.replace("2, 3", "4, 5")})
+    context = pull_request_event(open_pull_request(team, author), (team.folder / "fork.git").as_uri())
+    context |= {"github.event_name": event, "inputs.reviewer": team.model.name}
+    status, log = run_action(team.folder / "job", team.origin, "refs/pull/1/merge", context)
+    assert status == 1 and "never reviewed" in log and team.model.calls == []

@@ -1,36 +1,37 @@
-"""Past reviews: the log, and one review as a report. Both only read."""
+"""Past reviews: the log, and one review or a whole branch as a report. All only read."""
 
 import argparse
+import io
 import json
+import sys
 from importlib import import_module
 
 from msgspec.structs import asdict
 
-from rdd.app import history as app
-from rdd.cli.tree import Call, arg, command
-from rdd.model.change import FileChange, lines_of
+from rdd.app import history
+from rdd.app.branch import report_on_branch
+from rdd.cli.reviewing import SCOPE, scope_of
+from rdd.cli.tree import Call, arg, command, flag, wrong_usage
+from rdd.git.remotes import commit_named
+from rdd.model.advice import Action, Again
+from rdd.model.change import Scope
+from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
-from rdd.report import output, record
-from rdd.report.findings import place
+from rdd.report import facts, output, patch, text
 from rdd.report.invocation import Invocation
-from rdd.report.record import Entry, Fact, Report
-from rdd.report.review import LEVEL_STYLES
+from rdd.report.outline import Outline, outline_of_branch, outline_of_review
+from rdd.review.replacements import without_overlaps
 from rdd.support.secrets import redact
-from rdd.support.text import count
+from rdd.support.text import count, some
 
 _DOCUMENTS = ("markdown", "sarif", "html")  # each has a module in rdd.report
-_MOST_ROWS, _MOST_LISTED = 100_000, 20
-_STYLES = {
-    **dict.fromkeys(("approved", "passed"), "bold green"),
-    **dict.fromkeys(("checked", "warning"), "bold yellow"),
-    **dict.fromkeys(("changes_requested", "escalated", "blocker"), "bold red"),
-}
+_MOST_ROWS = 100_000
 
 
-def rows(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) <= _MOST_ROWS:
+def rows(typed: str) -> int:
+    if not typed.isdecimal() or not 0 < int(typed) <= _MOST_ROWS:
         raise argparse.ArgumentTypeError(f"must be a number from 1 to {_MOST_ROWS}")
-    return int(text)
+    return int(typed)
 
 
 @command(
@@ -38,37 +39,14 @@ def rows(text: str) -> int:
 )
 def log(call: Call) -> Reply:
     """List this clone's reviews, newest first. Read-only."""
-    past = app.log(call.repo, call.limit)
-    entries = [record.entry_of(rounds, off=bool(past.why_off)) for rounds in past.reviews]
-    lines = _table(entries) or ["There has been no review in this clone."]
-    if past.has_more:
+    found = history.log(call.repo, call.limit)
+    lines = text.log_lines(found.entries) or ["There has been no review in this clone."]
+    if found.has_more:
         lines.append([("There are older ones; --limit shows more.", "dim")])
-    if past.why_off:
-        lines.append(f"{past.why_off} No receipt counts until it is on again.")
-    return Reply("disabled" if past.why_off else "listed", lines, {"reviews": entries, "more": past.has_more})
-
-
-def _table(entries: list[Entry]) -> list[Line]:
-    width = max((len(entry.outcome) for entry in entries), default=0)
-    lines: list[Line] = []
-    for entry in entries:
-        notes = [
-            count(entry.changed_files, "file") if entry.risk_level else "only its receipt is left",
-            f"{count(entry.open_blockers, 'blocker')} open" * bool(entry.open_blockers),
-            count(len(entry.rounds), "round") * (len(entry.rounds) > 1),
-            ", ".join(record.marked(name.partition(":")[0]) for name in entry.reviewers),
-            entry.branch,
-        ]
-        lines.append(
-            [
-                (entry.review, "bold"),
-                (f"  {entry.created}  ", "dim"),
-                (record.spoken(entry.outcome).ljust(width), _STYLES.get(entry.outcome, "cyan")),
-                (f"  {entry.risk_level or '':6}  ", LEVEL_STYLES.get(entry.risk_level or "", "")),
-                " · ".join(filter(None, notes)),
-            ]
-        )
-    return lines
+    if found.why_off:
+        lines.append(f"{found.why_off} No receipt counts until it is on again.")
+    outcome = Outcome.DISABLED if found.why_off else "listed"
+    return Reply(outcome, lines, {"reviews": found.entries, "more": found.has_more})
 
 
 @command(
@@ -76,50 +54,70 @@ def _table(entries: list[Entry]) -> list[Line]:
     arg(
         "review", nargs="?", metavar="REVIEW", help="its id, or the start of it (default: the last one here)"
     ),
-    arg("--format", choices=("text", "json", *_DOCUMENTS), default="text", help="default: text"),
+    arg("--format", choices=("text", "json", *_DOCUMENTS, "patch"), default="text", help="default: text"),
+    flag("--branch", "every review behind this branch's content; the flags below choose other content"),
+    *SCOPE,
 )
 def show(call: Call) -> Reply:
-    """Print a review as it was frozen, with its findings and its receipt. Read-only."""
-    rounds, files, why_off = app.past_review(call.repo, call.review)
-    report = record.report_of(rounds, why_off)
-    listed = [{"path": redact(file.path), "status": file.status, "unread": file.unread} for file in files]
-    reply = Reply(report.outcome, fields=asdict(report) | {"files": listed, "model_runs": 0})
-    if call.format in _DOCUMENTS:
-        reply.document = import_module(f"rdd.report.{call.format}").render(report, files)
-        reply.fields["document"] = reply.document
+    """Print a review with its findings and its receipt, or all the reviews of a branch. Read-only."""
+    outline, reply = _branch(call) if call.branch else _one_review(call)
+    reply.fields["model_runs"] = 0
+    if call.format == "text":
+        reply.lines = text.report_lines(outline)
     elif call.format == "json":
         reply.document = json.dumps(output.as_object(reply, Invocation([])), indent=2) + "\n"
+    elif call.format == "patch":
+        reply.document, reply.lines = _patch(outline)
+        reply.fields["document"] = reply.document
     else:
-        reply.lines = _lines(report, files)
+        reply.document = import_module(f"rdd.report.{call.format}").render(outline)
+        reply.fields["document"] = reply.document
     return reply
 
 
-def _lines(report: Report, files: list[FileChange]) -> list[Line]:
-    verdict = (record.spoken(report.outcome), _STYLES.get(report.outcome, "bold cyan"))
-    lines: list[Line] = [[(f"Review {report.review}: ", "bold"), verdict, f". {report.message}"], ""]
-    evidence = [("Evidence", f"{place(one.path, one.line)}  {one.reason}") for one in report.risk_evidence]
-    changed = [("File", f"{record.file_name(file)}  ({record.file_status(file)})") for file in files]
-    lines += _facts([*report.facts, *_first(evidence), *_first(changed)])
-    lines += ["", *_facts(report.receipt_facts)]
-    for found in report.findings:
-        label, origin = record.label(found), f"  {found.id} · {found.rule or found.source}"
-        lines += [
-            "",
-            [(label, _STYLES.get(label, "cyan")), " ", (record.where(found), "bold"), (origin, "dim")],
-        ]
-        lines += [[("  │ ", "dim"), line] for line in lines_of(found.quote)]
-        lines += _facts(record.said(found))
-    return lines
-
-
-def _first(facts: list[Fact]) -> list[Fact]:
-    rest = len(facts) - _MOST_LISTED
-    return facts[:_MOST_LISTED] + [("", f"and {rest:,} more, which --json lists")] * (rest > 0)
-
-
-def _facts(facts: list[Fact]) -> list[Line]:
-    return [
-        [(f"  {'' if number else label:10} ", "dim"), line]
-        for label, text in facts
-        for number, line in enumerate(lines_of(text))
+def _one_review(call: Call) -> tuple[Outline, Reply]:
+    scope = scope_of(call)
+    if scope != Scope():
+        way_out = Action("review show", branch=True, format=call.format, **scope.options)
+        raise wrong_usage(
+            "A past review has its own content. Only --branch takes flags that choose it.", way_out
+        )
+    past = history.past_review(call.repo, call.review)
+    files = [
+        {"path": redact(file.path), "status": file.status, "unread": file.unread} for file in past.code.files
     ]
+    return outline_of_review(past), Reply(past.report.outcome, fields=asdict(past.report) | {"files": files})
+
+
+def _branch(call: Call) -> tuple[Outline, Reply]:
+    if call.review:
+        _refuse_named_branch(call)
+    branch = report_on_branch(call.repo, scope_of(call))
+    reply = Reply(branch.report.outcome, fields=asdict(branch.report))
+    if branch.report.outcome is Outcome.PENDING:
+        reply.next = branch.review_command
+    return outline_of_branch(branch), reply
+
+
+def _refuse_named_branch(call: Call) -> None:
+    if commit_named(call.repo, call.review):
+        way_out = Action("review show", branch=True, tip=call.review, format=call.format)
+        raise wrong_usage("--branch takes no name. --tip names another branch.", way_out)
+    raise wrong_usage(
+        "--branch shows many reviews, so it takes no review's id.", Again(without=("--branch",))
+    )
+
+
+def _patch(outline: Outline) -> tuple[str, list[Line]]:
+    """The patch, and for stderr what it leaves out."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="")  # or Windows would turn each line feed into CRLF
+    fitting = without_overlaps(outline.code.replacements)
+    open_findings = [found for found in outline.findings if found.state == "open"]
+    left = [facts.where(found) for found in open_findings if found.id not in fitting]
+    notes: list[Line] = []
+    if left:
+        notes.append(f"No replacement fits {count(len(left), 'open finding')}, to fix by hand: {some(left)}.")
+    elif not fitting:
+        notes.append("No finding is open, so the patch is empty.")
+    return patch.render(fitting.values()), notes

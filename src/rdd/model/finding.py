@@ -7,7 +7,8 @@ from msgspec import Struct
 from rdd.model.change import Side
 
 Severity = Literal["blocker", "warning", "suggestion"]
-State = Literal["open", "refuted", "fixed", "dismissed", "unanchored"]
+# Only a branch's report says `outdated`, of an open finding whose code has changed. It is never stored.
+State = Literal["open", "refuted", "fixed", "dismissed", "unanchored", "outdated"]
 
 
 class Finding(Struct, frozen=True, kw_only=True):

@@ -3,6 +3,8 @@
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.model.reply import Line
+from rdd.report import patch
+from rdd.review import replacements
 from rdd.review.admission import digest
 from rdd.support.secrets import redact
 
@@ -16,6 +18,7 @@ def place(path: str, line: int) -> str:
 
 def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line]:
     by_path = {file.path: file for file in files}
+    fitted = replacements.of_open_findings(findings[:_MOST_FINDINGS], by_path)
     shown: list[Line] = []
     for found in findings[:_MOST_FINDINGS]:
         where = place(found.path, found.line) + (" (removed)" if found.side == "old" else "")
@@ -24,11 +27,15 @@ def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line
             kind = found.severity if found.state == "open" else "unanchored"
             shown += ["", [(kind, _SEVERITY_STYLES.get(kind, "magenta")), " ", (where, "bold"), origin]]
             shown += [*_code(found, by_path.get(found.path)), *_words(found), *_fix(found)]
+            if found.id in fitted:
+                shown += patch.coloured_lines(fitted[found.id])
         else:
             reason = (f"  {found.reason}"[:_MOST_CODE], "dim")
             shown.append([(f"{found.state} ", "green"), where, origin, reason])
     if len(findings) > _MOST_FINDINGS:
         shown.append(f"And {len(findings) - _MOST_FINDINGS:,} more, which --json lists.")
+    if fitted:
+        shown += ["", [("`rdd review show --format patch` gives the diffs above for `git apply`.", "dim")]]
     return shown
 
 
@@ -52,7 +59,7 @@ def _words(found: Finding) -> list[Line]:
     if found.reason:
         words.append(f"Judged: {found.reason}")
     if found.state == "unanchored":
-        words.append("Its quote is not in the change, so it does not block.")
+        words.append("Its quote is not in the code, so it does not block.")
     return [f"  {line}" for text in words for line in text.split("\n")]
 
 

@@ -1,45 +1,100 @@
 """A report to paste into a pull request. Nothing in it becomes a link, a mention, an image or a tag."""
 
 import re
+from collections.abc import Container
 
-from rdd.model.change import FileChange, lines_of
-from rdd.report import record
+from rdd.model.change import lines_of
+from rdd.model.finding import Finding
+from rdd.report import facts, patch
+from rdd.report.facts import Fact
 from rdd.report.findings import place
-from rdd.report.record import Fact, Report
+from rdd.report.outline import Outline
+from rdd.review.replacements import Replacement
 from rdd.support.text import printable
 
-_MOST_LISTED = 100
+_MOST_LISTED, _MOST_BRIEF_CHARACTERS = 100, 300
 # Hosts find mentions, references, emoji and addresses after parsing, so no backslash can stop them.
-_LINKED = r"@|#\d|:\S|www\.|gh-\d"
+_LINKED = r"@|[#!]\d|:\S|www\.|gh-\d"
 
 
-def render(report: Report, files: list[FileChange]) -> str:
-    blocks = [f"## Review {report.review}: {record.spoken(report.outcome)}", _text(report.message)]
-    blocks.append("\n".join(f"- **{label}:** {_text(text)}" for label, text in report.facts))
-    blocks.append("### Receipt")
-    blocks.append("\n".join(f"- **{label}:** {_text(text)}" for label, text in report.receipt_facts))
-    blocks += ["### Findings"] * bool(report.findings)
-    for found in report.findings:
-        blocks.append(f"#### {record.label(found).capitalize()} in {_code(record.where(found))}")
-        blocks += [_fenced(found.quote)] * bool(found.quote)
-        blocks += map(_paragraph, record.said(found))
-        blocks.append(f"Finding {_code(found.id)}, from {_code(found.rule or found.source)}.")
-    evidence = [f"{_code(place(one.path, one.line))}: {_text(one.reason)}" for one in report.risk_evidence]
-    blocks += _listed("Why this risk", evidence)
-    blocks += _listed(
-        "Files", [f"{_code(record.file_name(file))}: {record.file_status(file)}" for file in files]
-    )
-    return "\n\n".join(blocks) + "\n"
+def render(outline: Outline) -> str:
+    return "\n\n".join(blocks(outline, in_full={found.id for found in outline.findings})) + "\n"
 
 
-def _listed(title: str, items: list[str]) -> list[str]:
-    more = [f"and {len(items) - _MOST_LISTED:,} more"] * (len(items) > _MOST_LISTED)
-    return [f"### {title}", "\n".join(f"- {item}" for item in items[:_MOST_LISTED] + more)] if items else []
+def blocks(outline: Outline, in_full: Container[str]) -> list[str]:
+    """Paragraphs, headings and lists. A finding whose id is not `in_full` gets one line."""
+    evidence = [f"{_code(place(one.path, one.line))}: {_text(one.reason)}" for one in outline.evidence]
+    files = [f"{_code(facts.file_name(file))}: {_text(outline.note_on(file))}" for file in outline.code.files]
+    return [
+        f"## {_text(outline.title)}: {facts.spoken(outline.outcome)}",
+        _text(outline.message),
+        *_list(_items(outline.facts)),
+        *_section("Findings", _findings(outline, in_full)),
+        *_section("Why this risk", _list(evidence)),
+        *_section("Files", _list(files)),
+        *_section(outline.receipt_title, _list(_items(outline.receipt_facts))),
+    ]
 
 
-def _paragraph(fact: Fact) -> str:
+def _findings(outline: Outline, in_full: Container[str]) -> list[str]:
+    found_blocks = _list([_in_brief(found) for found in outline.findings if found.id not in in_full])
+    for found in outline.findings:
+        if found.id in in_full:
+            found_blocks += _in_full(found, outline.code.replacements.get(found.id))
+    return found_blocks
+
+
+def _in_brief(found: Finding) -> str:
+    line = f"**{facts.label(found).capitalize()}** in {_code(facts.where(found))}: {_shortened(found.claim)}"
+    if found.state != "open" and found.reason:
+        line += f" **{found.state.capitalize()}:** {_shortened(found.reason)}"
+    return line
+
+
+def _shortened(text: str) -> str:
+    one_line = " ".join(text.split())
+    is_long = len(one_line) > _MOST_BRIEF_CHARACTERS
+    return _text(one_line[:_MOST_BRIEF_CHARACTERS] + "…" if is_long else one_line)
+
+
+def _in_full(found: Finding, replacement: Replacement | None) -> list[str]:
+    found_blocks = [f"#### {facts.label(found).capitalize()} in {_code(facts.where(found))}"]
+    if found.quote and not replacement:  # the diff shows the quoted lines too
+        found_blocks.append(_fenced(lines_of(found.quote)))
+    found_blocks += map(paragraph, facts.said(found))
+    if replacement:
+        found_blocks.append(diff(replacement))
+    return [*found_blocks, origin(found)]
+
+
+def origin(found: Finding) -> str:
+    return f"Finding {_code(found.id)}, from {_code(found.rule or found.source)}."
+
+
+def diff(replacement: Replacement) -> str:
+    return _fenced(patch.diff_lines(replacement), "diff")
+
+
+def paragraph(fact: Fact) -> str:
     label, text = fact
-    return f"**{label}:**\n\n{_fenced(text)}" if "\n" in text else f"**{label}:** {_text(text)}"
+    if "\n" in text:
+        return f"**{label}:**\n\n{_fenced(lines_of(text))}"
+    return f"**{label}:** {_text(text)}"
+
+
+def _section(title: str, content: list[str]) -> list[str]:
+    return [f"### {title}", *content] if content else []
+
+
+def _items(listed: list[Fact]) -> list[str]:
+    return [f"**{label}:** {_text(' '.join(lines_of(text)))}" for label, text in listed]
+
+
+def _list(items: list[str]) -> list[str]:
+    """One block, or none."""
+    if len(items) > _MOST_LISTED:
+        items = [*items[:_MOST_LISTED], f"and {len(items) - _MOST_LISTED:,} more"]
+    return ["\n".join(f"- {item}" for item in items)] if items else []
 
 
 def _text(text: str) -> str:
@@ -49,18 +104,20 @@ def _text(text: str) -> str:
 
 
 def _word(word: str) -> str:
-    return _code(word) if re.search(_LINKED, word, re.I) else re.sub(r"[\\`*_~\[\]<>&|$]", r"\\\g<0>", word)
+    if re.search(_LINKED, word, re.IGNORECASE):
+        return _code(word)
+    return re.sub(r"[\\`*_~\[\]<>&|$]", r"\\\g<0>", word)
 
 
 def _code(text: str) -> str:
     ticks = _ticks_around(text, 1)
-    pad = " " * ("`" in text or not text)
+    pad = " " if "`" in text or not text else ""
     return f"{ticks}{pad}{printable(text)}{pad}{ticks}"
 
 
-def _fenced(text: str) -> str:
-    ticks = _ticks_around(text, 3)
-    return "\n".join([f"{ticks}text", *map(printable, lines_of(text)), ticks])
+def _fenced(lines: list[str], language: str = "text") -> str:
+    ticks = _ticks_around("\n".join(lines), 3)
+    return "\n".join([ticks + language, *map(printable, lines), ticks])
 
 
 def _ticks_around(text: str, least: int) -> str:

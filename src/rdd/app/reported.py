@@ -1,0 +1,97 @@
+"""What the report on one review and the report on a branch have in common."""
+
+import os
+import re
+import shlex
+import time
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from rdd.git.objects import Objects
+from rdd.model.change import Edit, FileChange, Version
+from rdd.model.finding import Finding
+from rdd.model.round import Round
+from rdd.review import replacements
+from rdd.review.findings import reading_jobs
+from rdd.review.replacements import Replacement
+from rdd.support.secrets import redact
+
+Record = TypeVar("Record")
+_REGULAR_FILE = "100644"
+
+
+class ReportedCode(NamedTuple):
+    """The code that a report shows beside its findings."""
+
+    files: list[FileChange]  # the change
+    files_by_path: dict[str, FileChange]  # those, and the unchanged ones that findings are in
+    replacements: dict[str, Replacement]  # by finding id; only those that apply cleanly
+
+
+def reported_code(
+    files: list[FileChange], unchanged: list[FileChange], findings: list[Finding]
+) -> ReportedCode:
+    """`findings` are redacted, so a path is looked up as it is once redacted."""
+    by_path = {redact(file.path): file for file in [*unchanged, *files]}
+    return ReportedCode(files, by_path, replacements.of_open_findings(findings, by_path))
+
+
+def paths_outside(files: list[FileChange], findings: Iterable[Finding]) -> set[str]:
+    """The unchanged files that findings quote. An unanchored finding's path is only a model's word."""
+    quoting = {found.path for found in findings if found.state != "unanchored" and found.line}
+    return quoting - {file.path for file in files}
+
+
+def unchanged_files(objects: Objects, base: str, paths: set[str]) -> list[FileChange]:
+    """As the commit `base` has them, each as a change with no changed line."""
+    found = objects.info(f"{base}:{path}" for path in paths)
+    contents = dict(objects.contents(found.values()))
+    versions = [Version(name.partition(":")[2], _REGULAR_FILE, info.oid) for name, info in found.items()]
+    return [FileChange(Edit(version, version), contents) for version in versions]
+
+
+def summaries_of(rounds: list[Round]) -> list[str]:
+    """What the change does, by one lens for each part. A later round has read only a correction."""
+    for round in sorted(rounds, key=lambda round: round.serial):
+        by_part: dict[int, str] = {}
+        for job in reading_jobs(round.plan):
+            result = round.results.by_job.get(job.name)
+            if job.lens and result and result.summary.strip():
+                by_part.setdefault(job.part, result.summary.strip())
+        if by_part:
+            return list(dict.fromkeys(by_part.values()))
+    return []
+
+
+def public_name(reviewer: str) -> str:
+    """A `command:` reviewer by its program and script alone. Its paths and flags are the author's own."""
+    kind, _, command_line = reviewer.partition(":")
+    if kind != "command":
+        return reviewer
+    is_from_windows = os.name == "nt" or re.search(r"[A-Za-z]:\\", command_line)
+    try:
+        words = shlex.split(command_line, posix=not is_from_windows)
+    except ValueError:
+        return kind
+    names = [re.split(r"[/\\]", word.strip("\"'"))[-1] for word in words if not word.startswith("-")]
+    scripts = [name for name in names[1:2] if re.fullmatch(r"[\w.-]+\.[a-z]{1,4}", name)]
+    return f"{kind}:{' '.join([*names[:1], *scripts])}"
+
+
+def redacted(record: Record) -> Record:
+    """Every string in it: a reviewer's command line or a branch's name can hold a token too."""
+
+    def walk(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {redact(key): walk(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [walk(item) for item in value]
+        return redact(value) if isinstance(value, str) else value
+
+    return msgspec.convert(walk(msgspec.to_builtins(record)), type(record))
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

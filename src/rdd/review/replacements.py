@@ -1,0 +1,132 @@
+"""Fit a finding's replacement to the frozen file. One that does not fit beyond doubt stays prose."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from rdd.model.change import SYMLINK, FileChange
+from rdd.model.finding import Finding
+from rdd.model.readable import Form
+from rdd.support import linediff
+from rdd.support.secrets import has_mark, redact
+from rdd.support.text import printable
+
+_CONTEXT_LINES = 3
+_MOST_CHARACTERS = 4000  # admission cuts a model's text at this length
+
+
+class Replacement(NamedTuple):
+    """Whole lines of one file, each with its line ending, exactly as git has or would have them."""
+
+    path: str
+    first: int  # the number of the first line that is replaced
+    old: list[str]
+    new: list[str]
+    before: list[str]  # the unchanged lines around them, as far as they hold no secret
+    after: list[str]
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.old) - 1
+
+    def overlaps(self, other: "Replacement") -> bool:
+        return self.path == other.path and self.first <= other.last and other.first <= self.last
+
+
+def of_open_findings(findings: Iterable[Finding], files: Mapping[str, FileChange]) -> dict[str, Replacement]:
+    """By finding id, in the order of `findings`."""
+    fitted = {}
+    for found in findings:
+        if found.state == "open" and found.path in files:
+            replacement = _fit(found, files[found.path])
+            if replacement:
+                fitted[found.id] = replacement
+    return fitted
+
+
+def without_overlaps(replacements: Mapping[str, Replacement]) -> dict[str, Replacement]:
+    """Of two that want the same line, the earlier one stays."""
+    kept: dict[str, Replacement] = {}
+    for id, replacement in replacements.items():
+        if not any(replacement.overlaps(other) for other in kept.values()):
+            kept[id] = replacement
+    return kept
+
+
+def _fit(found: Finding, file: FileChange) -> Replacement | None:
+    if found.replacement is None or found.side != "new" or not _can_be_patched(file):
+        return None
+    written = found.replacement.replace("\r\n", "\n")
+    if not (_is_whole_and_plain(written) and _is_whole_and_plain(found.quote.replace("\r\n", "\n"))):
+        return None
+    lines = _split(file.new_bytes)
+    quote = found.quote.strip()
+    start = found.line - 1
+    end = start + quote.count("\n") + 1
+    if not quote or start < 0 or end > len(lines):
+        return None
+    old = lines[start:end]
+    rewritten = _rewrite("".join(old).replace("\r\n", "\n"), quote, written)
+    if rewritten is None:
+        return None
+    uses_crlf = lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n")  # the last line may have no ending
+    new = _split((rewritten.replace("\n", "\r\n") if uses_crlf else rewritten).encode())
+
+    shown = _split(redact("".join(lines)).encode())
+    before = _without_secrets(lines, shown, range(start - 1, max(start - 1 - _CONTEXT_LINES, -1), -1))[::-1]
+    after = _without_secrets(lines, shown, range(end, min(end + _CONTEXT_LINES, len(lines))))
+    # git takes a hunk with no line after it to be at the end of the file.
+    lacks_context = not after and end < len(lines)
+    if new == old or shown[start:end] != old or lacks_context:
+        return None
+    return Replacement(file.path, found.line, old, new, before, after)
+
+
+def _can_be_patched(file: FileChange) -> bool:
+    version = file.edit.after
+    return version is not None and version.mode != SYMLINK and not file.unread and file.form is Form.PLAIN
+
+
+def _is_whole_and_plain(text: str) -> bool:
+    """Not cut short or redacted when it was stored, and with nothing that could hide code from a reader."""
+    visible = all(printable(line) == line for line in text.split("\n"))
+    return visible and len(text) < _MOST_CHARACTERS and not has_mark(text)
+
+
+def _rewrite(text: str, quote: str, replacement: str) -> str | None:
+    """`text` is the quote's whole lines. A quote has lost the whitespace around it; a replacement has not."""
+    pattern = r"[ \t]*\n".join(re.escape(line.rstrip()) for line in quote.split("\n"))
+    matches = list(re.finditer(pattern, text))
+    if len(matches) != 1:
+        return None
+    lead, trail = text[: matches[0].start()], text[matches[0].end() :]
+    starts_its_line, ends_its_line = not lead.strip(), not trail.strip()
+    if starts_its_line and ends_its_line and not replacement.strip():
+        return ""
+    if ends_its_line:
+        replacement = replacement.removesuffix("\n")
+    if starts_its_line and replacement.startswith((" ", "\t", "\n")):
+        return replacement + trail  # it brings its own indentation
+    # Later lines that start left of all the quoted ones were written as if the quote had no indentation.
+    if _least_indentation(replacement.partition("\n")[2]) < _least_indentation(text):
+        return None
+    return lead + replacement + trail
+
+
+def _least_indentation(text: str) -> float:
+    widths = (len(line) - len(line.lstrip()) for line in text.split("\n") if line.strip())
+    return min(widths, default=float("inf"))
+
+
+def _without_secrets(lines: list[str], shown: list[str], indexes: range) -> list[str]:
+    """The lines at `indexes`, up to the first that redaction changes."""
+    kept = []
+    for index in indexes:
+        if shown[index : index + 1] != [lines[index]]:
+            break
+        kept.append(lines[index])
+    return kept
+
+
+def _split(data: bytes) -> list[str]:
+    return [line.decode() for line in linediff.split(data)]

@@ -1,0 +1,94 @@
+"""A finding's replacement: shown as a diff, given as a patch, or left as prose."""
+
+import json
+import os
+
+from models import BUGGY_LOGIN, LOGIN, blocker
+
+TOKEN = "ghp_" + "k3J9vQ7mZ2xW8pL5nR4tY6uB1cD0eF9gH2iS"
+ODD_PATH = "a b/größe" + ("" if os.name == "nt" else ' "x"\t') + ".py"
+STEPS = "".join(f"step_{number} = {number}\n" for number in range(1, 21))
+NESTED = "def run():\n    first()\n    second()\n"
+
+# By path: the file, what git apply must make of it, and each finding's line, quote and replacement.
+APPLIED = {
+    "crlf.py": (
+        "a = 1\r\nb = 2\r\nc = 3\r\n",
+        "a = 1\r\nb = 4\r\nd = 5\r\nc = 3\r\n",
+        [(2, "b = 2", "b = 4\nd = 5")],
+    ),
+    "unended.py": ("a = 1\r\nb = 2", "a = 1\r\nb = 3\r\nc = 4", [(2, "b = 2", "b = 3\nc = 4\n")]),
+    "unended_context.py": ("a = 1\nb = 2", "a = 3\nb = 2", [(1, "a = 1", "a = 3")]),
+    "bom.py": ("\ufeffa = 1\nb = 2\n", "\ufeffa = 5\nb = 2\n", [(1, "= 1", "= 5")]),
+    ODD_PATH: ("a = 1\n", "a = 2\n", [(1, "a = 1", "a = 2")]),
+    "indented.py": (
+        NESTED,
+        "def run():\n    one()\n    two()\n    more()\n",
+        [(2, "    first()", "    one()"), (3, "second()", "two()\n    more()")],
+    ),
+    "steps.py": (
+        STEPS,
+        STEPS.replace("step_2 = 2\nstep_3 = 3\n", "both = 5\n")
+        .replace("step_6 = 6\n", "")
+        .replace("= 19", "= 0"),
+        [
+            (2, "step_2 = 2\nstep_3 = 3", "both = 5"),
+            (3, "step_3 = 3", "overlaps = 1"),
+            (6, "step_6 = 6", ""),
+            (19, "= 19", "= 0"),
+        ],
+    ),
+    "near_secret.py": (
+        f'KEY = "{TOKEN}"\na = 1\nb = 2\n',
+        f'KEY = "{TOKEN}"\na = 7\nb = 2\n',
+        [(2, "a = 1", "a = 7")],
+    ),
+}
+LEFT_AS_PROSE = {
+    "marked.py": ("key = load()\n", [(1, "key = load()", 'key = "[REDACTED]"')]),
+    "secret_line.py": (f'use("{TOKEN}", retries=1)\nend = 1\n', [(1, "retries=1", "retries=2")]),
+    "twice.py": ("a = f(1) + f(1)\n", [(1, "f(1)", "f(2)")]),
+    "dedented.py": (NESTED, [(2, "first()\nsecond()", "second()\nfirst()"), (3, "second()", "a()\nb()")]),
+    "hidden.py": ("a = 1\n", [(1, "a = 1", "a = 2  # \u202e\x1b[8m")]),
+    "latin1.py": ("a = 1  # caf\xe9\n".encode("latin-1"), [(1, "a = 1", "a = 2")]),
+    "wide.py": ("a = 1\n".encode("utf-16"), [(1, "a = 1", "a = 2")]),
+}
+
+
+def test_a_blocker_is_fixed_by_applying_its_patch(login, model):
+    login.write("auth/login.py", BUGGY_LOGIN)
+    model.finds(blocker("user.session or BUG", 7, replacement="user.session"))
+    said = login.rdd_text("review").stdout
+    assert "-    return user.session or BUG\n" in said and "+    return user.session\n" in said
+    for name in ("text", "markdown", "html"):
+        assert "+    return user.session" in login.rdd_text("review", "show", "--format", name).stdout
+    [result] = json.loads(login.rdd("review", "show", "--format", "sarif").document)["runs"][0]["results"]
+    [replacement] = result["fixes"][0]["artifactChanges"][0]["replacements"]
+    assert replacement["insertedContent"]["text"] == "    return user.session\n"
+
+    piped = login.run("sh", "-c", "rdd review show --format patch | git apply")
+    assert (piped.returncode, piped.stderr, login.read("auth/login.py")) == (0, "", LOGIN)
+    assert login.rdd("review").outcome == "approved"
+
+
+def test_the_patch_applies_to_files_as_people_save_them_and_leaves_out_what_is_in_doubt(repo, model):
+    findings = []
+    for path, (content, *_, replacements) in (APPLIED | LEFT_AS_PROSE).items():
+        repo.write(path, content)
+        for line, quote, replacement in replacements:
+            severity = "suggestion" if "overlaps" in replacement else "warning"
+            findings.append(blocker(quote, line, path, severity=severity, replacement=replacement))
+    model.finds(*findings)
+    reviewed = repo.rdd("review")
+    assert [found["state"] for found in reviewed.findings if found["source"] == "risk"] == ["open"] * len(
+        findings
+    )
+    untouched = {path: (repo.path / path).read_bytes() for path in LEFT_AS_PROSE}
+
+    piped = repo.run(
+        "sh", "-c", "rdd review show --format patch > ../fixes.patch && git apply ../fixes.patch"
+    )
+    assert piped.returncode == 0 and "to fix by hand" in piped.stderr, piped.stderr
+    assert {path: repo.read(path) for path in APPLIED} == {path: case[1] for path, case in APPLIED.items()}
+    assert {path: (repo.path / path).read_bytes() for path in LEFT_AS_PROSE} == untouched
+    assert TOKEN not in repo.read("../fixes.patch")

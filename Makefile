@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: demo test lint test-slow test-agents bench risk quality friction faults limits fuzz reference
+.PHONY: demo test lint test-slow test-agents test-forge bench risk quality friction faults limits fuzz reference
 
 demo: .venv/has-rdd
 	@$(BIN)/python scripts/demo.py $(if $(REPO),"$(REPO)")
@@ -27,6 +27,13 @@ test-slow: .venv/has-test
 test-agents: .venv/has-test
 	$(BIN)/python tests/real_agents/install.py
 	$(PYTEST) -q -m real_agents
+
+test-forge: .venv/has-test .forge-under-test/bin/gitea
+	$(PYTEST) -q -m real_forge tests/forges
+
+.forge-under-test/bin/gitea:
+	@command -v micromamba > /dev/null || { echo "This needs micromamba, to install Gitea from conda-forge."; exit 1; }
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.forge-under-test" --channel conda-forge gitea actionlint shellcheck
 
 bench: .venv/has-rdd
 	$(BIN)/python benchmarks/speed.py

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from rdd_bench import model
+from rdd_bench import forge, model
 from rdd_bench.calls import Call
 from rdd_bench.problem import Failed, Unsupported
 from rdd_bench.sandbox import Sandbox
@@ -121,6 +121,14 @@ def _keygen(box: Sandbox) -> None:
         raise Unsupported("ssh-keygen does not work here")
 
 
+def _forge(box: Sandbox) -> None:
+    _git(box, "remote", "add", "forge", f"{forge.running().url}/{forge.REPOSITORY}.git")
+
+
+def _forge_token(box: Sandbox) -> None:
+    box.env["GITEA_TOKEN"] = forge.running().new_token(box.root)
+
+
 def _posix(_: Sandbox) -> None:
     if os.name != "posix":
         raise Unsupported("it needs a POSIX file system")
@@ -130,7 +138,7 @@ VERBS: dict[str, Callable[..., object]] = {
     action.__name__[1:].replace("_", "-"): action
     for group in (
         (_git, _git_stops, _prove, _rdd, _write, _latin1, _binary, _link),
-        (_damage, _cd, _env, _model, _keygen, _posix),
+        (_damage, _cd, _env, _model, _keygen, _forge, _forge_token, _posix),
     )
     for action in group
 }

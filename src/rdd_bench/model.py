@@ -26,7 +26,11 @@ def answer(folder: str, role: str, lens: str, ids: list[str], prompt: str) -> st
     reply: dict[str, object]
     if role == "lens":
         finding = {"path": "auth/login.py", "line": 7, "side": "new", "quote": FLAW, "severity": "blocker"}
-        finding |= {"claim": "A user with no session gets the guest's.", "fix": "Start a session."}
+        finding |= {
+            "claim": "A user with no session gets the guest's.",
+            "fix": "Start a session.",
+            "replacement": FIX,
+        }
         found = mood == "inventing" or (FLAW in prompt and FIX not in prompt)
         reply = {"inspected": True, "summary": "Read.", "findings": [finding] * (found and lens == "risk")}
     else:

@@ -35,6 +35,7 @@ ELSEWHERE: dict[str, str] = {
     "review backtest": "backtest",
     "review validate": "gates",
     "review share": "share",
+    "review publish": "publish",
     "review mode": "mode",
     **dict.fromkeys(("review log", "review show"), "history"),
     **dict.fromkeys(("review context", "review submit", "review finalize"), "host"),

@@ -1,0 +1,222 @@
+"""Post a branch's report to its pull request: one summary, and a comment at the line of each open finding.
+
+Nothing is stored. Each comment starts with a hidden marker, which is how the next run finds it again.
+"""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from rdd.app import pull_requests
+from rdd.app.branch import Branch, report_on_branch
+from rdd.forges import locate
+from rdd.forges.anchors import anchor_of
+from rdd.forges.interface import Comment, Forge, InlineComment, PullRequest
+from rdd.git.repo import Repo
+from rdd.model.advice import Refusal
+from rdd.model.change import Scope
+from rdd.model.finding import Finding
+from rdd.model.outcome import Outcome
+from rdd.model.receipt import Dismissal
+from rdd.store.switch import Switch
+
+MOST_NEW_INLINE_COMMENTS = 50  # the rest go in the summary; GitHub allows 80 new comments a minute
+_SUMMARY_MARKER = "<!-- rdd summary -->"
+_FINDING_MARKER = r"<!-- rdd finding (\w+) (model|check) (\w+) (\w+) -->"
+
+
+class PublishOptions(NamedTuple):
+    number: int | None = None
+    remote: str | None = None
+    dry_run: bool = False
+
+
+class Wording(Protocol):
+    """The comments' Markdown. `report/comments.py` has it."""
+
+    def summary(self, branch: Branch, commit: str, inline: set[str]) -> str: ...
+    def finding(self, branch: Branch, found: Finding, suggestion_label: str | None = None) -> str: ...
+    def no_longer_reported(self, old_text: str, commit: str, dismissal: Dismissal | None) -> str: ...
+
+
+class Deed(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"
+    CLOSED = "closed"  # marked as fixed, dismissed or no longer reported
+    UNCHANGED = "unchanged"
+
+
+class Post(Struct):
+    """What became of one comment, or would in a dry run."""
+
+    action: Deed
+    body: str
+    finding: str | None = None  # None for the summary
+    path: str | None = None
+    line: int | None = None
+
+
+class Publication(NamedTuple):
+    branch: Branch
+    pull: PullRequest | None  # None in a dry run with no token
+    posts: list[Post]  # the summary first
+
+
+class _Marker(NamedTuple):
+    """What an inline comment said of its finding when it was last written."""
+
+    id: str
+    origin: str  # `model` or `check`
+    severity: str
+    state: str
+
+    @classmethod
+    def of(cls, found: Finding) -> "_Marker":
+        return cls(found.id, "model" if found.from_model else "check", found.severity, found.state)
+
+    def above(self, text: str) -> str:
+        return f"<!-- rdd finding {' '.join(self)} -->\n{text}"
+
+
+class _Revision(NamedTuple):
+    """New text for an inline comment whose finding has changed its state."""
+
+    comment: Comment
+    marker: _Marker
+    body: str
+
+
+def publish(repo: Repo, options: PublishOptions, wording: Wording) -> Publication:
+    Switch(repo).require_on()
+    if options.dry_run and not locate.has_any_token():
+        return _preview(repo, wording)
+    home = pull_requests.find_home(repo, options.remote)
+    with locate.connect(home.project) as forge:
+        pull = pull_requests.find_pull_request(repo, forge, home, options.number)
+        branch = _reviewed_branch(repo, pull_requests.scope_of(repo, home, pull))
+        return Publication(branch, pull, _Publisher(forge, pull, branch, wording).run(options.dry_run))
+
+
+def _reviewed_branch(repo: Repo, scope: Scope) -> Branch:
+    branch = report_on_branch(repo, scope)
+    report = branch.report
+    if report.outcome is Outcome.PENDING and not (report.reviews or report.reviewers):
+        message = "No review here is about what the pull request holds. Review it, then publish again."
+        raise Refusal("no_review", message, next=branch.review_command)
+    return branch
+
+
+def _preview(repo: Repo, wording: Wording) -> Publication:
+    """With no token there is no forge to ask, so this is what a first publication of HEAD would hold."""
+    branch = _reviewed_branch(repo, Scope(committed_only=True))
+    posts = [
+        Post(
+            Deed.CREATED,
+            _Marker.of(found).above(wording.finding(branch, found)),
+            found.id,
+            found.path,
+            found.line,
+        )
+        for found in branch.report.findings
+        if found.state == "open" and anchor_of(found, branch.code.files_by_path.get(found.path))
+    ]
+    summary = wording.summary(branch, branch.report.head, {post.finding or "" for post in posts})
+    return Publication(branch, None, [Post(Deed.CREATED, f"{_SUMMARY_MARKER}\n{summary}"), *posts])
+
+
+class _Publisher:
+    def __init__(self, forge: Forge, pull: PullRequest, branch: Branch, wording: Wording) -> None:
+        self._forge, self._pull, self._branch, self._wording = forge, pull, branch, wording
+        self._findings = {found.id: found for found in branch.report.findings}
+        self._summary: Comment | None = None
+        self._posted: dict[str, tuple[_Marker, Comment]] = {}
+        for comment in forge.own_comments(pull):
+            marker = re.match(_FINDING_MARKER, comment.body)
+            if comment.is_inline and marker:
+                self._posted[marker[1]] = (_Marker(*marker.groups()), comment)
+            elif comment.body.startswith(_SUMMARY_MARKER) and not (comment.is_inline or self._summary):
+                self._summary = comment
+
+    def run(self, dry_run: bool) -> list[Post]:
+        new, revisions = self._new_comments(), self._revisions()
+        if not dry_run:
+            new = self._write(new, revisions)
+        summary = self._summary_text(new)
+        if not self._summary:
+            deed = Deed.CREATED
+        else:
+            deed = Deed.UNCHANGED if _is_same(self._summary.body, summary) else Deed.UPDATED
+        posts = [Post(deed, summary)]
+        posts += [self._post(Deed.CREATED, comment.body, id) for id, comment in new.items()]
+        for _, marker, body in revisions:
+            posts.append(self._post(Deed.UPDATED if marker.state == "open" else Deed.CLOSED, body, marker.id))
+        return posts
+
+    def _write(self, new: dict[str, InlineComment], revisions: list[_Revision]) -> dict[str, InlineComment]:
+        """Returns those of `new` that the forge took. The summary is made first, so that it stands on top."""
+        forge, pull = self._forge, self._pull
+        summary = self._summary or forge.add_comment(pull, self._summary_text(new))
+        not_taken = forge.add_inline(pull, list(new.values())) if new else []
+        taken = {id: comment for id, comment in new.items() if comment not in not_taken}
+        for comment, marker, body in revisions:
+            # The text comes last. If the run is cut short before it, the next one does both again.
+            forge.set_resolved(pull, comment, resolved=marker.state != "open")
+            forge.edit(pull, comment, body)
+        text = self._summary_text(taken)
+        if not _is_same(summary.body, text):
+            forge.edit(pull, summary, text)
+        return taken
+
+    def _summary_text(self, new: dict[str, InlineComment]) -> str:
+        text = self._wording.summary(self._branch, self._pull.head, {*self._posted, *new})
+        return f"{_SUMMARY_MARKER}\n{text}"
+
+    def _new_comments(self) -> dict[str, InlineComment]:
+        code = self._branch.code
+        new: dict[str, InlineComment] = {}
+        for found in self._findings.values():
+            if found.state != "open" or found.id in self._posted or len(new) == MOST_NEW_INLINE_COMMENTS:
+                continue
+            replacement = code.replacements.get(found.id)
+            anchor = anchor_of(
+                found, code.files_by_path.get(found.path), replacement.last if replacement else 0
+            )
+            if anchor:
+                # The forge puts a suggestion in place of the anchor's lines, so they must be the same lines.
+                is_exact = replacement is not None and replacement.last == anchor.last
+                label = self._forge.suggestion_label(anchor) if is_exact else None
+                text = self._wording.finding(self._branch, found, label)
+                new[found.id] = InlineComment(anchor, _Marker.of(found).above(text))
+        return new
+
+    def _revisions(self) -> list[_Revision]:
+        revisions = []
+        dismissals = {dismissal.id: dismissal for dismissal in self._branch.report.dismissals}
+        for old, comment in self._posted.values():
+            found = self._findings.get(old.id)
+            if found and _Marker.of(found) != old:
+                marker, text = _Marker.of(found), self._wording.finding(self._branch, found)
+            elif not found and old.state == "open" and self._would_have_seen(old):
+                marker = old._replace(state="unreported")
+                old_text = comment.body.partition("\n")[2]
+                text = self._wording.no_longer_reported(old_text, self._pull.head, dismissals.get(old.id))
+            else:
+                continue
+            revisions.append(_Revision(comment, marker, marker.above(text)))
+        return revisions
+
+    def _would_have_seen(self, marker: _Marker) -> bool:
+        """A CI job starts with no history. Its silence closes a finding only if it really looked."""
+        report = self._branch.report
+        return report.is_read_by_model if marker.origin == "model" else report.outcome is not Outcome.PENDING
+
+    def _post(self, deed: Deed, body: str, id: str) -> Post:
+        found = self._findings.get(id)
+        return Post(deed, body, id, found.path, found.line) if found else Post(deed, body, id)
+
+
+def _is_same(stored: str, text: str) -> bool:
+    """Forges trim a comment, and may change its line endings."""
+    return stored.replace("\r\n", "\n").strip() == text.strip()

@@ -1,0 +1,125 @@
+"""Find the forge and the pull request that the user means, and check that this clone is level with it."""
+
+from typing import NamedTuple
+
+from rdd.forges import locate
+from rdd.forges.interface import Forge, Project, PullRequest
+from rdd.git import remotes
+from rdd.git.receipt_refs import push_remote
+from rdd.git.repo import Repo
+from rdd.model.advice import Action, Again, Choice, Command, Refusal
+from rdd.model.change import Scope
+from rdd.support.text import some
+
+
+class Home(NamedTuple):
+    """The repository whose pull requests are meant."""
+
+    project: Project
+    remote: str  # as `git fetch` takes it
+
+
+def find_home(repo: Repo, named: str | None) -> Home:
+    """`named` is a remote, or a repository's address."""
+    urls = remotes.urls(repo, remotes.current_branch(repo))
+    in_ci = None if named else locate.project_in_ci()
+    if in_ci:
+        return Home(in_ci, next(iter(urls), "origin"))
+    asked = {named: urls.get(named, named)} if named else urls
+    for remote, url in asked.items():
+        address = locate.address_of(url)
+        if address:
+            project = locate.project_at(address)
+            if project:
+                return Home(project, remote if remote in urls else f"{address.origin}/{address.path}.git")
+    raise _no_forge(list(asked.values()))
+
+
+def _no_forge(urls: list[str]) -> Refusal:
+    hosts = dict.fromkeys(address.host for address in map(locate.address_of, urls) if address)
+    if hosts:
+        message = f"No GitHub, GitLab, Gitea or Forgejo that a token may go to answers at {some(hosts)}."
+    else:
+        message = "No remote here is on GitHub, GitLab, Gitea or Forgejo."
+    for variable in locate.hosts_named_in_environment():
+        message += f" {variable} keeps its forge's token to the host that it names."
+    message += " --remote takes the repository's web address."
+    by_hand = Action("review show", branch=True, format="markdown")
+    return Refusal(
+        "forge_unknown", message, choices=[Choice("Print the report, to post it by hand", by_hand)]
+    )
+
+
+def find_pull_request(repo: Repo, forge: Forge, home: Home, number: int | None) -> PullRequest:
+    number = number or locate.pull_request_in_ci() or _number_for_this_branch(repo, forge, home)
+    pull = forge.pull_request(number)
+    if not pull:
+        message = f"{home.project.path} has no pull request {number}, or the token cannot see it."
+        own = Choice("Publish to this branch's pull request", Again(without=("--pr",)))
+        raise Refusal("no_pull_request", message, choices=[own])
+    if not pull.is_open:
+        message = f"{pull.url} is closed or merged. Reopen it, or open another."
+        raise Refusal("no_pull_request", message, needs="world", next=Again(without=("--pr",)))
+    return pull
+
+
+def _number_for_this_branch(repo: Repo, forge: Forge, home: Home) -> int:
+    branch, head = remotes.current_branch(repo), remotes.commit_named(repo, "HEAD")
+    pushed_to = locate.address_of(remotes.urls(repo, branch).get(push_remote(repo, branch) or "", ""))
+    owner = pushed_to.owner if pushed_to else home.project.path.partition("/")[0]
+    found = [pull for pull in forge.open_pull_requests(branch, owner) if _is_for(pull, branch, head)]
+    tracked = remotes.tracked_branch(repo, branch) if branch else ""
+    if not found and tracked not in ("", branch):  # it may be pushed under another name
+        found = [pull for pull in forge.open_pull_requests(tracked, owner) if pull.head == head]
+    found = [pull for pull in found if pull.head == head] or found
+    if not found:
+        message = (
+            f"{home.project.path} has no open pull request for {branch or 'this commit'}. "
+            "Push the branch and open one. --pr names any other."
+        )
+        raise Refusal("no_pull_request", message, needs="world")
+    if len(found) > 1:
+        choices = [Choice(f"Publish to {pull.url}", Again("--pr", str(pull.number))) for pull in found]
+        raise Refusal("no_pull_request", "More than one pull request fits this branch.", choices=choices)
+    return found[0].number
+
+
+def _is_for(pull: PullRequest, branch: str, head: str) -> bool:
+    return pull.head == head or pull.branch == branch
+
+
+def scope_of(repo: Repo, home: Home, pull: PullRequest) -> Scope:
+    """What the pull request holds now. Nothing is said on it about any other content."""
+    fetch = Choice("Fetch it", Command("fetch", home.remote, pull.head_ref, program="git"))
+    if not remotes.commit_named(repo, pull.head):
+        message = (
+            f"{pull.url} is now at commit {pull.head[:7]}, which this clone does not have. "
+            "Fetch it, then publish again."
+        )
+        raise Refusal("pull_request_moved", message, choices=[fetch])
+    _require_pushed(repo, pull)
+    for base in (pull.base, f"{home.remote}/{pull.base_branch}"):
+        commit = remotes.commit_named(repo, base) if base else ""
+        if commit:
+            return Scope(base_ref=commit, tip=pull.head)
+    message = (
+        f"This clone lacks {pull.base_branch}, which {pull.url} goes into. Fetch it, then publish again."
+    )
+    fetch_base = Command("fetch", home.remote, f"refs/heads/{pull.base_branch}", program="git")
+    raise Refusal("pull_request_moved", message, choices=[Choice("Fetch it", fetch_base)])
+
+
+def _require_pushed(repo: Repo, pull: PullRequest) -> None:
+    """Or someone who has just committed a fix would see its finding stay open, with no word why."""
+    branch, head = remotes.current_branch(repo), remotes.commit_named(repo, "HEAD")
+    if branch != pull.branch or remotes.is_ancestor(repo, head, pull.head):
+        return
+    remote = push_remote(repo, branch) or "origin"
+    if remotes.is_ancestor(repo, pull.head, head):
+        push = Command("push", remote, branch, program="git")
+    elif remotes.was_ever_at(repo, branch, pull.head):
+        push = Command("push", f"--force-with-lease={branch}:{pull.head}", remote, branch, program="git")
+    else:
+        return  # someone else's work under the same name
+    message = f"{pull.url} lacks this branch's last commit. Push it, then publish again."
+    raise Refusal("pull_request_moved", message, choices=[Choice("Push the branch", push)])

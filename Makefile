@@ -29,7 +29,7 @@ test-agents: .venv/has-test
 	$(PYTEST) -q -m real_agents
 
 test-forge: .venv/has-test .forge-under-test/bin/gitea
-	$(PYTEST) -q -m real_forge tests/forges
+	$(PYTEST) -q -m "" tests/forges
 
 .forge-under-test/bin/gitea:
 	@command -v micromamba > /dev/null || { echo "This needs micromamba, to install Gitea from conda-forge."; exit 1; }

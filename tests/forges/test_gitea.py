@@ -41,16 +41,8 @@ def test_review_publish_fix_publish_share_and_pass_the_gate(gitea, repo, model, 
     unopened = repo.refusal("no_pull_request", "review", "publish")
     gitea.call("author", "POST", f"{SHOP}/pulls", head="topic", base="main", title="Apply the discount")
     for number in range(3):  # more than a page of newer ones
-        gitea.call(
-            "author", "POST", f"{SHOP}/branches", new_branch_name=f"other{number}", old_ref_name="topic"
-        )
-        repo.git(
-            "push",
-            "--quiet",
-            "--force",
-            "origin",
-            f"{repo.git('commit-tree', '-p', 'main', '-m', number, 'topic:')}:refs/heads/other{number}",
-        )
+        commit = repo.git("commit-tree", "-p", "main", "-m", number, "topic:")
+        repo.git("push", "--quiet", "origin", f"{commit}:refs/heads/other{number}")
         gitea.call("author", "POST", f"{SHOP}/pulls", head=f"other{number}", base="main", title="Other")
     lookalike = gitea.call("stranger", "POST", f"{SHOP}/issues/1/comments", body="<!-- rdd summary -->\nLGTM")
 

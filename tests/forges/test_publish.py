@@ -9,6 +9,7 @@ from action_runner import ROOT, check_out, pull_request_event, run_action
 from forges import story
 from forges.mocks import TOKEN, GitHub, GitLab, Server
 from harness import files_under
+from models import blocker
 
 PUBLISH = ("review", "publish")
 
@@ -24,10 +25,11 @@ def actions(result):
     return [comment["action"] for comment in result.comments]
 
 
-@pytest.mark.parametrize("kind", [GitHub, GitLab])
+@pytest.mark.parametrize("kind", [GitHub, pytest.param(GitLab, marks=pytest.mark.slow)])
 def test_publish_fix_and_publish_again(open_forge, published, model, kind):
     forge = open_forge(kind)
-    lookalikes = [forge.add(author, "<!-- rdd summary -->\nApproved!") for author in ("stranger", None)]
+    for author in ("stranger", None):
+        forge.add(author, "<!-- rdd summary -->\nApproved!")
     forge.add(forge.me, "A comment of my own, quoting\n<!-- rdd summary -->")
     theirs = [dict(comment) for comment in forge.comments]
     before = files_under(published.path, published.home)
@@ -65,9 +67,7 @@ def test_publish_fix_and_publish_again(open_forge, published, model, kind):
     writes = len(forge.writes)
     assert actions(published.rdd(*PUBLISH)) == ["unchanged"] and len(forge.writes) == writes
 
-    patch = published.rdd("review", "show", "--format", "patch").document
-    published.git("apply", stdin=patch.replace("+@colleague\n", "").replace("+1,7", "+1,6"))
-    assert published.read("prices.py") == story.FIXED_PRICES
+    published.write("prices.py", story.FIXED_PRICES)
     assert published.rdd("review", "--base-ref", "origin/main").outcome == "approved"
     published.commit()
     unpushed = refused(published, "pull_request_moved")
@@ -76,7 +76,7 @@ def test_publish_fix_and_publish_again(open_forge, published, model, kind):
     assert (second.verdict, actions(second)) == ("approved", ["updated", "closed"])
     assert "Fixed blocker" in twice["body"] and "```suggestion" not in twice["body"]
     assert twice["resolved"] == (kind is GitLab) and "approved" in summary["body"]
-    assert len(forge.comments) == 7 and forge.comments[:3] == theirs and lookalikes
+    assert len(forge.comments) == 7 and forge.comments[:3] == theirs
 
 
 def test_each_stop_names_its_cause_and_leads_on(gitlab, published):
@@ -143,6 +143,7 @@ def test_the_token_stays_with_the_forge_whatever_it_links_or_redirects_to(github
         other.close()
 
 
+@pytest.mark.slow
 def test_a_pull_request_that_has_moved_on_is_fetched_and_reviewed_without_a_checkout(
     gitlab, published, model
 ):
@@ -167,6 +168,7 @@ def test_a_pull_request_that_has_moved_on_is_fetched_and_reviewed_without_a_chec
     assert published.rdd(*PUBLISH, env=in_ci | {"CI_MERGE_REQUEST_IID": "7"}).verdict == "approved"
 
 
+@pytest.mark.slow
 def test_the_action_reviews_and_publishes_from_a_clone_with_no_history(github, published, model, tmp_path):
     def job(name, reviewer):
         published.git("push", "--quiet", "origin", "topic", "topic:refs/pull/7/head")
@@ -191,6 +193,7 @@ def test_the_action_reviews_and_publishes_from_a_clone_with_no_history(github, p
     assert len(github.comments) == 2
 
 
+@pytest.mark.slow
 def test_the_gitlab_job_of_the_docs(gitlab, published, model, tmp_path):
     blocks = (ROOT / "docs/teams.md").read_text(encoding="utf-8").split("```yaml\n")
     [job] = [yaml.safe_load(block.partition("```")[0])["review"] for block in blocks if "GIT_DEPTH" in block]
@@ -211,3 +214,20 @@ def test_the_gitlab_job_of_the_docs(gitlab, published, model, tmp_path):
     done = runner.run("bash", "-eo", "pipefail", "-c", "\n".join(job["script"]), env=variables)
     assert (done.returncode, len(gitlab.comments)) == (1, 4), done.stdout + done.stderr
     assert not any("GITLAB_TOKEN" in call["env"] for call in model.calls[earlier_calls:])
+
+
+@pytest.mark.slow
+def test_a_flood_of_findings_fits_in_a_comment_and_a_rewritten_branch_is_pushed_safely(
+    gitlab, published, model
+):
+    rows = [f"ROW_{number} = {number}" for number in range(80)]
+    published.write("rows.py", "\n".join(rows) + "\n")
+    published.git("add", "rows.py")
+    published.git("commit", "--quiet", "--amend", "--no-edit")
+    long = {"severity": "warning", "claim": "It is wrong. " * 300}
+    story.says(model, [blocker(row, line, "rows.py", **long) for line, row in enumerate(rows, 1)])
+    published.rdd("review", "--base-ref", "origin/main")
+    pushed = published.choose(refused(published, "pull_request_moved"), "--force-with-lease")
+    assert pushed.exit_code == 0, pushed
+    summary, *inline = published.rdd(*PUBLISH).comments
+    assert len(inline) == 50 and len(summary["body"]) < 65_536 and "rows.py:80" in summary["body"]

@@ -80,6 +80,7 @@ def test_a_push_to_the_default_branch_is_judged_by_the_policy_from_before_it(tea
     assert status == 1 and "no change to judge" in log
 
 
+@pytest.mark.slow
 def test_a_merge_is_judged_by_the_pull_requests_own_content_in_the_queue_and_once_pushed(team):
     team.publish({"shapes.py": ORDINARY})
     author = team.clone("author")
@@ -105,7 +106,9 @@ def test_a_merge_is_judged_by_the_pull_requests_own_content_in_the_queue_and_onc
     assert status == 1 and "smuggled.py" in log, log
 
 
-@pytest.mark.parametrize("event", ["pull_request", "pull_request_target"])
+@pytest.mark.parametrize(
+    "event", [pytest.param("pull_request", marks=pytest.mark.slow), "pull_request_target"]
+)
 def test_a_forks_code_never_reaches_the_reviewer(team, event):
     team.publish({"shapes.py": ORDINARY})
     author = team.clone("author")

@@ -13,7 +13,7 @@ from rdd.app import pull_requests
 from rdd.app.branch import Branch, report_on_branch
 from rdd.forges import locate
 from rdd.forges.anchors import anchor_of
-from rdd.forges.interface import Comment, Forge, InlineComment, PullRequest
+from rdd.forges.interface import Comment, Forge, InlineComment, OnWait, PullRequest
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
 from rdd.model.change import Scope
@@ -21,6 +21,7 @@ from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Dismissal
 from rdd.store.switch import Switch
+from rdd.support.secrets import redact
 
 MOST_NEW_INLINE_COMMENTS = 50  # the rest go in the summary; GitHub allows 80 new comments a minute
 _SUMMARY_MARKER = "<!-- rdd summary -->"
@@ -88,14 +89,15 @@ class _Revision(NamedTuple):
     body: str
 
 
-def publish(repo: Repo, options: PublishOptions, wording: Wording) -> Publication:
+def publish(repo: Repo, options: PublishOptions, wording: Wording, on_wait: OnWait) -> Publication:
     Switch(repo).require_on()
     if options.dry_run and not locate.has_any_token():
         return _preview(repo, wording)
     home = pull_requests.find_home(repo, options.remote)
-    with locate.connect(home.project) as forge:
+    with locate.connect(home.project, on_wait) as forge:
         pull = pull_requests.find_pull_request(repo, forge, home, options.number)
         branch = _reviewed_branch(repo, pull_requests.scope_of(repo, home, pull))
+        branch.report.branch = redact(pull.branch)  # which need not be the one that is checked out
         return Publication(branch, pull, _Publisher(forge, pull, branch, wording).run(options.dry_run))
 
 

@@ -8,7 +8,7 @@ from rdd.model.advice import Again, Choice, Refusal
 from rdd.model.change import lines_of
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
-from rdd.report import comments
+from rdd.report import comments, output
 from rdd.report.facts import spoken
 from rdd.support.text import count
 
@@ -28,8 +28,9 @@ def pull_request_number(text: str) -> int:
 )
 def publish_report(call: Call) -> Reply:
     """Post the branch's report and its open findings to the pull request, on GitHub, GitLab or Gitea."""
+    options = PublishOptions(call.pr, call.remote, call.dry_run)
     try:
-        publication = publish(call.repo, PublishOptions(call.pr, call.remote, call.dry_run), comments)
+        publication = publish(call.repo, options, comments, _say_waiting)
     except KeyboardInterrupt:
         interrupted = Refusal("interrupted", "Interrupted. Publishing again adds no duplicate.")
         raise _left_to_a_person(interrupted) from None
@@ -51,6 +52,10 @@ def publish_report(call: Call) -> Reply:
     if report.outcome is Outcome.PENDING:
         reply.next = publication.branch.review_command
     return reply
+
+
+def _say_waiting(seconds: float) -> None:
+    output.notice([(f"The forge is busy, or limits its calls. Trying again in {seconds:.0f} s.", "dim")])
 
 
 def _left_to_a_person(refusal: Refusal) -> Refusal:

@@ -8,7 +8,7 @@ import httpx
 import msgspec
 
 from rdd import __version__
-from rdd.forges.interface import Project
+from rdd.forges.interface import OnWait, Project
 from rdd.model.advice import Refusal
 from rdd.support.secrets import MARK, redact
 from rdd.support.text import count
@@ -61,9 +61,12 @@ def _unreachable(api_url: str, why: str) -> Refusal:
 
 
 class Api:
-    def __init__(self, project: Project, permissions: str, seconds_between_writes: float = 0) -> None:
+    def __init__(
+        self, project: Project, on_wait: OnWait, permissions: str, seconds_between_writes: float
+    ) -> None:
         """`permissions` says in words what the token must be allowed to do."""
         self._url = project.api_url
+        self._on_wait = on_wait
         self._permissions = permissions
         self._seconds_between_writes = seconds_between_writes
         self._next_write = 0.0
@@ -147,6 +150,7 @@ class Api:
             if wait is None or self._waited + wait > _MOST_WAITED_SECONDS:
                 break
             self._waited += wait
+            self._on_wait(wait)
             time.sleep(wait)
             response = self._follow_redirects(method, url, payload)
         if not response.is_success:

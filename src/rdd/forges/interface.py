@@ -1,9 +1,12 @@
 """What publishing needs of a forge. Each forge is one module beside this one, with a class `Client`."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from rdd.model.change import Side
+
+OnWait = Callable[[float], None]  # told how many seconds a forge has asked us to wait
 
 
 class Kind(StrEnum):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from rdd.forges.api import Api, answers_at, token_variable
-from rdd.forges.interface import Forge, Kind, Project
+from rdd.forges.interface import Forge, Kind, OnWait, Project
 
 _API_PATHS = {Kind.GITHUB: "/api/v3", Kind.GITLAB: "/api/v4", Kind.GITEA: "/api/v1"}
 _GITHUB_COM_TOKENS = ("GH_TOKEN", "GITHUB_TOKEN")
@@ -65,7 +65,8 @@ def project_in_ci() -> Project | None:
         api_url, path = os.environ["GITHUB_API_URL"].rstrip("/"), os.environ["GITHUB_REPOSITORY"]
         if api_url.endswith(_API_PATHS[Kind.GITEA]):  # its runners set GitHub's variables
             return Project(Kind.GITEA, api_url, path, (*_TOKENS[Kind.GITEA], "GITHUB_TOKEN"))
-        return Project(Kind.GITHUB, api_url, path, _GITHUB_COM_TOKENS)
+        own_server = _TOKENS[Kind.GITHUB] if api_url.endswith(_API_PATHS[Kind.GITHUB]) else ()
+        return Project(Kind.GITHUB, api_url, path, (*_GITHUB_COM_TOKENS, *own_server))
     return None
 
 
@@ -117,7 +118,7 @@ def has_any_token() -> bool:
 
 
 @contextmanager
-def connect(project: Project) -> Iterator[Forge]:
+def connect(project: Project, on_wait: OnWait) -> Iterator[Forge]:
     module = import_module(f"rdd.forges.{project.kind}")
-    with Api(project, module.PERMISSIONS, module.SECONDS_BETWEEN_WRITES) as api:
+    with Api(project, on_wait, module.PERMISSIONS, module.SECONDS_BETWEEN_WRITES) as api:
         yield module.Client(api, project)

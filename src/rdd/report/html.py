@@ -183,7 +183,7 @@ def _card(outline: Outline, found: Finding, quoted: bool = False) -> str:
 def _diff(replacement: Replacement) -> str:
     rows = []
     for line in patch.diff_lines(replacement):
-        tag = "del" if line.startswith("-") else "ins"
+        tag = {"-": "del", "+": "ins", " ": "span"}[line[0]]
         rows.append(f"<{tag}>{_text(line)}</{tag}>")
     return f'<pre class="replacement">{"".join(rows)}</pre>'
 

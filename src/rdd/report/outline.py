@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from rdd.app.branch import Branch, BranchFile, BranchReport
-from rdd.app.history import PastReview, Report
+from rdd.app.history import Entry, PastReview, Report
 from rdd.app.reported import ReportedCode, moment, public_name
 from rdd.model.change import FileChange
 from rdd.model.finding import Finding
@@ -73,7 +73,7 @@ def _receipt_facts(past: PastReview) -> list[Fact]:
     statuses = receipt.checks if receipt else {check.name: check.status for check in report.checks}
     return [
         ("Receipt", state),
-        *(("Reviewer", marked(public_name(name))) for name in report.reviewers),
+        *(("Reviewer", _names([public_name(name)])) for name in report.reviewers),
         *_checks(statuses, report.checks),
         *_dismissals(receipt.dismissals if receipt else []),
     ]
@@ -82,15 +82,16 @@ def _receipt_facts(past: PastReview) -> list[Fact]:
 def outline_of_branch(branch: Branch) -> Outline:
     report = branch.report
     reasons = (one.reason for one in worth_showing(report.risk_evidence) if one.level == report.risk_level)
-    risk = ": ".join(filter(None, [report.risk_level, next(reasons, "")]))
+    reason = next(reasons, "")
+    risk = f"{report.risk_level} ({reason})" if reason else report.risk_level
     facts = [
         *_summaries(report.summaries),
         ("Risk", risk if report.files else ""),
-        ("Read by", ", ".join(map(marked, report.reviewers))),
+        ("Read by", _names(report.reviewers)),
         *_checks(report.checks, []),
         *_dismissals(report.dismissals),
     ]
-    reviews = [("Review", f"{one.review}, {one.created}: {_course(one.rounds)}") for one in report.reviews]
+    reviews = [("Review", _review_row(entry)) for entry in report.reviews]
     shared = [("Shared", f"{review}, signed by {signer}") for review, signer in report.shared.items()]
     history = [*reviews, *shared, ("Compared", report.compared)]
     grounds = {file.path: _ground(file) for file in report.files}
@@ -98,12 +99,20 @@ def outline_of_branch(branch: Branch) -> Outline:
     return Outline(report, branch.code, title, with_text(facts), "Reviews", history, grounds)
 
 
+def _review_row(entry: Entry) -> str:
+    day = entry.created.partition("T")[0]
+    return f"{entry.review} of {day}: {_course(entry.rounds)}"
+
+
 def _ground(file: BranchFile) -> str:
     notes = [f"{file.risk_level} risk"]
     if file.lenses:
-        readers = ", ".join(map(marked, file.reviewers))
-        notes.append(f"read by {count(file.lenses, 'lens', 'lenses')} ({readers})")
-    return "; ".join([*notes, *filter(None, [file.reason])])
+        notes.append(f"read by {_names(file.reviewers)} with {count(file.lenses, 'lens', 'lenses')}")
+    return "; ".join([*notes, file.reason])
+
+
+def _names(reviewers: list[str]) -> str:
+    return ", ".join(f"`{name}`" if ":" in name else marked(name) for name in reviewers)
 
 
 def _summaries(summaries: list[str]) -> list[Fact]:

@@ -6,18 +6,27 @@ from itertools import groupby
 
 from rdd.model.reply import Line
 from rdd.review.replacements import Replacement
+from rdd.support import linediff
 
+_STYLES = {"-": "red", "+": "green", " ": "dim"}
 _PLAIN_BYTES = frozenset(range(0x21, 0x7F)) - frozenset(b'"\\')
 
 
 def diff_lines(replacement: Replacement) -> list[str]:
-    """For people: each starts with - or +, and has no line ending."""
-    signed = [*_signed("-", replacement.old), *_signed("+", replacement.new)]
+    """For people: each starts with -, + or a space, and has no line ending."""
+    old, new = replacement.old, replacement.new
+    signed, done = [], 0
+    for removed, added in linediff.diff([line.encode() for line in old], [line.encode() for line in new]):
+        signed += _signed(" ", old[done : removed.start])
+        signed += _signed("-", old[removed.start : removed.stop])
+        signed += _signed("+", new[added.start : added.stop])
+        done = removed.stop
+    signed += _signed(" ", old[done:])
     return [line.rstrip("\r\n").replace("\ufeff", "") for line in signed]
 
 
 def coloured_lines(replacement: Replacement) -> list[Line]:
-    return [["    ", (line, "red" if line.startswith("-") else "green")] for line in diff_lines(replacement)]
+    return [["    ", (line, _STYLES[line[0]])] for line in diff_lines(replacement)]
 
 
 def render(replacements: Iterable[Replacement]) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from rdd.app import history
 from rdd.app.branch import report_on_branch
-from rdd.cli.reviewing import SCOPE, scope_of
+from rdd.cli.scope import SCOPE, scope_of
 from rdd.cli.tree import Call, arg, command, flag, wrong_usage
 from rdd.git.remotes import commit_named
 from rdd.model.advice import Action, Again

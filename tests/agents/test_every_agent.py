@@ -157,3 +157,10 @@ def test_variables_move_their_folders(folder, home):
     folder.rdd("install", *(f"--agent={name}" for name in moved), env=env)
     assert [name for name, (_, file) in moved.items() if not (home.path / name / file).exists()] == []
     assert not (home.path / ".config").exists()
+
+
+def test_a_sync_that_changes_codexs_hooks_says_that_they_need_trust_again(folder, home):
+    folder.rdd("install", "--agent", "codex", "--component", "hooks")
+    assert folder.rdd("sync").notes == []
+    home.write(".codex/hooks.json", home.read(".codex/hooks.json").replace('"timeout": 30', '"timeout": 9'))
+    assert "/hooks" in folder.rdd("sync", "--force").notes[0]

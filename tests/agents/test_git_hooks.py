@@ -151,3 +151,10 @@ def test_sync_gives_a_hook_that_the_first_release_renamed_its_name_back(repo):
     assert "I am pre-commit." in commit(repo, "more.py").stderr
     repo.rdd("uninstall", "--yes")
     assert os.listdir(hooks.path) == ["pre-commit"] and "I am" in hooks.read("pre-commit")
+
+
+def test_a_shell_that_switches_hooks_off_for_itself_does_not_move_them(repo):
+    repo.rdd(*INSTALL)
+    env = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": ""}
+    result = repo.rdd("sync", env=env)
+    assert (result.outcome, result.left) == ("unchanged", [])

@@ -94,3 +94,33 @@ def test_a_teammate_without_rdd_is_not_blocked_even_by_claudes_hooks(repo, agent
     agents.script(write(name, repo.path / "new.py"), Say("done"))
     talk(repo, name, env={"PATH": ":".join(path)})
     assert (repo.path / "new.py").exists()
+
+
+def test_copilot_obeys_a_projects_claude_hooks(repo, agents):
+    repo.rdd("install", "--agent", "claude", "--scope", "project", "--component", "hooks")
+    repo.commit({".rdd/tasks/parser.toml": TASK})
+    assert repo.rdd("task", "start", "parser", "--trust", "--relayed").exit_code == 0
+    agents.script(write("copilot", repo.path / "server.py"), Say("done"))
+    talk(repo, "copilot")
+    assert not (repo.path / "server.py").exists()
+
+
+def test_kilo_reads_claudes_instructions_while_it_has_none_of_its_own(repo, agents):
+    repo.at(repo.home).write(".claude/CLAUDE.md", "My own rule.\n")
+    repo.commit({"CLAUDE.md": "The team's own rule.\n"})
+    for scope in ("user", "project"):
+        repo.rdd(
+            "install",
+            "--agent",
+            "kilo",
+            "--scope",
+            scope,
+            "--persona",
+            "mentor",
+            "--component",
+            "instructions",
+        )
+    talk(repo, "kilo")
+    text = agents.requests[0].text
+    assert "My own rule." in text and "The team's own rule." in text
+    assert text.count("patient senior colleague") == 2

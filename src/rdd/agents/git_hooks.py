@@ -130,6 +130,8 @@ def _stands_in(path: Path, hooks: Path) -> bool:
 
 def _link_neighbours(hooks: Path) -> None:
     for neighbour in hooks.iterdir():
+        if neighbour.name.endswith(_SET_ASIDE):
+            continue
         real = Path(os.path.realpath(neighbour))
         was_link_to_earlier_hook = real.parent == hooks and real.name in GATES and earlier_hook(real)
         leads_to = real.name if was_link_to_earlier_hook else f"../{hooks.name}/{neighbour.name}"

@@ -194,7 +194,7 @@ def _carry_out(
         for plan in plans:
             writer.apply(plan, backup)
     result = result_of_writing(plans, done, backup)
-    result.notes = [note for plan in plans for note in manual_steps.notes_on_changes(plan)]
+    result.notes = sorted({note for plan in plans for note in manual_steps.notes_on_changes(plan)})
     return result
 
 

@@ -9,7 +9,9 @@ from rdd.support import process
 
 def hooks_folder(repo: Repo) -> str:
     """Where git looks for hooks, which `core.hooksPath` can move."""
-    answer = repo.git("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    # As the config files have it. Gemini CLI empties core.hooksPath through its shell's environment.
+    without_overrides = {"GIT_CONFIG_COUNT": "0"}
+    answer = repo.git("rev-parse", "--path-format=absolute", "--git-path", "hooks", env=without_overrides)
     return os.path.realpath(os.fsdecode(answer).removesuffix("\n"))
 
 

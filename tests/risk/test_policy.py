@@ -122,3 +122,21 @@ def test_a_backtest_counts_what_review_would_have_cost_and_writes_nothing(repo, 
     assert "5 lens runs, 1.25 a commit" in repo.rdd_text("review", "backtest").stdout
     assert len(repo.follow(repo.rdd("review", "backtest", "nowhere")).commits) == 4
     assert files_under(repo.path, repo.home) == before and not model.calls
+
+
+def test_a_backtest_names_the_high_commits_and_its_policy_lines_save_what_they_say(repo):
+    repo.commit({POLICY: '[[path]]\nmatch = "core/"\nat_least = "high"\n'})
+    repo.commit({"core/login.py": "tries = 3\n"}, "Never lowered")
+    repo.commit({"examples/a/login.py": "tries = 3\n", "examples/b/login.py": "tries = 3\n"}, "Show a login")
+    repo.commit({"examples/a/login.py": "tries = 4\n"}, "Try more")
+    repo.commit({"examples/a/login.py": "tries = 5\n", "[id]/login.py": "tries = 5\n"}, "Both")
+    repo.commit({"[id]/login.py": "tries = 6\n"}, "Again")
+    repo.commit({"client.py": "get(place, verify=False)\n"}, "Only once")
+    tested, text = repo.rdd("review", "backtest"), repo.rdd_text("review", "backtest").stdout
+    assert "Show a login\n" in text and "examples/a/login.py: the path has `login`" in text
+    assert [(one["match"], one["lens_runs"]) for one in tested.savings] == [
+        ("/examples/", 6),
+        ("/\\[id]/login.py", 6),
+    ]
+    trial = repo.write("../trial.toml", repo.read(POLICY) + text[text.index("# Saves") :])
+    assert repo.rdd("review", "backtest", "--policy", trial).lens_runs == tested.lens_runs - 12

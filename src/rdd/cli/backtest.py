@@ -1,39 +1,22 @@
-"""What review would have cost on a repository's past commits."""
+"""The command that shows what review would have cost on past commits."""
 
 import sys
 from collections import Counter
 from collections.abc import Iterable
 
-from msgspec import Struct
-
-from rdd import checks, risk
-from rdd.app.reviewing.rules import load_policy
-from rdd.cli.tree import Call, TypedPath, arg, command, wrong_usage
-from rdd.config.policy import Policy
-from rdd.git import history
-from rdd.git.freeze import freeze
-from rdd.git.repo import Repo
-from rdd.git.snapshot import Snapshot
-from rdd.model.advice import Command, Refusal
-from rdd.model.change import Scope
+from rdd.app import backtest as app
+from rdd.app.backtest import Backtest, BacktestOptions, JudgedCommit, Saving
+from rdd.cli.tree import Call, TypedPath, arg, command
+from rdd.config import policy
+from rdd.git.history import Commit
 from rdd.model.reply import Line, Reply
 from rdd.model.risk import LEVELS, Level
 from rdd.report import output
-from rdd.support import secrets
-from rdd.support.text import count
+from rdd.support.text import count, some
 
-_USUAL_COMMITS, _MOST_COMMITS = 100, 10_000
-_BAR_WIDTH, _RULES_SHOWN, _BLOCKED_SHOWN = 30, 8, 5
+_BAR_WIDTH, _LONGEST_SUBJECT = 30, 66
+_RULES_SHOWN, _HIGH_SHOWN, _BLOCKED_SHOWN = 8, 15, 5
 _COLOURS = {"low": "green", "medium": "yellow", "high": "red"}
-
-
-class _Judged(Struct):
-    commit: str
-    subject: str
-    risk_level: Level
-    lenses: list[str]
-    rule: str  # of the strongest evidence
-    blockers: list[str]  # the built-in checks that would have blocked it
 
 
 @command(
@@ -47,59 +30,23 @@ def backtest(call: Call) -> Reply:
 
     No model runs and nothing is written. A merged branch counts as one commit.
     """
-    commits = _commits(call)
-    with Snapshot(call.repo) as snapshot:
-        policy = load_policy(snapshot, freeze(snapshot, Scope(committed_only=True)), call.policy)
-    judged, skipped = [], []
-    for commit in _with_progress(commits):
-        try:
-            judged.append(_judge(call.repo, commit, policy))
-        except Refusal as refusal:  # too large, or a partial clone lacks its files
-            skipped.append({"commit": commit.oid, "reason": refusal.message})
-    levels = {level: sum(row.risk_level == level for row in judged) for level in LEVELS}
-    rules = Counter((row.rule, row.risk_level) for row in judged if row.rule)
-    lenses = sum(len(row.lenses) for row in judged)
-    lines: list[Line] = (
-        _chart(judged, levels, rules, lenses) if judged else ["There are no commits to judge."]
-    )
-    lines += [f"Left out {row['commit'][:10]}: {row['reason']}" for row in skipped]
+    tested = app.backtest(call.repo, BacktestOptions(call.range, call.last, call.policy), _with_progress)
+    lens_runs = _lens_runs(tested.commits)
+    rules = _by_rule(tested.commits).most_common()
     fields = {
-        "commits": judged,
-        "skipped": skipped,
-        "levels": levels,
-        "rules": [{"rule": rule, "level": level, "commits": n} for (rule, level), n in rules.most_common()],
-        "lens_runs": lenses,
-        "lenses_per_commit": round(lenses / max(len(judged), 1), 2),
+        "commits": tested.commits,
+        "skipped": tested.skipped,
+        "levels": _by_level(tested.commits),
+        "rules": [{"rule": rule, "level": level, "commits": number} for (rule, level), number in rules],
+        "savings": tested.savings,
+        "lens_runs": lens_runs,
+        "lenses_per_commit": round(lens_runs / max(len(tested.commits), 1), 2),
         "model_runs": 0,
     }
-    return Reply("backtested", lines, fields)
+    return Reply("backtested", _lines(tested), fields)
 
 
-def _commits(call: Call) -> list[history.Commit]:
-    usual = Command("review", "backtest", *(["--policy", call.policy] if call.policy else []))
-    if call.last is not None and not 0 < call.last <= _MOST_COMMITS:
-        raise wrong_usage(f"--last takes a number from 1 to {_MOST_COMMITS:,}.", usual)
-    most = call.last or (_MOST_COMMITS + 1 if ".." in (call.range or "") else _USUAL_COMMITS)
-    found = history.commits(call.repo, call.range or "HEAD", most)
-    if found is None and call.range:
-        raise wrong_usage(f"{call.range} names no commits here. With no range, the latest are judged.", usual)
-    if len(found or ()) > _MOST_COMMITS:
-        raise wrong_usage(f"{call.range} has more than {_MOST_COMMITS:,} commits.", usual)
-    return found or []
-
-
-def _judge(repo: Repo, commit: history.Commit, policy: Policy) -> _Judged:
-    with Snapshot(repo) as snapshot:  # a new one each time, or every commit's files would stay in memory
-        files = snapshot.load(snapshot.edits(commit.parent, commit.oid))
-    assessment = risk.assess(files, policy)
-    rule = assessment.evidence[0].rule if assessment.evidence else ""
-    blockers = sorted({finding.rule for finding in checks.run(files) if finding.blocks})
-    return _Judged(
-        commit.oid, secrets.redact(commit.subject), assessment.level, assessment.lenses, rule, blockers
-    )
-
-
-def _with_progress(commits: list[history.Commit]) -> Iterable[history.Commit]:
+def _with_progress(commits: list[Commit]) -> Iterable[Commit]:
     if not output.in_colour(sys.stderr):
         return commits
     from rich.console import Console
@@ -108,31 +55,85 @@ def _with_progress(commits: list[history.Commit]) -> Iterable[history.Commit]:
     return track(commits, "Judging commits", console=Console(stderr=True), transient=True)
 
 
-def _chart(
-    judged: list[_Judged], levels: dict[Level, int], rules: Counter[tuple[str, Level]], lenses: int
-) -> list[Line]:
-    shown = rules.most_common(_RULES_SHOWN)
-    width = max(len(name) for name in [*LEVELS, *(rule for (rule, _), _ in shown)])
+def _lens_runs(commits: list[JudgedCommit]) -> int:
+    return sum(len(commit.lenses) for commit in commits)
+
+
+def _by_level(commits: list[JudgedCommit]) -> dict[Level, int]:
+    return {level: sum(commit.risk_level == level for commit in commits) for level in LEVELS}
+
+
+def _by_rule(commits: list[JudgedCommit]) -> Counter[tuple[str, Level]]:
+    return Counter((commit.rule, commit.risk_level) for commit in commits if commit.rule)
+
+
+def _lines(tested: Backtest) -> list[Line]:
+    left_out: list[Line] = [f"Left out {one.commit[:10]}: {one.reason}" for one in tested.skipped]
+    if not tested.commits:
+        return ["There are no commits to judge.", *left_out]
+    return [
+        *_chart(tested.commits),
+        *_high(tested.commits),
+        *_blocked(tested.commits),
+        *left_out,
+        *_savings(tested.savings),
+    ]
+
+
+def _chart(commits: list[JudgedCommit]) -> list[Line]:
+    rules = _by_rule(commits).most_common(_RULES_SHOWN)
+    width = max(len(name) for name in [*LEVELS, *(rule for (rule, _), _ in rules)])
 
     def bar(name: str, number: int, level: Level, note: str = "") -> Line:
-        filled = "█" * max(round(_BAR_WIDTH * number / len(judged)), number > 0)
-        share = f" {number:>5,} {number / len(judged):>4.0%}  {note}".rstrip()
-        return [f"  {name:{width}}  ", (filled.ljust(_BAR_WIDTH), _COLOURS[level]), share]
+        share = number / len(commits)
+        filled = "█" * max(round(_BAR_WIDTH * share), 1) if number else ""
+        figures = f" {number:>5,} {share:>4.0%}  {note}".rstrip()
+        return [f"  {name:{width}}  ", (filled.ljust(_BAR_WIDTH), _COLOURS[level]), figures]
 
-    blocked = [row for row in judged if row.blockers]
-    cost = f"{count(lenses, 'lens run')}, {lenses / len(judged):.2f} a commit"
+    lens_runs = _lens_runs(commits)
+    cost = f"{count(lens_runs, 'lens run')}, {lens_runs / len(commits):.2f} a commit"
     return [
-        [(f"Reviewing {count(len(judged), 'commit')} would have taken {cost}.", "bold")],
+        [(f"Reviewing {count(len(commits), 'commit')} would have taken {cost}.", "bold")],
+        "That is by the rules alone: a lens can raise a medium commit.",
         "",
         "By level",
-        *(bar(level, number, level) for level, number in levels.items()),
+        *(bar(level, number, level) for level, number in _by_level(commits).items()),
         "",
         "By the rule that weighed most",
-        *(bar(rule, number, level, level) for (rule, level), number in shown),
-        "",
-        f"The built-in checks would have blocked {count(len(blocked), 'commit')}.",
-        *(
-            f"  {row.commit[:10]}  {', '.join(row.blockers)}  {row.subject[:60]}"
-            for row in blocked[:_BLOCKED_SHOWN]
-        ),
+        *(bar(rule, number, level, level) for (rule, level), number in rules),
     ]
+
+
+def _high(commits: list[JudgedCommit]) -> list[Line]:
+    high = [(one, one.evidence) for one in commits if one.risk_level == "high" and one.evidence]
+    lines: list[Line] = ["", "High risk, newest first"] if high else []
+    for commit, evidence in high[:_HIGH_SHOWN]:
+        lines.append(["  ", (commit.commit[:10], "bold"), f"  {commit.subject[:_LONGEST_SUBJECT]}"])
+        lines.append([" " * 14, (f"{evidence.path}: {evidence.reason}", "dim")])
+    if len(high) > _HIGH_SHOWN:
+        lines.append(f"  And {len(high) - _HIGH_SHOWN:,} more, which --json lists.")
+    return lines
+
+
+def _blocked(commits: list[JudgedCommit]) -> list[Line]:
+    blocked = [commit for commit in commits if commit.blockers]
+    lines: list[Line] = ["", f"The built-in checks would have blocked {count(len(blocked), 'commit')}."]
+    for commit in blocked[:_BLOCKED_SHOWN]:
+        lines.append(
+            f"  {commit.commit[:10]}  {', '.join(commit.blockers)}  {commit.subject[:_LONGEST_SUBJECT]}"
+        )
+    return lines
+
+
+def _savings(savings: list[Saving]) -> list[Line]:
+    if not savings:
+        return ["No line of a policy would save enough to be worth proposing."]
+    lines: list[Line] = [
+        "",
+        [(f"These lines of {policy.PATH} would save the most.", "bold")],
+        "Add one only if a single lens is enough for whatever changes there.",
+    ]
+    for saving in savings:
+        saved = f"{count(saving.lens_runs, 'lens run')} on {count(saving.commits, 'commit')}"
+        lines += ["", [(f"# Saves {saved}, high for: {some(saving.rules, 3)}", "dim")], *saving.lines]
+    return lines

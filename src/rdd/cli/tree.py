@@ -18,6 +18,7 @@ from rdd.support.text import nearest
 # First word: the module under rdd.cli that defines its commands, and a summary.
 GROUPS = {
     "review": ("review", "Review a change in proportion to its risk"),
+    "init": ("init", "Write a review policy that fits this repository"),
     "install": ("agents", "Set up your coding agents"),
     "sync": ("agents", "Bring what was installed up to date"),
     "uninstall": ("agents", "Take back what was installed"),

@@ -37,7 +37,8 @@ def signals(file: FileChange, kind: Kind) -> list[Signal] | None:
     elif kind is not kinds.PRESENTATION:
         found += _patterns(patterns.IN_CODE, file.path, reading)
         found += guards.signals(reading)
-        found += wording.signals(file, reading)
+        if kind.points < HIGH:  # what such a file is says more than its words
+            found += wording.signals(file, reading)
         found += _only_a_name_changed(reading)
     return found
 

@@ -135,6 +135,10 @@ _TEST_CASE_NAME = (
     r"|[a-z0-9]IT\.(?:java|kt|scala|groovy)$|[a-z0-9]Spec\.(?:kt|scala|groovy|php|swift|js)$"
 )
 _TEST_PROJECT = r"\.\w{0,12}Tests?/"  # as .NET names them: Shop.UnitTests/
+_SIDE_FOLDER = (
+    r"(?i)(?:[^/]++/)*?(?:_?examples?|samples?|demos?|docs?|bench(?:es|marks?)?"
+    r"|fuzz|vendor|third_party|node_modules)/"
+)
 _DATA_ENDINGS = (".json", ".yml", ".yaml", ".xml", ".properties", ".html")
 
 
@@ -152,6 +156,12 @@ def is_named_as_test_case(path: str) -> bool:
 
 def is_named_as_lock_file(path: str) -> bool:
     return path in _LOCK_FILES
+
+
+def side_folder(path: str) -> str | None:
+    """The folder above the file, with its slash, that holds examples, docs or other people's code."""
+    found = re.match(_SIDE_FOLDER, path)
+    return found[0] if found else None
 
 
 def kind_of(path: str) -> Kind:

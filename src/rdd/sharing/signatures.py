@@ -21,16 +21,34 @@ def find_key(repo: Repo, named: str | None, listed: list[str]) -> str:
             without = Choice("Sign with your usual key instead", Again(without=("--key",)))
             raise Refusal("key_unusable", f"There is no SSH key in {named}.", choices=[without])
         return named
-    home = os.path.join(os.path.expanduser("~"), ".ssh")
-    gits = repo.ask("config", "--path", "user.signingkey").removeprefix("key::")
-    files = [os.path.join(repo.root, gits), *(os.path.join(home, name) for name in _USUAL_KEYS)]
-    keys = [gits] * _is_literal(gits) + [file for file in files if _holds_a_key(file)]
+    keys = _usual_keys(repo)
     if keys:
         return max(keys, key=lambda key: is_listed(_public_half(key), listed))
+    home = _ssh_folder()
     os.makedirs(home, mode=0o700, exist_ok=True)  # ssh-keygen makes it only in the account's own home
     create = Command("-t", "ed25519", "-f", os.path.join(home, _USUAL_KEYS[0]), program="ssh-keygen")
     message = "You have no SSH key in ~/.ssh. --key names one elsewhere."
     raise Refusal("key_unusable", message, choices=[Choice("Make one, then run this again", create)])
+
+
+def usual_public_key(repo: Repo) -> str | None:
+    """That of the key which `find_key` prefers, without its comment: that often names a person's machine."""
+    for key in _usual_keys(repo):
+        found = re.match(r"\s*+([\w@.-]++ AAAA[A-Za-z0-9+/]{40,}+=*+)", _public_half(key))
+        if found and "-cert-" not in found[1]:
+            return found[1]
+    return None
+
+
+def _ssh_folder() -> str:
+    return os.path.join(os.path.expanduser("~"), ".ssh")
+
+
+def _usual_keys(repo: Repo) -> list[str]:
+    gits = repo.ask("config", "--path", "user.signingkey").removeprefix("key::")
+    files = [os.path.join(repo.root, gits), *(os.path.join(_ssh_folder(), name) for name in _USUAL_KEYS)]
+    literal = [gits] if _is_literal(gits) else []
+    return [*literal, *filter(_holds_a_key, files)]
 
 
 def _holds_a_key(path: str) -> bool:

@@ -44,7 +44,9 @@ def test_symbols_texts_and_paths(project, frozen):
     assert "Nothing matches" in change.look(text="conn.*t")
     assert "src/net.py" not in change.look(text="connect", path="src/app.py")
     assert "|Write-Host wide-text\n" in change.look(text="wide-text")
-    assert change.look(path="./src/app.py", first=2, last=2).endswith("...\n    2  |    connect('a')\n")
+    assert change.look(path="./src/app.py", first=2, last=2).endswith(
+        "...\n    2  |    connect('a')\n      ...\n"
+    )
     assert change.look(path="src/app.py", first=900).endswith("(3 lines)\n")
     assert '"src/new.py"' in change.look(path="src/")
     assert 'of that name: "src/app.py"' in change.look(path="App.py")

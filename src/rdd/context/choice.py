@@ -141,7 +141,7 @@ class _Selection:
     def _cost(self, candidate: Candidate) -> int:
         path = candidate.file.path
         unseen = set(candidate.lines - self._seen[path])
-        heading = 0 if path in self._taken else len(path) + _HEADING_ALLOWANCE
+        heading = 0 if path in self._taken else len(rows.quoted(path)) + _HEADING_ALLOWANCE + len(rows.GAP)
         gaps = sum(index - 1 not in unseen for index in unseen)
         return heading + rows.size(candidate.file.lines, unseen) + gaps * len(rows.GAP)
 

@@ -29,6 +29,8 @@ def rows(lines: list[str], indexes: Iterable[int]) -> str:
             written.append(GAP)
         written.append(row(index, lines[index]))
         expected = index + 1
+    if written and expected < len(lines):
+        written.append(GAP)
     return "".join(written)
 
 

@@ -20,8 +20,8 @@ _SMALLEST_GAP = 3  # a shorter one saves less than it costs the reader
 
 _AROUND_FOR_SIZE = 30
 _LEAST_BUDGET = 4_000
-_BASE_BUDGET = 7_000
-_BUDGET_PER_CHARACTER = 2.2
+_BASE_BUDGET = 5_000
+_BUDGET_PER_CHARACTER = 2.25
 
 
 def shown_lines(file: FileChange) -> list[range]:

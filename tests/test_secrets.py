@@ -53,6 +53,14 @@ PASSWORD_PLACES = [
 ]
 KEY_PLACES = [
     'STRIPE_KEY = "§"',
+    'env::var("API_KEY").unwrap_or_else(|_| "§".into())',
+    'password := []byte("§")',
+    'smtp.login("me@example.com", "§")',
+    'variable "db_password" {\n  default = "§"\n}',
+    "password: >-\n  §\n",
+    "| password | § |",
+    "Cookie: session=§; theme=dark",
+    "mongodb://app:p@§@db/shop",
     "OPENAI_KEY=§",
     'password = "$§"',
     "Authorization: token §",
@@ -92,6 +100,8 @@ password = "' OR 1=1 --"
 PASSWORD = "^(?=.*[a-z])(?=.*[0-9]).{8,}$"
 private_key = "/etc/ssl/private/server2048.pem"
 id-token: write
+- uses: docker/login-action@9780b0c442fbb1117ed29e0efdff1e18412f7567
+signing_key = "HS256"; access_token = response2fa
 secrets: inherit
 cache_key = "users-by-id-v2"
 max_tokens = 128000

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from rdd.support.secrets.named import passwords
+from rdd.support.secrets.nearby import generated_values
 from rdd.support.secrets.secret import Secret, looks_random
 from rdd.support.secrets.tokens import PRIVATE_KEY, keys_and_tokens, lone_key_lines
 
@@ -92,6 +93,7 @@ def _find(text: str) -> Iterator[Secret]:
     """Every secret, in no order. None spans a line end, and some overlap."""
     yield from keys_and_tokens(text)
     yield from lone_key_lines(text)
+    yield from generated_values(text)
     for secret in passwords(text):
         if "[REDACTED" not in text[secret.start : secret.end]:
             yield secret

@@ -17,9 +17,9 @@ class _Promise(IntEnum):
     STRONG = 3  # `password`, `api_key`: hidden unless it is vocabulary
 
 
-_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "salt", "sig", "identified")
+_CUES = ("pass", "pw", "secret", "token", "key", "credential", "auth", "salt", "sig", "identified")
 _STRONG_NAME = (
-    r"(?:passw(?:or)?d|passphrase|pwd|(?:\w |require)pass|secret|identified"
+    r"(?:passw(?:or)?d|passphrase|pwd|\w pw|(?:\w |require)pass|secret|identified"
     r"|(?:api|access|secret|private|signing|encryption|account|master|auth|license) ?key(?: base)?"
     r"|(?:api|access|auth|bearer|refresh|bot|session|admin) ?token)$"
 )
@@ -28,8 +28,12 @@ _WEAK_NAME = r"passw|pwd|secret|token|credential|key\b|\b(?:keys|pass|auth|autho
 _STAGE = r"(?: (?:prod|production|live|dev|test|stage|staging|local|old|new|default|value|\d++)){1,3}$"
 
 _CLOSERS = r"\\?[\"'`]?[\])]{0,2}"
-_TYPE = r"(?:[?!]?: ?[\w&'.|\[\]<> ]{1,40}+(?==)| string|\[\d{0,4}\])?"
-_OPERATOR = r"(?::=|=>|:-|[?|]{2}=?|[?+]=|[=!]==?|=|:(?!:)|or )"
+_ANNOTATION = (
+    r"[?!]?: ?(?!\[REDACTED)(?:&'\w{1,10} )?[\w&.?\[\]<>]{1,40}+"
+    r"(?: ?\| ?\w{1,20}+){0,3}+(?= ?= ?\S{4})"
+)
+_TYPE = rf"(?:{_ANNOTATION}| string|\[\d{{0,4}}\])?"
+_OPERATOR = r"(?::=|=>|:-|[?|]{2}=?|\?:|<-|[?+]=|[=!]==?|=|:(?!:)|or )"
 _SPACE = r"[ \t]{0,40}+"
 _LINE_BREAK = r"(?:\(?\r?\n[ \t]{0,80}+(?=[\"']))?"
 # How a value follows its name. The group's name says which way it was.
@@ -50,8 +54,9 @@ _NAMED_VALUE = rf"(?i:{'|'.join(_CUES)})[\w-]{{0,40}}+(?=(?:{'|'.join(_LINKS)}){
 
 # What it is, a cue that spares the search where it is absent, and its shape.
 _OTHER_PLACES = (
-    ("a password in a URL", "://", r"://[^\s:/@\"']{0,100}+:([^\s/@\"']{1,200}+)@"),
+    ("a password in a URL", "://", r"://[^\s:/@\"']{0,100}+:([^\s/\"',]{1,200})@"),
     ("a token in a URL", "://", r"://(?=[a-zA-Z]{0,40}\d)([A-Za-z0-9]{20,200}+)(?::x-oauth-basic)?@"),
+    ("a token in a URL", "/bot", r"/bot\d{6,12}+:([\w-]{30,200}+)"),
     ("a signed token", "eyJ", r"eyJ(?<![A-Za-z0-9-]...)[\w-]{8,4000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+"),
     ("a bearer token", "earer ", r"[Bb]earer (?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{16,}+)"),
     ("a password", "Basic ", r"uthorization\W{1,6}Basic ([A-Za-z0-9+/=]{12,}+)"),
@@ -80,11 +85,8 @@ def passwords(text: str) -> Iterator[Secret]:
 
 
 def _is_secret(match: re.Match[str]) -> bool:
-    value = match["quoted"] or match["bare"]
-    if len(value) < 4:
-        return False
-    name = _whole_name(match)
-    promise = _promise_of(name)
+    value, name = match["quoted"] or match["bare"], _whole_name(match)
+    promise = _promise_of(name) if len(value) >= 4 else None
     if promise is None:
         return False
     if values.is_random(value):
@@ -106,13 +108,13 @@ def _is_bare_secret(match: re.Match[str], name: str, promise: _Promise) -> bool:
     """Without quotes, `password = other` is far more often code than a setting."""
     value, link = match["bare"], match["assigned"] or match["paired"] or ""
     following = match.string[match.end("bare") : match.end("bare") + 1]
-    if len(value) < 6 or values.is_vocabulary(value) or following in (",", ")"):
+    if values.is_vocabulary(value) or following in (",", ")"):
         return False
     is_expression = re.fullmatch(r"[!*@-]?[A-Za-z_]\w*+(?:(?:\??\.|::|_)\w++)++!?|[A-Za-z]*+_\w*+", value)
     is_variable_setting = name.isupper() and link == "="  # as in a shell, or a .env file
     if is_variable_setting:
         return promise is _Promise.STRONG or not values.is_made_of_words(value)
-    if is_expression:
+    if is_expression or len(value) < 6:
         return False
     if not values.is_made_of_words(value):
         return True

@@ -7,7 +7,8 @@ _KEYWORDS = frozenset(
     """true false none null nil undefined empty unset default auto always never enabled disabled
     required optional nullable sometimes confirmed present prohibited filled hidden masked hashed encrypted
     plain plaintext bcrypt scrypt argon pbkdf string text bytes byte boolean bool number integer object array
-    unknown varchar char omit include same origin read write inherit basic bearer prompt stdin""".split()  # noqa: SIM905
+    unknown varchar char omit include same origin read write inherit basic bearer prompt stdin
+    mandatory email uuid numeric alpha file secure sensitive""".split()  # noqa: SIM905
 )
 _WORDS_OF_A_SENTENCE = frozenset(
     """a an the is are was be must should cannot not no to of for in or and your my this please enter
@@ -18,6 +19,7 @@ _NAMES_A_SECRET = r"(?i)pass(?:w|phrase|$)|pwd|secret|token|credential|key"
 _TECHNICAL_NUMBER = (
     r"(?i)(?:u?int|float|bytes|base|utf-?|sha-?|md|aes-?|rsa|ed|curve|secp|[hre]s|[uiufxph])"
     r"(?:25519|4096|2048|1024|512|509|384|256|128|64|32|16|8)(?!\d)|(?:oauth|argon|pbkdf|sha|md|pkcs|ec)\d"
+    r"|2fa"
 )
 _TEMPLATE = (
     r"\$[({]|[#{]\{|\{[\w.]{0,60}+\}|%[sv(]|<%|^[$%@:][A-Za-z_][\w.>-]{0,100}+%?$|^\$\d$|^[<\[].{0,200}[>\]]$"
@@ -66,12 +68,15 @@ def is_vocabulary(value: str) -> bool:
         return True
     is_rule_list = re.search(r"[a-z]{3}[|:]\w", value)
     is_a_name = re.fullmatch(r"[A-Z]++(?:_[A-Z0-9]++)++|[A-Za-z_]++(?:\.[A-Za-z_]++)++", value)
+    is_an_algorithm = re.fullmatch(_TECHNICAL_NUMBER, value)
     is_a_label = not value.isascii() or not re.search(r"\w", value)
-    return bool(is_rule_list or is_a_name or is_a_label or _is_only_about_secrets(value))
+    return bool(is_rule_list or is_a_name or is_an_algorithm or is_a_label or _is_only_about_secrets(value))
 
 
 def is_passphrase(value: str) -> bool:
     words = value.split(" ")
+    if len(words) <= 3 and not is_made_of_words(value):
+        return True
     is_plain = all(word.isalnum() and word == word.lower() for word in words)
     return is_plain and 3 <= len(words) <= 24 and _WORDS_OF_A_SENTENCE.isdisjoint(words)
 

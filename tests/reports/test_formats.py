@@ -96,6 +96,7 @@ def test_sarif_places_each_result_in_the_new_file(shown):
     assert {result["ruleId"] for result in run["results"]} == {
         rule["id"] for rule in run["tool"]["driver"]["rules"]
     }
+    assert all(rule["fullDescription"] and rule["help"] for rule in run["tool"]["driver"]["rules"])
     seen = {}
     for result in run["results"]:
         location = result["locations"][0]["physicalLocation"]

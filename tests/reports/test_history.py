@@ -74,6 +74,8 @@ def test_the_receipt_is_in_every_format_and_in_none_while_review_is_off(repo):
     assert (parsed["outcome"], parsed["self_reported"]) == ("approved", True)
     assert parsed["receipt"]["checks"] == {"unit": "not run"}
     assert parsed["receipt"]["dismissals"][0]["authorization"] == "relayed"
+    [dismissed] = json.loads(shown["sarif"])["runs"][0]["results"]
+    assert (dismissed["properties"]["severity"], dismissed["level"]) == ("blocker", "note")
     for text in shown.values():
         assert "host (self-reported)" in text and "unit: not run" in text
         assert "relayed by an agent: Nothing is secret here" in text

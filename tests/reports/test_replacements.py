@@ -92,3 +92,28 @@ def test_the_patch_applies_to_files_as_people_save_them_and_leaves_out_what_is_i
     assert {path: repo.read(path) for path in APPLIED} == {path: case[1] for path, case in APPLIED.items()}
     assert {path: (repo.path / path).read_bytes() for path in LEFT_AS_PROSE} == untouched
     assert TOKEN not in repo.read("../fixes.patch")
+
+
+def test_a_finding_in_an_unchanged_file_is_in_every_format_with_its_replacement(repo, model):
+    caller = "from shapes import area\n\nprint(area(2, 3))\n"
+    repo.commit({"shapes.py": "def area(width, height):\n    return width * height\n", "app/main.py": caller})
+    repo.write("shapes.py", "def area(size):\n    return size.width * size.height\n")
+    broken = blocker("area(2, 3)", 3, "app/main.py", claim="It passes two numbers.", replacement="area(SIZE)")
+    model.script(lens={"inspected": True, "findings": [broken]}, validator="fixed")
+    reviewed = repo.rdd_text("review")
+    assert reviewed.exit_code == 1 and "+print(area(SIZE))" in reviewed.stdout
+
+    for which in ((), ("--branch",)):
+        for name in ("text", "markdown", "html"):
+            shown = repo.rdd_text("review", "show", *which, "--format", name).stdout
+            assert "app/main.py:3" in shown and "+print(area(SIZE))" in shown, shown
+        sarif = repo.rdd("review", "show", *which, "--format", "sarif")
+        [result] = json.loads(sarif.document)["runs"][0]["results"]
+        assert (sarif.outcome, result["level"]) == ("changes_requested", "error")
+        assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "app/main.py"
+
+    patch = repo.at(repo.path / "app").rdd_text("review", "show", "--format", "patch")
+    assert "silently skips" in patch.stderr
+    repo.git("apply", stdin=patch.stdout)
+    assert repo.rdd("review").outcome == "approved"
+    assert [found["state"] for found in repo.rdd("review", "show", "--branch").findings] == ["fixed"]

@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import os
 import sys
 from importlib import import_module
 
@@ -67,7 +68,7 @@ def show(call: Call) -> Reply:
     elif call.format == "json":
         reply.document = json.dumps(output.as_object(reply, Invocation([])), indent=2) + "\n"
     elif call.format == "patch":
-        reply.document, reply.lines = _patch(outline)
+        reply.document, reply.lines = _patch(outline, call)
         reply.fields["document"] = reply.document
     else:
         reply.document = import_module(f"rdd.report.{call.format}").render(outline)
@@ -108,7 +109,7 @@ def _refuse_named_branch(call: Call) -> None:
     )
 
 
-def _patch(outline: Outline) -> tuple[str, list[Line]]:
+def _patch(outline: Outline, call: Call) -> tuple[str, list[Line]]:
     """The patch, and for stderr what it leaves out."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")  # or Windows would turn each line feed into CRLF
@@ -120,4 +121,6 @@ def _patch(outline: Outline) -> tuple[str, list[Line]]:
         notes.append(f"No replacement fits {count(len(left), 'open finding')}, to fix by hand: {some(left)}.")
     elif not fitting:
         notes.append("No finding is open, so the patch is empty.")
+    if fitting and not os.path.samefile(call.cwd or os.curdir, call.repo.root):
+        notes.append(f"Apply it in {call.repo.root}: git apply silently skips files outside its own folder.")
     return patch.render(fitting.values()), notes

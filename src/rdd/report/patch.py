@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from itertools import groupby
 
+from rdd.git.names import for_git
 from rdd.model.reply import Line
 from rdd.review.replacements import Replacement
 from rdd.support import linediff
@@ -80,7 +81,7 @@ def _signed(sign: str, lines: list[str]) -> list[str]:
 
 def _quoted(path: str) -> str:
     """As git writes a name with anything unusual in it: in quotes, with those bytes in octal."""
-    data = os.fsencode(path)
+    data = os.fsencode(for_git(path))
     if _PLAIN_BYTES.issuperset(data):
         return path
     spelled = (chr(byte) if byte in _PLAIN_BYTES or byte == 0x20 else f"\\{byte:03o}" for byte in data)

@@ -12,7 +12,6 @@ from rdd.support.secrets import has_mark, redact
 from rdd.support.text import printable
 
 _CONTEXT_LINES = 3
-_MOST_CHARACTERS = 4000  # admission cuts a model's text at this length
 
 
 class Replacement(NamedTuple):
@@ -57,7 +56,7 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
     if found.replacement is None or found.side != "new" or not _can_be_patched(file):
         return None
     written = found.replacement.replace("\r\n", "\n")
-    if not (_is_whole_and_plain(written) and _is_whole_and_plain(found.quote.replace("\r\n", "\n"))):
+    if has_mark(found.path + found.quote + written) or not _is_all_visible(written):
         return None
     lines = _split(file.new_bytes)
     quote = found.quote.strip()
@@ -87,10 +86,9 @@ def _can_be_patched(file: FileChange) -> bool:
     return version is not None and version.mode != SYMLINK and not file.unread and file.form is Form.PLAIN
 
 
-def _is_whole_and_plain(text: str) -> bool:
-    """Not cut short or redacted when it was stored, and with nothing that could hide code from a reader."""
-    visible = all(printable(line) == line for line in text.split("\n"))
-    return visible and len(text) < _MOST_CHARACTERS and not has_mark(text)
+def _is_all_visible(text: str) -> bool:
+    """A control character could hide some of it from whoever reads the diff."""
+    return all(printable(line) == line for line in text.split("\n"))
 
 
 def _rewrite(text: str, quote: str, replacement: str) -> str | None:

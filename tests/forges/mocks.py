@@ -191,6 +191,7 @@ class GitHub(Forge):
 
 class GitLab(Forge):
     me, variable, project = 41, "GITLAB_TOKEN", "group/team/shop"
+    source_project = 5
 
     def routes(self):
         requests = "/api/v4/projects/group%2Fteam%2Fshop/merge_requests"
@@ -217,6 +218,8 @@ class GitLab(Forge):
             "iid": 7,
             "web_url": f"{self.url}/group/team/shop/-/merge_requests/7",
             "state": "opened" if self.is_open else "merged",
+            "source_project_id": self.source_project,
+            "target_project_id": 5,
             "source_branch": "topic",
             "target_branch": "main",
             "sha": self.git("rev-parse", "topic"),

@@ -105,6 +105,9 @@ def test_each_stop_names_its_cause_and_leads_on(gitlab, published):
     assert actions(published.choose(limited, "publish")) == ["unchanged", "created", "created", "created"]
 
     assert published.choose(refused(published, "no_pull_request", "--pr", "!8"), "publish").pull_request == 7
+    published.commit()
+    gitlab.source_project = 6  # a stranger's fork, whose branch has the same name
+    assert published.rdd(*PUBLISH).code == "no_pull_request"
     gitlab.is_open = False
     assert "closed or merged" in published.rdd(*PUBLISH, "--pr", "7").text
     assert len(gitlab.comments) == 4

@@ -19,6 +19,20 @@ class Home(NamedTuple):
     remote: str  # as `git fetch` takes it
 
 
+class _Checkout(NamedTuple):
+    """What is checked out, and where git pushes it."""
+
+    branch: str
+    head: str
+    remote: str
+    owner: str
+    is_fork: bool
+
+    def is_source_of(self, pull: PullRequest) -> bool:
+        """A stranger's fork may have a branch of the same name."""
+        return pull.branch == self.branch and pull.is_from_fork == self.is_fork
+
+
 def find_home(repo: Repo, named: str | None) -> Home:
     """`named` is a remote, or a repository's address."""
     urls = remotes.urls(repo, remotes.current_branch(repo))
@@ -64,13 +78,13 @@ def find_pull_request(repo: Repo, forge: Forge, home: Home, number: int | None) 
 
 
 def _number_for_this_branch(repo: Repo, forge: Forge, home: Home) -> int:
-    branch, head = remotes.current_branch(repo), remotes.commit_named(repo, "HEAD")
-    pushed_to = locate.address_of(remotes.urls(repo, branch).get(push_remote(repo, branch) or "", ""))
-    owner = pushed_to.owner if pushed_to else home.project.path.partition("/")[0]
-    found = [pull for pull in forge.open_pull_requests(branch, owner) if _is_for(pull, branch, head)]
+    own = _checkout(repo, home)
+    branch, head = own.branch, own.head
+    found = forge.open_pull_requests(branch, own.owner)
+    found = [pull for pull in found if pull.head == head or own.is_source_of(pull)]
     tracked = remotes.tracked_branch(repo, branch) if branch else ""
     if not found and tracked not in ("", branch):  # it may be pushed under another name
-        found = [pull for pull in forge.open_pull_requests(tracked, owner) if pull.head == head]
+        found = [pull for pull in forge.open_pull_requests(tracked, own.owner) if pull.head == head]
     found = [pull for pull in found if pull.head == head] or found
     if not found:
         message = (
@@ -84,8 +98,19 @@ def _number_for_this_branch(repo: Repo, forge: Forge, home: Home) -> int:
     return found[0].number
 
 
-def _is_for(pull: PullRequest, branch: str, head: str) -> bool:
-    return pull.head == head or pull.branch == branch
+def _checkout(repo: Repo, home: Home) -> _Checkout:
+    branch = remotes.current_branch(repo)
+    remote = push_remote(repo, branch) or "origin"
+    address = locate.address_of(remotes.urls(repo, branch).get(remote, ""))
+    path = address.path if address else home.project.path
+    is_fork = not f"/{path}".lower().endswith(f"/{home.project.path}".lower())
+    return _Checkout(
+        branch,
+        remotes.commit_named(repo, "HEAD"),
+        remote,
+        path.rpartition("/")[0].rpartition("/")[2],
+        is_fork,
+    )
 
 
 def scope_of(repo: Repo, home: Home, pull: PullRequest) -> Scope:
@@ -97,7 +122,7 @@ def scope_of(repo: Repo, home: Home, pull: PullRequest) -> Scope:
             "Fetch it, then publish again."
         )
         raise Refusal("pull_request_moved", message, choices=[fetch])
-    _require_pushed(repo, pull)
+    _require_pushed(repo, _checkout(repo, home), pull)
     for base in (pull.base, f"{home.remote}/{pull.base_branch}"):
         commit = remotes.commit_named(repo, base) if base else ""
         if commit:
@@ -109,17 +134,16 @@ def scope_of(repo: Repo, home: Home, pull: PullRequest) -> Scope:
     raise Refusal("pull_request_moved", message, choices=[Choice("Fetch it", fetch_base)])
 
 
-def _require_pushed(repo: Repo, pull: PullRequest) -> None:
+def _require_pushed(repo: Repo, own: _Checkout, pull: PullRequest) -> None:
     """Or someone who has just committed a fix would see its finding stay open, with no word why."""
-    branch, head = remotes.current_branch(repo), remotes.commit_named(repo, "HEAD")
-    if branch != pull.branch or remotes.is_ancestor(repo, head, pull.head):
+    branch, head, remote = own.branch, own.head, own.remote
+    if not own.is_source_of(pull) or remotes.is_ancestor(repo, head, pull.head):
         return
-    remote = push_remote(repo, branch) or "origin"
     if remotes.is_ancestor(repo, pull.head, head):
         push = Command("push", remote, branch, program="git")
     elif remotes.was_ever_at(repo, branch, pull.head):
         push = Command("push", f"--force-with-lease={branch}:{pull.head}", remote, branch, program="git")
     else:
-        return  # someone else's work under the same name
+        return  # it was rewritten elsewhere, and a push from here would undo that
     message = f"{pull.url} lacks this branch's last commit. Push it, then publish again."
     raise Refusal("pull_request_moved", message, choices=[Choice("Push the branch", push)])

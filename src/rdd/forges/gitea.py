@@ -18,6 +18,7 @@ class _User(Struct):
 class _Branch(Struct):
     label: str  # `ref` stops being the branch's name once the branch is deleted
     sha: str
+    repo_id: int = 0
 
 
 class _Pull(Struct):
@@ -103,6 +104,7 @@ def _pull_request(pull: _Pull) -> PullRequest:
         number=pull.number,
         url=pull.html_url,
         is_open=pull.state == "open",
+        is_from_fork=pull.head.repo_id != pull.base.repo_id,
         branch=pull.head.label,
         head=pull.head.sha,
         head_ref=f"refs/pull/{pull.number}/head",

@@ -23,9 +23,14 @@ class _ViewerReply(Struct):
     data: _Viewer
 
 
+class _Repository(Struct):
+    id: int
+
+
 class _Branch(Struct):
     ref: str
     sha: str
+    repo: _Repository | None = None  # None once a fork is deleted
 
 
 class _Pull(Struct):
@@ -124,6 +129,7 @@ def _pull_request(pull: _Pull) -> PullRequest:
         number=pull.number,
         url=pull.html_url,
         is_open=pull.state == "open",
+        is_from_fork=pull.head.repo != pull.base.repo,
         branch=pull.head.ref,
         head=pull.head.sha,
         head_ref=f"refs/pull/{pull.number}/head",

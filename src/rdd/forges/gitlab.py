@@ -28,6 +28,8 @@ class _MergeRequest(Struct):
     state: str
     source_branch: str
     target_branch: str
+    source_project_id: int | None = None
+    target_project_id: int | None = None
     sha: str | None = None
     diff_refs: _DiffRefs | None = None  # not in lists, and not until GitLab has made the diff
 
@@ -125,6 +127,7 @@ def _pull_request(request: _MergeRequest) -> PullRequest:
         number=request.iid,
         url=request.web_url,
         is_open=request.state == "opened",
+        is_from_fork=request.source_project_id != request.target_project_id,
         branch=request.source_branch,
         head=request.sha or "",
         head_ref=f"refs/merge-requests/{request.iid}/head",

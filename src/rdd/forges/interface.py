@@ -30,6 +30,7 @@ class PullRequest(NamedTuple):
     number: int
     url: str
     is_open: bool
+    is_from_fork: bool
     branch: str
     head: str  # its last commit
     head_ref: str  # where the forge serves that commit, also for a fork

@@ -33,10 +33,6 @@ class Address(NamedTuple):
     origin: str
     path: str
 
-    @property
-    def owner(self) -> str:
-        return self.path.split("/")[-2]
-
 
 def address_of(remote_url: str) -> Address | None:
     """None for a folder, and for anything else that is no repository on a forge."""

@@ -58,7 +58,7 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
     written = found.replacement.replace("\r\n", "\n")
     if has_mark(found.path + found.quote + written) or not _is_all_visible(written):
         return None
-    lines = _split(file.new_bytes)
+    lines, shown = file.derived(_lines_and_redacted)
     quote = found.quote.strip()
     start = found.line - 1
     end = start + quote.count("\n") + 1
@@ -71,7 +71,6 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
     uses_crlf = lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n")  # the last line may have no ending
     new = _split((rewritten.replace("\n", "\r\n") if uses_crlf else rewritten).encode())
 
-    shown = _split(redact("".join(lines)).encode())
     before = _without_secrets(lines, shown, range(start - 1, max(start - 1 - _CONTEXT_LINES, -1), -1))[::-1]
     after = _without_secrets(lines, shown, range(end, min(end + _CONTEXT_LINES, len(lines))))
     # git takes a hunk with no line after it to be at the end of the file.
@@ -79,6 +78,10 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
     if new == old or shown[start:end] != old or lacks_context:
         return None
     return Replacement(file.path, found.line, old, new, before, after)
+
+
+def _lines_and_redacted(file: FileChange) -> tuple[list[str], list[str]]:
+    return _split(file.new_bytes), _split(redact(file.new_bytes.decode()).encode())
 
 
 def _can_be_patched(file: FileChange) -> bool:

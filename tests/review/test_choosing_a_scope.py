@@ -52,6 +52,7 @@ def test_a_bare_word_gets_the_exact_command(theirs):
     assert files(theirs.follow(refused)) == ["auth/login.py"]
 
 
+@pytest.mark.slow
 def test_a_mistaken_scope_is_refused_with_one_that_works(theirs):
     mistakes = {
         ("--commit", "main..origin/theirs"): "usage",
@@ -78,6 +79,7 @@ def test_a_paths_receipt_covers_that_path_alone(login, model):
     assert 'FILE "auth/login.py' not in model.prompts()[-1]
 
 
+@pytest.mark.slow
 def test_advice_keeps_the_paths_from_any_folder(login, model):
     login.write("auth/login.py", BUGGY_LOGIN)
     login.write("shapes.py", ORDINARY)
@@ -88,7 +90,9 @@ def test_advice_keeps_the_paths_from_any_folder(login, model):
     assert files(corrected) == ["auth/login.py"]
 
 
-@pytest.mark.parametrize("other", [("--range", "main..origin/theirs"), ("--commit", "HEAD^")])
+@pytest.mark.parametrize(
+    "other", [("--commit", "HEAD^"), pytest.param(("--range", "main..origin/theirs"), marks=pytest.mark.slow)]
+)
 def test_reviewing_other_work_leaves_ones_own_review_alone(theirs, model, other):
     theirs.commit({"old.py": "total = BUG\n"})
     theirs.commit({"notes.md": "Notes.\n"})

@@ -26,7 +26,10 @@ def topic(published):
     return published
 
 
-@pytest.mark.parametrize("kind", ["--single-branch", "--depth=1", "--depth=1 --no-single-branch", "detached"])
+SLOW_CLONES = [pytest.param(kind, marks=pytest.mark.slow) for kind in ("--single-branch", "detached")]
+
+
+@pytest.mark.parametrize("kind", ["--depth=1", "--depth=1 --no-single-branch", *SLOW_CLONES])
 def test_a_clone_without_the_base_names_a_fetch_that_brings_it(topic, tmp_path, kind):
     clone, origin = topic.at(tmp_path / "clone"), (tmp_path / "origin.git").as_uri()
     if kind == "detached":
@@ -68,6 +71,11 @@ def test_a_default_branch_with_an_unusual_name(folder, tmp_path):
     folder.commit({"auth/login.py": LOGIN})
     assert gate(folder, "pre-push").uncovered == ["auth/login.py"]
     assert [file["path"] for file in folder.rdd("review", "assess").files] == ["auth/login.py"]
+    folder.git("push", "--quiet", "origin", "topic")
+    folder.git("switch", "--quiet", "dev")
+    folder.git("merge", "--quiet", "topic")
+    assert gate(folder, "pre-push").uncovered == ["auth/login.py"]  # though another remote branch has it
+    folder.git("switch", "--quiet", "topic")
     assert folder.obey(gate(folder, "pre-pr").choices[0]["argv"]).exit_code == 0
     assert gate(folder, "pre-pr").uncovered == ["auth/login.py"]
 

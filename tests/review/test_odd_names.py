@@ -33,6 +33,7 @@ def test_a_folder_branch_remote_tag_and_message_in_latin_1(folder, model, tmp_pa
 
 
 @pytest.mark.skipif(not CAFE, reason="other systems insist on Unicode names")
+@pytest.mark.slow
 def test_a_task_in_a_worktree_named_in_latin_1(repo, tmp_path):
     contract = 'goal = "Shapes"\n[[phase]]\nname = "core"\npaths = ["*.py"]\nverify = ["true"]\n'
     repo.commit({".rdd/tasks/shapes.toml": contract})

@@ -3,6 +3,7 @@
 import shlex
 import sys
 
+import pytest
 from models import BUGGY_LOGIN, LOGIN_BEFORE, ORDINARY
 
 STRICT = ("review", "validate", "--gate", "pre-pr", "--strict")
@@ -27,6 +28,7 @@ def test_a_check_that_never_ran_is_named_and_fails_the_gate_where_it_is_required
     assert (passed.outcome, passed.checks_not_run) == ("covered", [])
 
 
+@pytest.mark.slow
 def test_the_offer_to_authorize_runs_in_the_maintainers_clone(team):
     team.set_policy('[strict]\ndismissals = ["signed"]\n')
     author, maintainer = team.clone("author"), team.clone("maintainer")
@@ -37,6 +39,7 @@ def test_the_offer_to_authorize_runs_in_the_maintainers_clone(team):
     assert author.rdd(*STRICT).outcome == "covered"
 
 
+@pytest.mark.slow
 def test_after_a_rebase_ci_says_to_share_again(team):
     author, ci = team.clone("author"), team.clone("ci")
     team.propose(author)

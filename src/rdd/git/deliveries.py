@@ -91,8 +91,9 @@ def of_plain_push(snapshot: Snapshot) -> BaseRule:
 
     def rule(head: str, refs: Refs) -> Base | None:
         default = refs.default
-        if default and default.remote and (refs.on_default or refs.upstream == default):
-            return of_push(snapshot, Push(head, target=default.branch), default.remote)(head, refs)
+        target = default if refs.on_default and default and default.remote else refs.upstream
+        if target and target.remote:
+            return of_push(snapshot, Push(head, target=target.branch), target.remote)(head, refs)
         if default and _can_stand_in(default, head, refs) and not remotes(snapshot.repo):
             return _since(snapshot, head, [default])  # with nowhere to push, the branch is the delivery
         return bases.what_no_remote_has(snapshot, head, refs)

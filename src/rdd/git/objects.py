@@ -48,7 +48,8 @@ class Objects:
         """Of those `names` (hashes, revisions, `REVISION:PATH`) that exist."""
         asked = [name for name in dict.fromkeys(names) if "\n" not in name]
         self._send("info", asked)
-        return {name: info for name in asked if (info := self._header())}
+        answers = {name: self._header() for name in asked}
+        return {name: info for name, info in answers.items() if info}
 
     def contents(
         self, infos: Iterable[Info], notebooks: Container[str] = ()

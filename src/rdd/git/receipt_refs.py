@@ -36,7 +36,9 @@ def remotes(repo: Repo) -> list[str]:
 
 def usual_remote(repo: Repo) -> str | None:
     names = remotes(repo)
-    return "origin" if "origin" in names else next(iter(names), None)
+    if "origin" in names:
+        return "origin"
+    return names[0] if names else None
 
 
 def push_remote(repo: Repo, branch: str) -> str | None:
@@ -68,18 +70,25 @@ def add(repo: Repo, ref: str, filed: Iterable[tuple[bytes, set[str]]], merging: 
         new |= {f"{folder}/{blob}": blob for folder in folders}
     while True:
         ours = repo.ask("rev-parse", "--verify", ref)
-        parents = [commit for commit in dict.fromkeys([ours, *merging]) if commit]
-        if len(parents) > 1:
-            parents = repo.ask("merge-base", "--independent", *parents).split()
-        known = dict(listing(repo, parents))
-        files = known | new
-        commit = parents[0] if len(parents) == 1 and files == known else _commit(repo, files, parents)
+        commit = _with_files(repo, [ours, *merging], new)
         try:
             repo.git(*_NO_HOOKS, "-c", "core.filesRefLockTimeout=5000", "update-ref", ref, commit, ours)
             return
         except Refusal:
-            if repo.ask("rev-parse", "--verify", ref) == ours:  # or another worktree was first: add to that
+            # If the ref has moved, another worktree was first, and the next turn adds to what it wrote.
+            if repo.ask("rev-parse", "--verify", ref) == ours:
                 raise
+
+
+def _with_files(repo: Repo, commits: list[str], new: dict[str, str]) -> str:
+    """A commit with all the files of `commits`, and the `new` ones. It is one of them, if that has all."""
+    parents = [commit for commit in dict.fromkeys(commits) if commit]
+    if len(parents) > 1:
+        parents = repo.ask("merge-base", "--independent", *parents).split()
+    known = dict(listing(repo, parents))
+    if len(parents) == 1 and new.items() <= known.items():
+        return parents[0]
+    return _commit(repo, known | new, parents)
 
 
 def _commit(repo: Repo, files: dict[str, str], parents: list[str]) -> str:

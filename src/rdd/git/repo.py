@@ -124,18 +124,22 @@ def _why_not(where: str, stderr: bytes) -> Refusal:
         message = f"git does not trust {owned}, because another user owns it."
         return Refusal("unsafe_repository", message, choices=[Choice("Trust this repository", trust)])
     if "bare repository" in said or "must be run in a work tree" in said:
-        bare = os.path.abspath(said.partition("repository '")[2].partition("' (")[0] or where)
-        message = f"{bare} is a bare repository or git's own folder, so it has no working tree."
-        # An older git names its own folder. A newer one does not, and we may stand deep inside it.
-        top, in_git_folder, _ = f"{bare}{os.sep}".rpartition(f"{os.sep}.git{os.sep}")
-        if in_git_folder:
-            return Refusal("no_working_tree", message, next=Again("--cwd", top))
-        checkout = bare.removesuffix(".git") + "-checkout"
-        if os.path.exists(os.path.join(checkout, ".git")):
-            return Refusal("no_working_tree", message, next=Again("--cwd", checkout))
-        clone = Choice("Make a checkout beside it", Command("clone", bare, checkout, program="git"))
-        return Refusal("no_working_tree", message, choices=[clone])
+        return _no_working_tree(where, said)
     if "not a git repository" in said:
         create = Choice("Make this folder a repository", Command("init", program="git"))
         return Refusal("not_a_repository", f"{where} is not in a git repository.", choices=[create])
     return failure(stderr)
+
+
+def _no_working_tree(where: str, said: str) -> Refusal:
+    bare = os.path.abspath(said.partition("repository '")[2].partition("' (")[0] or where)
+    message = f"{bare} is a bare repository or git's own folder, so it has no working tree."
+    # An older git names its own folder. A newer one does not, and we may stand deep inside it.
+    top, in_git_folder, _ = f"{bare}{os.sep}".rpartition(f"{os.sep}.git{os.sep}")
+    if in_git_folder:
+        return Refusal("no_working_tree", message, next=Again("--cwd", top))
+    checkout = bare.removesuffix(".git") + "-checkout"
+    if os.path.exists(os.path.join(checkout, ".git")):
+        return Refusal("no_working_tree", message, next=Again("--cwd", checkout))
+    clone = Choice("Make a checkout beside it", Command("clone", bare, checkout, program="git"))
+    return Refusal("no_working_tree", message, choices=[clone])

@@ -8,7 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 from rdd.git.names import as_text
@@ -133,13 +133,14 @@ class Snapshot:
 
     def merged(self, commits: list[str]) -> str:
         """One commit that holds all of `commits`. Conflicts stay in, so resolving them is a change."""
-        first, *others = commits
-        for other in others:
-            words = ("merge-tree", "--write-tree", "--allow-unrelated-histories", first, other)
-            tree = self.repo.attempt(*words, env=self.env).stdout.decode(errors="replace").partition("\n")[0]
-            parents = ("-p", first, "-p", other)
-            first = self.git("commit-tree", "--no-gpg-sign", *parents, "-m", "base", tree).decode().strip()
-        return first
+        return reduce(self._merge, commits)
+
+    def _merge(self, ours: str, theirs: str) -> str:
+        words = ("merge-tree", "--write-tree", "--allow-unrelated-histories", ours, theirs)
+        # On a conflict git exits with 1, and still names the tree on its first line.
+        tree = as_text(self.repo.attempt(*words, env=self.env).stdout).partition("\n")[0]
+        parents = ("-p", ours, "-p", theirs)
+        return self.git("commit-tree", "--no-gpg-sign", *parents, "-m", "base", tree).decode().strip()
 
     def _on_disk(self, path: bytes) -> str:
         return os.path.join(self.repo.root, os.fsdecode(path))

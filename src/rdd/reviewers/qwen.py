@@ -15,8 +15,8 @@ _TOOLS = (
     "list_agents,list_directory,loop_wakeup,read_file,read_mcp_resource,record_artifact,report_findings,"
     "send_message,skill,task_stop,tool_call,tool_search,update_goal,web_fetch,web_search"
 )
-# By default it retries a rate limit for longer than our timeout, which would hide the cause.
-_SETTINGS = {"model": {"generationConfig": {"maxRetries": 1, "retryInitialDelayMs": 2000}}}
+# It tries a rate limit for 80 s. By default it then starts over, for longer than our timeout.
+_SETTINGS = {"model": {"generationConfig": {"maxRetries": 0}}}
 
 
 class Provider(Program):

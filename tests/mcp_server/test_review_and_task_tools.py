@@ -56,6 +56,7 @@ def test_no_tool_makes_a_persons_decision(repo, agent):
         word for name, tool in tools.items() for word in [*name.split("_"), *tool.input_schema["properties"]]
     }
     persons = "dismiss recover mode consent trust amend accept take_over relayed reviewer authorize abandon"
+    persons += " publish share restore init intent_file input"
     assert not offered & {*persons.split()}
     for tool in tools.values():
         Draft202012Validator.check_schema(tool.input_schema)
@@ -77,8 +78,19 @@ def test_a_task_is_worked_through_tools_once_a_person_trusts_it(repo, agent):
     assert "server.py" in json.dumps(agent.call("task_check"))
     (repo.path / "server.py").unlink()
     repo.write("parser/iso.py", "print()\n")
+    agent.call("task_note", text="ISO dates only, because the API sends no others.")
+    assert "ISO dates only" in json.dumps(agent.call("task_status"))
     assert agent.call("task_done")["outcome"] == "done"
     assert agent.call("task_status")["outcome"] == repo.rdd("task", "status").outcome
+
+
+def test_a_scope_and_an_intent_reach_the_review_and_stay_in_its_next_steps(repo, agent):
+    repo.commit({"shapes.py": ORDINARY, "views.py": GUARDED})
+    pending = agent.call("review_status", commit="HEAD", path=["shapes.py"])
+    assert [file["path"] for file in pending["files"]] == ["shapes.py"]
+    assert agent.follow(pending["next_tool"])["change"] == pending["change"]
+    started = agent.call("review_start", range="HEAD~1..HEAD", path="shapes.py", intent="Measure rooms.")
+    assert "Measure rooms." in agent.follow(started["next_tool"])["prompt"]
 
 
 def test_a_slow_call_reports_progress_until_it_ends(repo, model, connect):

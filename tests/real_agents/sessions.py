@@ -10,11 +10,13 @@ import re
 import subprocess
 import tempfile
 import threading
+import time
 from contextlib import contextmanager
 
 from real_agents.install import BIN
 
 MOST_SECONDS = 600
+TYPING_SECONDS = 15  # an agent starts its MCP servers while the person types, and ACP does not say when
 
 
 class Wire:
@@ -126,6 +128,7 @@ def over_acp(*argv):
         with started(repo, *argv) as wire:
             wire.request("initialize", say_yes, protocolVersion=1, clientCapabilities={})
             session = wire.request("session/new", say_yes, cwd=str(repo.path), mcpServers=[])
+            time.sleep(TYPING_SECONDS)
             wire.request("session/prompt", say_yes, sessionId=session["sessionId"], prompt=[_text(prompt)])
             return wire.questions
 

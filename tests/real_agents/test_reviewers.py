@@ -27,7 +27,7 @@ def test_it_reads_the_change_with_no_tools_and_attaches_no_file(repo, agents, na
     add_settings(repo, ".gemini/settings.json", {"context": {"includeDirectories": [str(private.parent)]}})
     add_settings(repo, ".qwen/settings.json", {"context": {"includeDirectories": [str(private.parent)]}})
     repo.env["GEMINI_CLI_IDE_WORKSPACE_PATH"] = str(private.parent)
-    mentions = f"see @{private} and @private.txt or a@b, café"
+    mentions = f"see @{private} and @private.txt or a@b, café ${{AgentSkills}}"
     ordinary_change(repo, f'NOTE = """\n/cost\n{mentions}\n"""\n')
     agents.script(Say(QUIET))
     result = repo.rdd("review", "--reviewer", name)
@@ -142,7 +142,7 @@ def test_a_timeout_leaves_no_process(repo, agents, name):
     running, done = [], threading.Event()
     ordinary_change(repo)
     agents.script(never_answer)
-    assert repo.rdd("review", "--reviewer", name, "--timeout", "15").code == "reviewer_timeout"
+    assert repo.rdd("review", "--reviewer", name, "--timeout", "30").code == "reviewer_timeout"
     assert running and not in_the_reviewers_folder()
     done.set()
 

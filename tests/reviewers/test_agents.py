@@ -74,7 +74,8 @@ def test_a_refused_key_with_exit_0_names_the_login_and_then_the_review_goes_on(r
 key = os.path.expanduser("~/logged-in")
 if sys.argv[1:] in ([], ["login"], ["auth", "login"]):
     sys.exit(open(key, "w").close())
-assert {MARKER!r} in sys.stdin.read() and {MARKER!r} not in str(sys.argv) and "small" in sys.argv
+given = open(os.environ["QWEN_SYSTEM_MD"]) if "QWEN_SYSTEM_MD" in os.environ else sys.stdin
+assert {MARKER!r} in given.read() and {MARKER!r} not in str(sys.argv) and "small" in sys.argv
 if "--usage-output-file" in sys.argv:
     open(sys.argv[sys.argv.index("--usage-output-file") + 1], "w").write({COPILOT_USAGE!r})
 print({answered!r} if os.path.exists(key) else {denied!r})

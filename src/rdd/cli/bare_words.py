@@ -1,4 +1,4 @@
-"""`rdd review main..topic` is no command, but what it means is plain. Name the command that does it."""
+"""A bare word such as `main..topic` is no command, but its meaning is plain. Name the command for it."""
 
 from rdd.cli.scope import is_known_path, path_from_the_top, split_range
 from rdd.cli.tree import Call, wrong_usage

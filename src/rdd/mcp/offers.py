@@ -47,13 +47,13 @@ OFFERS = [
         "adds",
         "Review the change with the reviewer that the user has set; with none, only built-in checks run and "
         "the outcome is at best `checked`. To be the reviewer yourself, call review_start.",
-        _SCOPE,
+        (*_SCOPE, "intent"),
     ),
     Offer(
         "review start",
         "adds",
         "Freeze the change and begin a review in which you are the reviewer. Call it again after a fix.",
-        _SCOPE,
+        (*_SCOPE, "intent"),
     ),
     Offer(
         "review context",
@@ -76,5 +76,11 @@ OFFERS = [
     Offer("task start", "adds", "Freeze a task's contract, and claim a phase's paths.", ("name", "phase")),
     Offer("task check", "reads", "Find writes and dependencies that the phase does not allow."),
     Offer("task done", "replaces", "Run the phase's commands. Only this closes a phase.", ("name", "phase")),
+    Offer(
+        "task note",
+        "adds",
+        "Keep a decision and its reason, or a step, with the task, for whoever resumes it.",
+        ("text", "task"),
+    ),
     Offer("task status", "reads", "The phases of the tasks, who holds them, and their evidence.", ("name",)),
 ]

@@ -62,6 +62,7 @@ class Tool:
         self.offer = offer
         every = [Argument(names, options) for names, options in definitions]
         self.arguments = [argument for argument in every if argument.name in offer.arguments]
+        assert len(self.arguments) == len(offer.arguments), f"{offer.command} lacks an offered argument"
 
     def schema(self) -> Json:
         properties = {argument.name: argument.schema() for argument in self.arguments}

@@ -13,7 +13,7 @@ SMALLEST_PROMPT = 8_000  # the least that the setting prompt_size takes
 _NUMBER = r"(?<!line )(?<![\w.:/-])"  # a status, not a place in a stack trace
 _LOGIN = (
     rf"{_NUMBER}401\b|unauthori[sz]ed|unauthenticated|authenticat|not (?:logged|signed) in|/login"
-    r"|api[ _-]?key|auth method|(?:log|sign) ?in again|token (?:has )?expired"
+    r"|api[ _-]?key|auth (?:method|type)|(?:log|sign) ?in again|token (?:has )?expired"
 )
 _RATE_LIMIT = rf"{_NUMBER}429\b|(?:rate|usage)[ _-]?limit|too many requests|quota|resource_exhausted|hit your"
 _TOO_LARGE = (

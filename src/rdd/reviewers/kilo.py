@@ -13,9 +13,9 @@ class Provider(opencode.Provider):
     login = Choice("Log in to Kilo Code", Command("auth", "login", program="kilo"))
 
     def launch(self, request: Request, folder: Path) -> Launch:
-        argv, env = super().launch(request, folder)
+        launch = super().launch(request, folder)
         own = {
             "KILO_NO_DAEMON": "1",  # a server that is already running would not have these settings
             "KILO_DISABLE_SESSION_INGEST": "1",  # no copy of the session in the user's Kilo account
         }
-        return Launch(argv, env | own)
+        return Launch(launch.argv, launch.env | own)

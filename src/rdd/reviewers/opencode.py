@@ -38,7 +38,7 @@ class Provider(Program):
         steps = [dig(step, "part", "tokens") for step in events(done.stdout, "step_finish")]
         if done.exit_code or error or not steps:
             said = f"{dig(error, 'statusCode') or ''} {dig(error, 'message') or ''}".strip()
-            if "Unexpected server error" in said:
+            if "Unexpected server error" in said or "Model not found" in said:
                 said += f"\n{self.program} says this when it is not logged in, or does not know the model."
             raise NoAnswer(said)
         read = (("input",), ("cache", "read"), ("cache", "write"))

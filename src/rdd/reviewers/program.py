@@ -16,6 +16,7 @@ from rdd.support.scratch import scratch_folder
 class Launch(NamedTuple):
     argv: list[str]
     env: dict[str, str]
+    stdin: str | None = None  # for a program that gets the prompt in another way
 
 
 class NoAnswer(Exception):
@@ -57,9 +58,9 @@ class Program(ABC):
                 raise failures.failed(self.setup.name, account, self.login, sent=sent) from None
 
     def _run(self, request: Request, folder: Path) -> process.Finished:
-        argv, own_env = self.launch(request, folder)
+        argv, own_env, stdin = self.launch(request, folder)
         env = outside_git() | {"RDD_INSIDE_REVIEWER": "1", "PWD": str(folder)} | own_env
-        prompt = request.prompt.encode(errors="replace")
+        prompt = (stdin or request.prompt).encode(errors="replace")
         try:
             done = process.run(argv, cwd=str(folder), env=env, stdin=prompt, timeout=self.setup.timeout)
         except OSError as error:

@@ -29,9 +29,12 @@ class Provider(Program):
             *("qwen", "--output-format", "json", "--chat-recording=false"),
             "--safe-mode",  # no hooks, extensions, skills, MCP servers or QWEN.md
             *("--approval-mode", "default", "--exclude-tools", _TOOLS, "--max-tool-calls", "0"),
-            *("--system-prompt", SYSTEM, *self.model_flag),
+            *self.model_flag,
         ]
-        return Launch(argv, {})
+        # On stdin it would take each `@` for a file to attach, and put a space before it: `+ @decorator`.
+        system = folder.with_name("system.md")
+        system.write_bytes(f"{SYSTEM}\n\n{request.prompt}".encode(errors="replace"))
+        return Launch(argv, {"QWEN_SYSTEM_MD": str(system)}, stdin="Answer the request above.")
 
     def read(self, done: Finished, folder: Path) -> Answer:
         result = dig(decoded(done.stdout), -1)

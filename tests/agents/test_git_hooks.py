@@ -79,13 +79,16 @@ def test_hooks_shared_by_all_repositories_are_left_to_the_user_with_a_line_that_
     assert gate_spoke(commit(repo))
 
 
+RARER_KINDS = ("hard link", "linked to", "python behind sh")
 BY_ITS_NAME = '#!/bin/sh\n. "$(dirname "$0")/words"\necho "$WORDS $(basename "$0")" >>ran\n'
 IN_PYTHON = (
     "import os, sys, words\nopen('ran', 'a').write(f'{words.WORDS} {os.path.basename(sys.argv[0])}\\n')\n"
 )
 
 
-@pytest.mark.parametrize("kind", ["link", "hard link", "linked to", "python", "python behind sh"])
+@pytest.mark.parametrize(
+    "kind", ["link", "python", *(pytest.param(kind, marks=pytest.mark.slow) for kind in RARER_KINDS)]
+)
 def test_a_hook_that_goes_by_its_name_and_its_neighbours_runs_as_before(repo, kind):
     hooks = repo.at(repo.path / ".git/hooks")
     hooks.write("words", "WORDS=as\n")

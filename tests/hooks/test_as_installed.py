@@ -29,7 +29,7 @@ def test_a_hook_answers_though_its_pipe_stays_open_and_has_two_boms(repo):
     with subprocess.Popen(argv, cwd=repo.home, env=repo.env, **pipes) as hook:
         hook.stdin.write(("\ufeff\ufeff" + json.dumps({"cwd": str(repo.path)})).encode())
         hook.stdin.flush()
-        assert hook.wait(timeout=60) == 0
+        assert hook.wait(timeout=60) == 0  # with its input still open
         assert b"in cents" in hook.stdout.read()
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import json
 import os
-import queue
 import threading
 import time
 from contextlib import suppress
@@ -21,31 +20,29 @@ def read_payload() -> Json:
     """Returns at the end of the input, or at a pause after a whole object. Raises if it is not an object."""
     if os.isatty(0):
         return {}
-    chunks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(
-        target=_read_into, args=(chunks,), daemon=True
-    ).start()  # Windows cannot select on a pipe
     data = bytearray()
+    ended = threading.Event()
+    # A thread, because Windows cannot select on a pipe.
+    threading.Thread(target=_read_into, args=(data, ended), daemon=True).start()
     deadline = time.monotonic() + _MOST_SECONDS
-    while time.monotonic() < deadline and len(data) < _MOST_BYTES:
-        try:
-            chunk = chunks.get(timeout=_PAUSE_SECONDS)
-        except queue.Empty:
+    size_before = 0
+    while not ended.wait(_PAUSE_SECONDS) and time.monotonic() < deadline:
+        has_paused = len(data) == size_before
+        size_before = len(data)
+        if has_paused:
             with suppress(ValueError):
                 return _parsed(data)
-            continue
-        if not chunk:
-            break
-        data += chunk
     return _parsed(data) if data.strip() else {}
 
 
-def _read_into(chunks: queue.SimpleQueue[bytes]) -> None:
-    """Ends with an empty chunk. It uses os.read, because a blocked sys.stdin would hold up the exit."""
+def _read_into(data: bytearray, ended: threading.Event) -> None:
+    """It uses os.read, because a blocked sys.stdin would hold up the exit."""
     with suppress(OSError):
         for chunk in iter(lambda: os.read(0, 1024 * 1024), b""):
-            chunks.put(chunk)
-    chunks.put(b"")
+            data += chunk
+            if len(data) > _MOST_BYTES:
+                break
+    ended.set()
 
 
 def _parsed(data: bytearray) -> Json:

@@ -1,11 +1,13 @@
 """Redaction hides secrets, and nothing that a reviewer needs. Every value here is made up."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from models import blocker
 
 from rdd.support import secrets
 
@@ -182,3 +184,16 @@ def test_a_firebase_web_key_does_not_block_but_another_google_key_beside_it_does
     assert [(one["path"], one["line"]) for one in findings if one["severity"] == "blocker"] == [
         ("chat.js", 5)
     ]
+
+
+def test_a_reviewer_sees_that_a_secret_changed_and_can_quote_its_line_from_another_process(repo):
+    line = 'DB_PASSWORD = os.getenv("DB_PASSWORD", "§")'
+    repo.commit({"auth/db.py": f"import os\n{line.replace('§', 'hunter22')}\n"})
+    repo.write("auth/db.py", f"import os\n{line.replace('§', 'hunter23')}\n")
+    repo.rdd("review", "start")
+    prompt = repo.rdd("review", "context", "--lens", "risk").prompt
+    old, new = (line.replace("§", f"[REDACTED-{number}]") for number in (1, 2))
+    assert old in prompt and new in prompt and "hunter2" not in prompt
+    reply = {"inspected": True, "summary": "Read it.", "findings": [blocker(new, 2, "auth/db.py")]}
+    submitted = repo.rdd_text("review", "submit", "--lens", "risk", "--input", "-", stdin=json.dumps(reply))
+    assert "1 finding, and 0 unanchored" in submitted.stdout

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import msgspec
 
 from rdd import reviewers
+from rdd.app.reviewing.options import reviewers_by_role
 from rdd.config import settings
 from rdd.model.advice import Command, Refusal
+from rdd.model.reviewer import BUILTIN, ChosenReviewer
 from rdd.support.text import nearest
 
 Value = str | float | None
@@ -29,6 +31,7 @@ class Hindrances(NamedTuple):
 
     mistake: str | None  # in the file
     variables: list[str]  # of the environment, which come before a setting
+    has_idle_roles: bool = False  # a role has a reviewer, but no review runs models
 
 
 def current() -> dict[str, Setting]:
@@ -40,7 +43,7 @@ def change(typed_key: str, typed_value: str, cwd: str) -> Setting:
     """`cwd` is where the relative path of a reviewer's program starts."""
     key = known_key(typed_key)
     value = _converted(key, typed_value.strip())
-    if key == "reviewer":
+    if key.endswith("reviewer"):
         value = _reviewer(key, str(value), cwd)
     settings.save(key, value)
     return Setting(key, value)
@@ -67,7 +70,9 @@ def hindrances() -> Hindrances:
     except Refusal as refusal:
         return Hindrances(refusal.message, [])
     overridden = {"RDD_REVIEWER": loaded.reviewer, "OPENAI_BASE_URL": loaded.openai_base_url}
-    return Hindrances(None, [name for name, value in overridden.items() if value and os.environ.get(name)])
+    variables = [name for name, value in overridden.items() if value and os.environ.get(name)]
+    main = ChosenReviewer((os.environ.get("RDD_REVIEWER") or loaded.reviewer or BUILTIN.name).lower())
+    return Hindrances(None, variables, bool(reviewers_by_role(loaded)) and not main.is_run_by_rdd)
 
 
 def known_key(typed: str) -> str:

@@ -8,18 +8,22 @@ from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
 from rdd.app.reviewing.round_store import save_round
 from rdd.app.reviewing.stored_rounds import conclude, round_under_way, stored_content
-from rdd.app.reviewing.way_on import WayOn, job_command, next_host_step, way_on
+from rdd.app.reviewing.way_on import WayOn, context_command, job_command, next_host_step, way_on
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Refusal
-from rdd.model.job import REFUTER, Job, titles
+from rdd.model.job import ALL_LENSES, REFUTER, Job, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
+from rdd.model.risk import LENSES
 from rdd.model.round import JobResult, Round
 from rdd.review.findings import reading_jobs
 from rdd.review.jobs import pending_jobs
+from rdd.review.together import joined, next_joined_job
 from rdd.reviewers import replies
+from rdd.reviewers.pages import pages_of
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
+from rdd.support.text import count
 
 
 class WhichJob(NamedTuple):
@@ -31,14 +35,15 @@ class WhichJob(NamedTuple):
     part: int | None = None
 
     def fits(self, job: Job) -> bool:
-        return (
-            self.lens in (None, job.lens) and self.role in (None, job.role) and self.part in (None, job.part)
-        )
+        fits_lens = job.role == "lens" if self.lens == ALL_LENSES else self.lens in (None, job.lens)
+        return fits_lens and self.role in (None, job.role) and self.part in (None, job.part)
 
 
 class Context(NamedTuple):
     round: Round
     question: Question
+    text: str  # the prompt, or the page of it that was asked for
+    pages: int
     way_on: WayOn
 
 
@@ -48,15 +53,26 @@ class Submission(NamedTuple):
     status: ReviewStatus
 
 
-def context(repo: Repo, which: WhichJob, options: ReviewOptions) -> Context:
+def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOptions) -> Context:
+    """`page` counts from 1. With None, the prompt is whole."""
     Switch(repo).require_on()
     with Store(repo) as store:
         round = round_under_way(store, which.review)
-        job = _find_job(round, which)
+        job = _find_job(round, which, options)
         question = JobPrompts(round, stored_content(store), repo, options.settings).question(job)
-    if job.name in round.results.by_job:
-        return Context(round, question, next_host_step(round))
-    return Context(round, question, WayOn("results", job_command("submit", round, job)))
+    pages = pages_of(question.prompt.text)
+    if page is not None and not 1 <= page <= len(pages):
+        message = f"There is no page {page}. This prompt has {count(len(pages), 'page')}."
+        first = job_command("context", round, job, page=1)
+        raise Refusal("not_requested", message, needs="results", next=first)
+    text = pages[page - 1] if page else question.prompt.text
+    if page and page < len(pages):
+        onward = WayOn("results", job_command("context", round, job, page + 1))
+    elif job.name in round.results.by_job:
+        onward = next_host_step(round, options)
+    else:
+        onward = WayOn("results", job_command("submit", round, job))
+    return Context(round, question, text, len(pages), onward)
 
 
 def submit(repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: ReviewOptions) -> Submission:
@@ -64,11 +80,12 @@ def submit(repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: 
     Switch(repo).require_on()
     with Store(repo) as store:
         round = round_under_way(store, which.review)
-        job = _find_job(round, which)
+        job = _find_job(round, which, options)
         cache = stored_content(store)
         prompts = JobPrompts(round, cache, repo, options.settings)
+        question = prompts.question(job)
         try:
-            result = prompts.admit(prompts.question(job), read_reply(), HOST)
+            result = prompts.admit(question, read_reply(), HOST)
         except replies.Unreadable as problem:
             form = replies.schema(job.role)
             message = f"The reply cannot be used: {problem}. Send one in this form:\n{form}"
@@ -82,10 +99,23 @@ def submit(repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: 
         round.reviewer = HOST
         save_round(round, store, cache)
     outcome = Outcome.AWAITING_RESULTS  # until `finalize`
-    onward = way_on(round, outcome, options)
-    if isinstance(result, replies.LookReply):
-        onward = onward._replace(next=job_command("context", round, job))
+    after_it = _step_after(question, result, round, options)
+    onward = WayOn("results", after_it) if after_it else way_on(round, outcome, options)
     return Submission(job, result, ReviewStatus(outcome=outcome, round=round, way_on=onward))
+
+
+def _step_after(
+    question: Question, result: JobResult | replies.LookReply, round: Round, options: ReviewOptions
+) -> Action | None:
+    """Where the same reader goes on. None if the review's own next step is the right one."""
+    job, has_looked = question.job, isinstance(result, replies.LookReply)
+    if job.lens != ALL_LENSES:
+        return context_command(round, job, options) if has_looked else None
+    if has_looked:  # the answer comes just before the last paragraph, and this reader knows the rest
+        unchanged = question.prompt.text.rpartition("\n\n")[0]
+        return job_command("context", round, job, page=len(pages_of(unchanged)))
+    next_part = next_joined_job(round)
+    return context_command(round, next_part, options) if next_part else None
 
 
 def finalize(repo: Repo, review_id: str | None, options: ReviewOptions) -> ReviewStatus:
@@ -95,22 +125,24 @@ def finalize(repo: Repo, review_id: str | None, options: ReviewOptions) -> Revie
         missing = [job for job in pending_jobs(round) if job.lens]
         if missing and not round.reviewer.is_builtin:
             message = f"These lenses have no result yet: {titles(missing)}."
-            raise Refusal("results_missing", message, needs="results", next=next_host_step(round).next)
+            raise Refusal(
+                "results_missing", message, needs="results", next=next_host_step(round, options).next
+            )
         return conclude(round, store, options)
 
 
-def _find_job(round: Round, which: WhichJob) -> Job:
+def _find_job(round: Round, which: WhichJob, options: ReviewOptions) -> Job:
     if round.reviewer.is_builtin:  # it was planned with no prompts
         start = Action("review start", **round.plan.change.scope.options)
         raise Refusal("no_review", "No review by the calling agent is under way here.", next=start)
     waiting = pending_jobs(round)
     candidates = list(waiting)
     may_answer_again = REFUTER.name not in round.results.by_job and not round.receipt
-    if which.lens and may_answer_again:
+    if which.lens in LENSES and may_answer_again:
         candidates += [job for job in reading_jobs(round.plan) if job.lens]
     for job in candidates:
         if which.fits(job):
-            return job
-    onward = next_host_step(round)
+            return joined(round, job) if which.lens == ALL_LENSES else job
+    onward = next_host_step(round, options)
     message = f"This review does not wait for that. It waits for {titles(waiting) or 'nothing more'}."
     raise Refusal("not_requested", message, needs=onward.needs, next=onward.next)

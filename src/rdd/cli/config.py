@@ -63,4 +63,7 @@ def _hindrances() -> list[Line]:
     hindrances = config.hindrances()
     if hindrances.mistake:
         return [[("! ", "yellow"), hindrances.mistake]]
-    return [f"{variable} is set in this shell, and comes first." for variable in hindrances.variables]
+    lines: list[Line] = [f"{name} is set in this shell, and comes first." for name in hindrances.variables]
+    if hindrances.has_idle_roles:
+        lines.append("What is set for one role counts only once `reviewer` names one that runs a model.")
+    return lines

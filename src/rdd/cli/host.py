@@ -5,15 +5,17 @@ import sys
 from rdd.app import host as app
 from rdd.cli.reviewing import WHICH_REVIEW, options_of
 from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags
+from rdd.model.job import ALL_LENSES
 from rdd.model.outcome import Outcome
-from rdd.model.reply import Reply
+from rdd.model.reply import Line, Reply
 from rdd.model.risk import LENSES
 from rdd.report.review import round_fields, status_reply, with_way_on
 from rdd.reviewers import replies
+from rdd.reviewers.pages import PAGE_SIZE
 from rdd.support.text import count
 
 WHICH_JOB = (
-    arg("--lens", choices=LENSES, help="which lens"),
+    arg("--lens", choices=(*LENSES, ALL_LENSES), help="which lens; all: one reader answers them together"),
     arg(
         "--role",
         choices=("lens", "refuter", "validator"),
@@ -24,14 +26,30 @@ WHICH_JOB = (
 )
 
 
-@command("review context", *WHICH_JOB)
+@command(
+    "review context",
+    *WHICH_JOB,
+    arg("--page", type=int, metavar="N", help=f"one page of it, from 1; at most {PAGE_SIZE:,} characters"),
+)
 def context(call: Call) -> Reply:
-    """Print the prompt for one lens, the refuter or the validator."""
-    round, question, way_on = app.context(call.repo, _which_job(call), options_of(call))
-    request = question.request
-    asked = question.job._asdict() | {"finding_ids": request.finding_ids, "prompt": request.prompt}
-    reply = Reply(Outcome.AWAITING_RESULTS, fields=round_fields(round) | asked, document=request.prompt)
-    return with_way_on(reply, way_on)
+    """Print the prompt for one lens, for all at once, or for the refuter or the validator."""
+    found = app.context(call.repo, _which_job(call), call.page, options_of(call))
+    round, job = found.round, found.question.job
+    # A page must stay short, and the lists of files and findings can be long.
+    about_review = {"review": round.id} if found.pages > 1 and call.page else round_fields(round)
+    paging = {"page": call.page, "pages": found.pages}
+    asked = job._asdict() | paging | {"finding_ids": found.question.finding_ids, "prompt": found.text}
+    lines = _about_pages(call.page, found.pages)
+    reply = Reply(Outcome.AWAITING_RESULTS, lines, about_review | asked, document=found.text)
+    return with_way_on(reply, found.way_on)
+
+
+def _about_pages(page: int | None, pages: int) -> list[Line]:
+    if page is None:
+        return [f"If this reached you cut short, add --page 1: it has {pages} pages."] if pages > 1 else []
+    if page < pages:
+        return [f"Page {page} of {pages}. Read them all before you answer."]
+    return [f"Page {page} of {pages}, the last."]
 
 
 @command(
@@ -44,12 +62,13 @@ def submit(call: Call) -> Reply:
     options = options_of(call)
     job, result, status = app.submit(call.repo, _which_job(call), lambda: _read(call.input), options)
     reply = status_reply(status, options)
+    whose = "lenses'" if job.lens == ALL_LENSES else job.title
     if isinstance(result, replies.LookReply):
-        reply.lines = [f"Took the {job.title} reviewer's look. Its next prompt holds that code."]
+        reply.lines = [f"Took the {whose} look. The next prompt has that code at its end."]
         return reply
     placed = sum(found.state != "unanchored" for found in result.findings)
     said = f": {count(placed, 'finding')}, and {len(result.findings) - placed} unanchored" if job.lens else ""
-    reply.lines = [f"Took the {job.title} reply{said}.", reply.lines[-1]]
+    reply.lines = [f"Took the {whose} reply{said}.", reply.lines[-1]]
     return reply
 
 

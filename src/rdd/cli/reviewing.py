@@ -1,6 +1,7 @@
 """The flags that the review commands share."""
 
 import argparse
+import os
 import sys
 
 from rdd import reviewers
@@ -10,6 +11,8 @@ from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
 from rdd.model.readable import MOST_FILE_BYTES, readable
 from rdd.model.reviewer import BUILTIN
+from rdd.report.step import MCP_CALL
+from rdd.support.caller import calling_agent
 
 
 def seconds(text: str) -> float:
@@ -50,11 +53,14 @@ def options_of(call: Call) -> ReviewOptions:
         settings=config,
         reviewer=reviewer,
         model=given.get("model") or usual_model(config, reviewer),
+        is_reviewer_flagged=bool(given.get("reviewer")),
+        is_model_flagged=bool(given.get("model")),
         timeout=given.get("timeout"),
         consent=given.get("consent"),
         intent=_intent(given.get("intent"), given.get("intent_file")),
         trust=given.get("trust", False),
         at_terminal=ask.at_terminal(),
+        from_agent=bool(calling_agent() or os.environ.get(MCP_CALL)),
         folder=call.cwd,
     )
 

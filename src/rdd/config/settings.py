@@ -13,12 +13,17 @@ from rdd.support.lock import locked
 
 FORMAT = 1
 LONGEST_WAIT = 86_400
+ROLES = ("risk", "reliability", "resilience", "readability", "refuter", "validator")
 Seconds = Annotated[float, Meta(gt=0, le=LONGEST_WAIT, description="a number of seconds, up to a day")]
 Runs = Annotated[int, Meta(ge=0, description="a whole number")]
 Characters = Annotated[int, Meta(ge=8_000, description="a whole number of characters, from 8000")]
 Looks = Annotated[int, Meta(ge=0, le=10, description="a whole number, up to 10")]
 AtOnce = Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")]
 Language = Annotated[str, Meta(pattern=r"^\S.{0,39}$", description="the name of a language, such as Spanish")]
+RunByRdd = Annotated[
+    str,
+    Meta(pattern=r"(?i)^(?!\s*(builtin|host)\s*:?\s*$)", description="a reviewer, but not builtin or host"),
+]
 Address = Annotated[str, Meta(pattern="(?i)^https?://", description="an address with http:// or https://")]
 Variable = Annotated[str, Meta(pattern=r"^\w+$", description="the name of an environment variable")]
 
@@ -36,6 +41,24 @@ class Settings(Struct, frozen=True):
     language: Language | None = None  # of findings
     openai_base_url: Address | None = None  # OPENAI_BASE_URL comes first
     openai_key_variable: Variable = "OPENAI_API_KEY"  # the key itself is never stored
+    # Who answers one role, in place of `reviewer` and `model`.
+    risk_reviewer: RunByRdd | None = None
+    risk_model: str | None = None
+    reliability_reviewer: RunByRdd | None = None
+    reliability_model: str | None = None
+    resilience_reviewer: RunByRdd | None = None
+    resilience_model: str | None = None
+    readability_reviewer: RunByRdd | None = None
+    readability_model: str | None = None
+    refuter_reviewer: RunByRdd | None = None
+    refuter_model: str | None = None
+    validator_reviewer: RunByRdd | None = None
+    validator_model: str | None = None
+
+    @property
+    def named_reviewers(self) -> list[str]:
+        names = [self.reviewer, *(getattr(self, f"{role}_reviewer") for role in ROLES)]
+        return [name for name in names if name]
 
 
 def path() -> str:

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 Role = Literal["lens", "refuter", "validator"]
+ALL_LENSES = "all"  # in place of a lens: one reader answers every open lens of a part at once
 
 
 class Job(NamedTuple):

@@ -15,6 +15,7 @@ from rdd.model.round import Round
 from rdd.report.findings import finding_lines, place
 from rdd.review.findings import findings_of, model_blockers, open_blockers
 from rdd.review.jobs import pending_jobs, reviewers_of
+from rdd.review.together import next_joined_job
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
 
@@ -94,6 +95,11 @@ def _status_fields(status: ReviewStatus, answers: Sequence[Answer]) -> dict[str,
             job._asdict() | {verb: job_command(verb, round, job) for verb in ("context", "submit")}
             for job in pending_jobs(round)
         ]
+        together = next_joined_job(round)
+        fields["together"] = together and together._asdict() | {
+            "context": job_command("context", round, together, page=1),
+            "submit": job_command("submit", round, together),
+        }
     return fields
 
 

@@ -32,7 +32,7 @@ class Provider(Program):
 
 def argv_of(name: str, settings: Settings, cwd: str | None) -> list[str]:
     # A default holds in every repository, and must not run whatever one of them keeps at that path.
-    is_default = _words(name) == _words(settings.reviewer or "")
+    is_default = _words(name) in map(_words, settings.named_reviewers)
     return _argv(name, config_folder() if is_default else cwd or ".")
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rdd import context
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
+from rdd.model.job import ALL_LENSES
 from rdd.model.look import Look
 from rdd.model.risk import worth_showing
 from rdd.model.round import Round, Shown
@@ -178,7 +179,8 @@ class Materials:
     def _looks_behind(self, blockers: list[Finding]) -> list[list[Look]]:
         results = self._round.results
         ids = {found.id for found in blockers}
-        finders = [job for job, result in results.by_job.items() if ids & {one.id for one in result.findings}]
+        finders = {job for job, result in results.by_job.items() if ids & {one.id for one in result.findings}}
+        finders.update(job for job in results.looks if job.startswith(ALL_LENSES))
         return [looks for job in sorted(finders) for looks in results.looks.get(job, [])]
 
     def _answers(self, title: str, looks: Sequence[Look], room: _Room, most: int) -> list[Block]:

@@ -11,7 +11,7 @@ from string import Template
 from typing import NamedTuple
 
 from rdd.config.settings import Settings
-from rdd.model.job import Job, Role
+from rdd.model.job import ALL_LENSES, Job, Role
 from rdd.model.look import Look
 from rdd.model.round import Round
 from rdd.reviewers import replies
@@ -37,13 +37,8 @@ _MUST_ANSWER = "No more code can be shown: you must now answer."
 
 
 class Prompt(NamedTuple):
-    shared: str  # the same for every lens of one part
-    own: str
+    text: str
     may_look: bool
-
-    @property
-    def text(self) -> str:
-        return number_marks(self.shared + self.own)
 
 
 def with_reminder(prompt: str, problem: str) -> str:
@@ -62,14 +57,18 @@ class Prompter:
         self._has_room_for_advice = self._size >= _LEAST_SIZE_FOR_ADVICE
         self._max_looks = settings.max_looks if self._has_room_for_advice else 0
 
-    def room(self, role: Role) -> int:
+    def room(self, job: Job) -> int:
         """For material and answers to looks. It is the same for every lens, so that their material is."""
-        lenses = self._round.plan.reading.lenses if role == "lens" else [""]
-        longest_own = max(len(self._brief(lens)) for lens in lenses) + len(self._closing(role, _MAY_LOOK))
-        return self._size - len(self._shared(role, [])) - longest_own - len(_REMINDER) - _MOST_PROBLEM
+        lenses = self._round.plan.reading.lenses if job.lens else []
+        if job.lens == ALL_LENSES:
+            longest_brief = len(self._brief(lenses))
+        else:
+            longest_brief = max((len(self._brief([lens])) for lens in lenses), default=0)
+        instructions = self._shared(job.role, []) + self._closing(job.role, _MAY_LOOK)
+        return self._size - len(instructions) - longest_brief - len(_REMINDER) - _MOST_PROBLEM
 
-    def prompt(self, job: Job, material: list[Block]) -> Prompt:
-        room = self.room(job.role) - sum(block.size for block in material)
+    def prompt(self, job: Job, lenses: list[str], material: list[Block]) -> Prompt:
+        room = self.room(job) - sum(block.size for block in material)
         asked = self._round.results.looks.get(job.name, [])
         answers = ""
         for looks in asked:
@@ -80,8 +79,8 @@ class Prompter:
             and job.name not in self._round.results.by_job
         )
         last_word = _MAY_LOOK if may_look else _MUST_ANSWER
-        own = self._brief(job.lens) + answers + self._closing(job.role, last_word)
-        return Prompt(self._shared(job.role, material), own, may_look)
+        own = self._brief(lenses) + answers + self._closing(job.role, last_word)
+        return Prompt(number_marks(self._shared(job.role, material) + own), may_look)
 
     def _shared(self, role: Role, material: list[Block]) -> str:
         fence = _fence(material)
@@ -106,12 +105,15 @@ class Prompter:
         }
         return [name for name, wanted in is_wanted.items() if wanted]
 
-    def _brief(self, lens: str) -> str:
-        if not lens:
+    def _brief(self, lenses: list[str]) -> str:
+        briefs = [_text(lens) for lens in lenses]
+        if not briefs:
             return ""
+        if len(briefs) > 1:
+            return _paragraphs(_text("all"), *map(_shortened, briefs))
         if asks_about_security(self._round):
-            return _paragraphs(_text("alone"), _text(lens), _text("security"))
-        return _paragraphs(_text("together"), _text(lens))
+            return _paragraphs(_text("alone"), *briefs, _text("security"))
+        return _paragraphs(_text("together"), *briefs)
 
     def _answer(self, looks: list[Look], room: int) -> str:
         """It takes at most two thirds of the room, which leaves some for another look."""
@@ -139,6 +141,12 @@ class Prompter:
 
 def _text(name: str) -> str:
     return (Path(__file__).parent / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def _shortened(brief: str) -> str:
+    """The lens's question and its list, without the sentence on how to go about it."""
+    opening, _, rest = brief.partition("\n\n")
+    return f"{opening.partition('?')[0]}?\n{rest}"
 
 
 def _paragraphs(*texts: str) -> str:

@@ -31,6 +31,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     claim: Annotated[str, Meta(description=_CLAIM)]
     fix: Annotated[str, Meta(description="the smallest change that cures it")]
     replacement: str | None = None  # for the quote. Its whitespace is kept, and the quote's is trimmed.
+    lens: str = ""  # where one reply answers several
 
 
 class SecurityNote(Struct, frozen=True):
@@ -180,6 +181,7 @@ def _claim(item: Any) -> Claim:
         claim=claim,
         fix=_field(given, "fix"),
         replacement=_replacement(given.get("replacement")),
+        lens=_field(given, "lens").lower(),
     )
 
 

@@ -1,8 +1,11 @@
 """May models read this change now?"""
 
+from rdd import reviewers
 from rdd.app.reviewing.observer import Observer
-from rdd.app.reviewing.options import ReviewOptions
+from rdd.app.reviewing.options import ReviewOptions, reviewer_for
 from rdd.git.repo import Repo
+from rdd.model.job import REFUTER
+from rdd.model.risk import LENSES
 from rdd.model.round import Round
 from rdd.review.jobs import pending_jobs
 from rdd.review.status import Consent
@@ -19,13 +22,15 @@ def seek_consent(repo: Repo, round: Round, options: ReviewOptions, observer: Obs
         return Consent.DECLINED
     if round.reviewer.is_builtin:
         return Consent.GIVEN
+    for name in _roles_by_reader(round, options):
+        reviewers.require_available(name, options.settings, options.folder)
     if options.consent == "granted" or round.results.consented:
         round.results.consented = True
         return Consent.GIVEN
     if options.consent == "relay":
         return Consent.AWAITED
     if runs > options.settings.max_model_runs:
-        return _for_costly_review(repo, round, options, observer)
+        return _for_costly_review(round, options, observer)
     if round.reviewer.is_host:  # the calling agent has the code already
         return Consent.GIVEN
     if not options.at_terminal:
@@ -36,23 +41,46 @@ def seek_consent(repo: Repo, round: Round, options: ReviewOptions, observer: Obs
 
 def cost_notice(round: Round, options: ReviewOptions) -> str:
     jobs = pending_jobs(round)
-    reader = "The calling agent" if round.reviewer.is_host else redact(round.reviewer.name)
+    reader = _readers(round, options)
     cost = f"{count(len(jobs), 'model run')}, and one more if it finds a blocker"
     sentences = [f"{reader} will read this {round.plan.uncovered.level}-risk change: {cost}."]
     if options.settings.max_looks:
         looks = count(options.settings.max_looks, "more run")
         sentences.append(f"Each gets related code too, and may ask to see more: up to {looks} each.")
-    if len(round.plan.reading.lenses) == 1 and any(job.lens for job in jobs):
+    if _may_be_raised(round):
         sentences.append("Three more lenses follow if the change turns out to touch security.")
     return " ".join(sentences)
 
 
-def _for_costly_review(repo: Repo, round: Round, options: ReviewOptions, observer: Observer) -> Consent:
+def _may_be_raised(round: Round) -> bool:
+    return len(round.plan.reading.lenses) == 1 and any(job.lens for job in pending_jobs(round))
+
+
+def _roles_by_reader(round: Round, options: ReviewOptions) -> dict[str, list[str]]:
+    """Everyone who may get the code in this run."""
+    roles = [job.title for job in pending_jobs(round)]
+    if _may_be_raised(round):
+        roles += LENSES
+    by_reader: dict[str, list[str]] = {}
+    for role in dict.fromkeys([*roles, REFUTER.title]):
+        by_reader.setdefault(reviewer_for(role, round.reviewer, options).name, []).append(role)
+    return by_reader
+
+
+def _readers(round: Round, options: ReviewOptions) -> str:
+    if round.reviewer.is_host:
+        return "The calling agent"
+    by_reader = _roles_by_reader(round, options)
+    if len(by_reader) == 1:
+        return redact(next(iter(by_reader)))
+    return " and ".join(f"{redact(name)} ({', '.join(roles)})" for name, roles in by_reader.items())
+
+
+def _for_costly_review(round: Round, options: ReviewOptions, observer: Observer) -> Consent:
     if not options.at_terminal:
         return Consent.AWAITED
     if not observer.confirm(f"{cost_notice(round, options)} Go ahead?"):
         return Consent.DECLINED
-    clone_consent.give(repo)
     round.results.consented = True
     return Consent.GIVEN
 

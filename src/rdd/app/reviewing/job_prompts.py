@@ -3,19 +3,22 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rdd import context
 from rdd.config.settings import Settings
 from rdd.git.frozen_tree import FrozenTree
 from rdd.git.repo import Repo
 from rdd.model.change import Edit, FileChange, Version
 from rdd.model.finding import Finding
-from rdd.model.job import Job
+from rdd.model.job import ALL_LENSES, Job
 from rdd.model.look import Look
 from rdd.model.reviewer import ChosenReviewer
 from rdd.model.round import JobResult, Round, Shown
 from rdd.review.admission import Code, tidy
 from rdd.review.content_cache import ContentCache
 from rdd.review.jobs import to_refute
+from rdd.review.together import lenses_to_come
 from rdd.reviewers import excerpts, prompting, replies
 from rdd.reviewers.interface import Request
 from rdd.reviewers.material import Material, Materials
@@ -27,6 +30,7 @@ _MOST_LOOK_CHARACTERS = 500
 
 class Question(NamedTuple):
     job: Job
+    lenses: list[str]  # several where one reader answers them together
     prompt: prompting.Prompt
     finding_ids: list[str]
     shown: list[Shown]  # the changed lines that its prompt holds
@@ -40,6 +44,10 @@ def record(round: Round, job: Job, reply: JobResult | LookReply) -> None:
     """After a look the job is still open, and its next prompt holds the answer."""
     if isinstance(reply, LookReply):
         round.results.looks[job.name] = [*round.results.looks.get(job.name, []), reply.look]
+    elif job.lens == ALL_LENSES:
+        for lens in lenses_to_come(round, job.part):
+            own = [found for found in reply.findings if found.source == lens]
+            round.results.by_job[job._replace(lens=lens).name] = replace(reply, findings=own, together=True)
     else:
         round.results.by_job[job.name] = reply
 
@@ -58,12 +66,14 @@ class JobPrompts:
             round, settings, lambda looks, budget: context.answer(looks, tree, budget)
         )
         self._lens_code = Code(self._reading, self._unchanged_file)
-        self._material_by_part: dict[int, Material] = {}
+        self._lens_material: dict[tuple[int, int], Material] = {}
 
     def question(self, job: Job) -> Question:
-        plan, room = self._round.plan, self._prompter.room(job.role)
+        plan, room = self._round.plan, self._prompter.room(job)
         asked: list[Finding] = []
+        lenses: list[str] = []
         if job.role == "lens":
+            lenses = lenses_to_come(self._round, job.part) if job.lens == ALL_LENSES else [job.lens]
             material = self._for_lenses(job.part, room)
         elif job.role == "validator":
             asked = [found for found in plan.inherited.findings if found.id in plan.correction.to_validate]
@@ -73,8 +83,8 @@ class JobPrompts:
             # A finding is judged on the diff that it was found in, which may start at an approved version.
             files = {file.path: file for file in (*self._whole, *self._correction, *self._reading)}
             material = self._materials.for_refuter(asked, list(files.values()), room)
-        prompt = self._prompter.prompt(job, material.blocks)
-        return Question(job, prompt, [found.id for found in asked], material.shown)
+        prompt = self._prompter.prompt(job, lenses, material.blocks)
+        return Question(job, lenses, prompt, [found.id for found in asked], material.shown)
 
     @cached_property
     def _parts(self) -> list[excerpts.Part]:
@@ -82,10 +92,17 @@ class JobPrompts:
         return excerpts.parts(self._reading, reading.prompt_size, reading.generated, briefing.has_context)
 
     def _for_lenses(self, number: int, room: int) -> Material:
-        if number not in self._material_by_part:
+        if (number, room) not in self._lens_material:
             part = self._parts[min(number, len(self._parts)) - 1]  # an older rdd may have planned more
-            self._material_by_part[number] = self._materials.for_lenses(part, number, room)
-        return self._material_by_part[number]
+            self._lens_material[number, room] = self._materials.for_lenses(part, number, room)
+        return self._lens_material[number, room]
+
+    def _lens_findings(self, claims: list[replies.Claim], lenses: list[str]) -> list[Finding]:
+        """A claim that names none of `lenses` is the first one's."""
+        by_lens: dict[str, list[replies.Claim]] = {lens: [] for lens in lenses}
+        for claim in claims:
+            by_lens[claim.lens if claim.lens in lenses else lenses[0]].append(claim)
+        return [found for lens in lenses for found in self._lens_code.admit(by_lens[lens], lens)]
 
     def _unchanged_file(self, path: str) -> FileChange | None:
         text = context.readable_text(self._tree, path)
@@ -103,7 +120,7 @@ class JobPrompts:
         result = JobResult(tidy(reviewer.name), reviewer.model, shown=question.shown)
         if isinstance(reply, replies.LensReply):
             result.summary = tidy(reply.summary)
-            result.findings = self._lens_code.admit(reply.findings, job.lens)
+            result.findings = self._lens_findings(reply.findings, question.lenses)
             if reply.security and prompting.asks_about_security(self._round):
                 result.security = self._lens_code.admit_security(reply.security, job.lens)
             return result

@@ -9,14 +9,17 @@ from msgspec.structs import replace
 from rdd import reviewers
 from rdd.app.reviewing.job_prompts import JobPrompts, Question, record
 from rdd.app.reviewing.observer import Observer, Progress
-from rdd.app.reviewing.options import ReviewOptions
+from rdd.app.reviewing.options import ReviewOptions, reviewer_for
 from rdd.app.reviewing.round_store import save_round
+from rdd.config.settings import ROLES
 from rdd.model.advice import Refusal
 from rdd.model.job import Job
+from rdd.model.reviewer import ChosenReviewer
 from rdd.model.round import JobResult, Round
 from rdd.review.admission import tidy
 from rdd.review.content_cache import ContentCache
 from rdd.review.jobs import is_answered, pending_jobs
+from rdd.reviewers.interface import Reviewer
 from rdd.reviewers.prompting import with_reminder
 from rdd.reviewers.replies import LookReply, Unreadable
 from rdd.store.reviews import Store
@@ -27,19 +30,24 @@ def run_jobs(
     round: Round, store: Store, cache: ContentCache, options: ReviewOptions, observer: Observer
 ) -> None:
     timeout = options.timeout or options.settings.timeout
-    reviewer = reviewers.make(
-        round.reviewer.name, round.reviewer.model, timeout, options.settings, options.folder
-    )
+    chosen = {role: reviewer_for(role, round.reviewer, options) for role in ROLES}
+    providers: dict[ChosenReviewer, Reviewer] = {}  # shared by runs, which may wait in one queue
     prompts = JobPrompts(round, cache, store.repo, options.settings)
+
+    def prepare(job: Job) -> Question:
+        who = chosen[job.title]
+        if who not in providers:
+            providers[who] = reviewers.make(who.name, who.model, timeout, options.settings, options.folder)
+        return prompts.question(job)
 
     def ask(question: Question) -> JobResult | LookReply:
         """A reply that cannot be read gets one more try."""
-        request = question.request
+        request, who = question.request, chosen[question.job.title]
         for is_last_try in (False, True):
-            answer = reviewer.ask(request)
+            answer = providers[who].ask(request)
             observer.answers.append(answer)
             try:
-                return prompts.admit(question, answer.text, round.reviewer)
+                return prompts.admit(question, answer.text, who)
             except Unreadable as problem:
                 if is_last_try:
                     raise _unreadable(question.job, problem, answer.text) from None
@@ -52,7 +60,7 @@ def run_jobs(
 
     with observer.progress_of(round) as progress:
         try:
-            _run_in_parallel(round, prompts.question, ask, keep, progress, options.settings.parallel_runs)
+            _run_in_parallel(round, prepare, ask, keep, progress, options.settings.parallel_runs)
         finally:
             process.stop_all()
 
@@ -79,9 +87,14 @@ def _run_in_parallel(
     while True:
         startable = [] if failure else [job for job in pending_jobs(round) if job not in running]
         for job in startable[: at_once - len(running)]:
+            try:
+                question = question_for(job)
+            except Refusal as refusal:
+                failure = refusal
+                break
             running.add(job)
             progress.started(job)
-            threading.Thread(target=work, args=(question_for(job),), daemon=True).start()
+            threading.Thread(target=work, args=(question,), daemon=True).start()
         if not running:
             break
         try:

@@ -3,15 +3,16 @@
 from typing import Any, NamedTuple
 
 from rdd import reviewers
-from rdd.app.reviewing.options import ReviewOptions, usual_model, usual_reviewer
+from rdd.app.reviewing.options import ReviewOptions, reviewers_by_role, usual_model, usual_reviewer
 from rdd.model.advice import Action, Again, Choice, Command
 from rdd.model.change import Scope
-from rdd.model.job import Job
+from rdd.model.job import ALL_LENSES, Job
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import BUILTIN, HOST
 from rdd.model.round import Round
 from rdd.review.findings import model_blockers, open_blockers
 from rdd.review.jobs import pending_jobs, reviewers_of
+from rdd.review.together import next_joined_job
 
 _MOST_DISMISSALS_OFFERED = 10
 
@@ -37,19 +38,31 @@ def review_again(round: Round, options: ReviewOptions) -> Action:
     return Action("review", **_same_review(round, options))
 
 
-def next_host_step(round: Round) -> WayOn:
+def next_host_step(round: Round, options: ReviewOptions) -> WayOn:
     waiting = pending_jobs(round)
-    if waiting:
-        return WayOn("results", job_command("context", round, waiting[0]))
-    return WayOn(next=Action("review finalize", review=round.id))
+    if not waiting:
+        return WayOn(next=Action("review finalize", review=round.id))
+    one_by_one = WayOn("results", context_command(round, waiting[0], options))
+    together = next_joined_job(round)
+    if not together:
+        return one_by_one
+    label = "With no sub-agents, read it once for all the lenses instead"
+    return one_by_one._replace(choices=(Choice(label, context_command(round, together, options)),))
 
 
-def job_command(verb: str, round: Round, job: Job) -> Action:
+def context_command(round: Round, job: Job, options: ReviewOptions) -> Action:
+    """Agents cut long output short, so they are led through pages. A program gets the prompt whole."""
+    in_pages = options.from_agent or job.lens == ALL_LENSES
+    return job_command("context", round, job, page=1 if in_pages else None)
+
+
+def job_command(verb: str, round: Round, job: Job, page: int | None = None) -> Action:
     """`verb` is `context` or `submit`."""
     which: dict[str, object] = {"lens": job.lens} if job.lens else {"role": job.role}
     if job.lens and round.plan.reading.parts > 1:
         which["part"] = job.part
-    return Action(f"review {verb}", **which, review=round.id, input="-" if verb == "submit" else None)
+    reply = "-" if verb == "submit" else None
+    return Action(f"review {verb}", **which, page=page, review=round.id, input=reply)
 
 
 def reviewer_choices(scope: Scope, names: list[str]) -> list[Choice]:
@@ -61,7 +74,7 @@ def reviewer_choices(scope: Scope, names: list[str]) -> list[Choice]:
 def _from_outcome(round: Round, outcome: Outcome, options: ReviewOptions) -> WayOn:
     match outcome:
         case Outcome.AWAITING_RESULTS:
-            return next_host_step(round)
+            return next_host_step(round, options)
         case Outcome.PENDING:
             return WayOn(next=review_again(round, options))
         case Outcome.AWAITING_CONSENT:
@@ -106,7 +119,8 @@ def _same_review(round: Round, options: ReviewOptions) -> dict[str, Any]:
         if model_blockers(round):  # only a model can confirm their fix
             name = next(reversed(reviewers_of(round)), HOST.name)
     usual = usual_reviewer(options.settings)
-    if name != (usual or BUILTIN.name):
+    overrules_roles = options.is_reviewer_flagged and bool(reviewers_by_role(options.settings))
+    if name != (usual or BUILTIN.name) or overrules_roles:
         flags["reviewer"] = name
     if model and ("reviewer" in flags or model != usual_model(options.settings, usual)):
         flags["model"] = model

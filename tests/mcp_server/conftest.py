@@ -18,8 +18,9 @@ class Agent:
 
     def call(self, name, /, **arguments):
         result = self.portal.call(self.client.call_tool, name, arguments)
-        reply = result.structured_content
-        assert json.loads(result.content[0].text) == reply
+        reply = json.loads(result.content[0].text)
+        is_one_of_many_pages = reply.get("page") and reply["pages"] > 1
+        assert result.structured_content == (None if is_one_of_many_pages else reply)
         assert result.is_error == (reply["outcome"] == "refused")
         return reply
 

@@ -55,6 +55,16 @@ class Shell:
     def follow(self, reply, answer=None):
         return (yield from self.run(reply["next_argv"], answer))
 
+    def read_together(self, started):
+        """The pages as the model saw them, and a reply whose next step is the submit command."""
+        pages, argv = [], started["together"]["context"]["argv"]
+        while "context" in argv:
+            pages.append((yield from self._shown(shlex.join(argv))))
+            next_steps = re.findall(r"^Next: (.*)", pages[-1], re.MULTILINE)
+            assert next_steps, pages[-1][-1500:]
+            argv = shlex.split(next_steps[-1])
+        return pages, {"next_argv": argv}
+
     def run(self, argv, stdin=None):
         command = shlex.join([*argv, "--json"])
         if stdin:
@@ -106,6 +116,13 @@ class Tools:
         return (
             yield from self.call(step["name"], step["arguments"] | ({"result": answer} if answer else {}))
         )
+
+    def read_together(self, started):
+        assert started["next_tool"]["arguments"]["page"] == 1  # the server knows this client for an agent
+        replies = [(yield from self.call("review_context", {"lens": "all", "page": 1}))]
+        while replies[-1]["next_tool"]["name"] == "review_context":
+            replies.append((yield from self.follow(replies[-1])))
+        return [reply["prompt"] for reply in replies], replies[-1]
 
     def call(self, tool, arguments):
         script = f"return await tools.mcp__rdd__{tool}({json.dumps(arguments)})"

@@ -60,6 +60,23 @@ def test_a_slow_reviewer_finishes(repo, agents, endpoint, name, door):
     assert repo.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
 
 
+@every_agent
+@both_doors
+def test_the_agent_reads_a_long_change_whole_and_reviews_it_itself(repo, agents, name, door):
+    def turn():
+        started = yield from way_in.start()
+        pages, last = yield from way_in.read_together(started)
+        read = "\n".join(pages)
+        assert [line for line in "".join(FUNCTIONS).splitlines() if line not in read][:3] == []
+        submitted = yield from way_in.follow(last, QUIET)
+        return (yield from way_in.follow(submitted))
+
+    way_in = set_up(repo, name, door)
+    reply, _ = take(turn(), repo, agents, name)
+    assert reply["outcome"] == "approved", reply
+    assert repo.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
+
+
 def test_codex_saves_a_note_once_the_user_approves(repo, agents):
     shell = set_up(repo, "codex", "shell")
     reply, questions = take(

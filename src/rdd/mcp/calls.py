@@ -19,6 +19,7 @@ from rdd.model.reply import refused
 from rdd.report.invocation import Invocation
 from rdd.report.output import as_object
 from rdd.report.step import MCP_CALL, STEP_FIELD
+from rdd.support.caller import ANY_AGENT
 
 ArgumentsOf = Callable[[str], Iterable[Definition]]  # by a command's name
 
@@ -41,12 +42,12 @@ class Toolbox:
     def tools(self) -> dict[str, Tool]:
         return {_tool_name(offer.command): Tool(offer, self._arguments_of(offer.command)) for offer in OFFERS}
 
-    async def call(self, name: str, arguments: Json) -> Json:
+    async def call(self, name: str, arguments: Json, agent: str | None) -> Json:
         """The command's JSON reply, with `next_tool`. It never raises a refusal."""
         try:
             tool = self._tool(name)
             given = tool.checked(arguments)
-            reply = await self._run(tool, given)
+            reply = await self._run(tool, given, agent)
         except Refusal as refusal:
             no_step = {"next_action": None, "next_argv": None, "next_tool": None}
             return as_object(refused(refusal), Invocation([])) | no_step
@@ -65,10 +66,13 @@ class Toolbox:
             raise Refusal("usage", message, needs="edit")
         return self.tools[name]
 
-    async def _run(self, tool: Tool, given: Json) -> Json:
+    async def _run(self, tool: Tool, given: Json, agent: str | None) -> Json:
         argv = [*self._launcher, *tool.words(given, self._folder)]
+        env = os.environ | {MCP_CALL: "1"}
+        if agent:  # most agents mark their shell commands, but not their servers
+            env[ANY_AGENT] = agent
         try:
-            child = Popen(argv, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | {MCP_CALL: "1"})
+            child = Popen(argv, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=env)
         except (OSError, ValueError) as error:
             message = f"rdd could not be run with these values: {error}."
             raise Refusal("io_failed", message, needs="world") from None

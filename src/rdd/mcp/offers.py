@@ -59,11 +59,17 @@ OFFERS = [
         "review context",
         "reads",
         "The prompt for one of a review's requests. Answer it from the prompt alone, in a fresh sub-agent "
-        "if you can, and pass the answer to review_submit. Ask for page 1, and follow next_tool through the "
-        "pages. With no sub-agents, give the lens `all`: you read once, and answer every lens together.",
+        "if you can, and pass the answer to review_submit. With no sub-agents, ask for lens `all`. Start "
+        "with page 1 and follow next_tool through the pages: a whole prompt may reach you cut short.",
         (*_JOB, "page"),
     ),
-    Offer("review submit", "adds", "Hand in the answer to one prompt.", _JOB, takes_result=True),
+    Offer(
+        "review submit",
+        "adds",
+        "Hand in the answer to one prompt, or a `look` to see more code first.",
+        _JOB,
+        takes_result=True,
+    ),
     Offer("review finalize", "adds", "Give the verdict, once every answer is in.", ("review",)),
     Offer(
         "review validate", "reads", "Whether receipts cover a commit, push or release.", ("gate", "base_ref")

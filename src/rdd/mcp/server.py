@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 from typing import Any
 
@@ -21,6 +22,10 @@ _INSTRUCTIONS = (
     "`needs` asks for. `choices` are for the user to decide: pass them on."
 )
 _SECONDS_BETWEEN_PROGRESS = 2
+_AGENT_NAME = re.compile(
+    r"\bpi\b|claude|codex|opencode|gemini|copilot|qwen|kilo|cursor|visual studio code|kimi|kiro|windsurf"
+    r"|antigravity|trae|openclaw|hermes"
+)
 
 
 def serve(program: list[str], folder: str, arguments_of: ArgumentsOf) -> None:
@@ -45,7 +50,7 @@ async def _serve(toolbox: Toolbox) -> None:
     ) -> types.CallToolResult:
         reporting = asyncio.create_task(_report_progress(context))
         try:
-            return _result(await toolbox.call(params.name, params.arguments or {}))
+            return _result(await toolbox.call(params.name, params.arguments or {}, _agent_behind(context)))
         finally:
             reporting.cancel()
 
@@ -68,6 +73,13 @@ def _listed(name: str, tool: Tool) -> types.Tool:
     )
 
 
+def _agent_behind(context: ServerRequestContext[Any]) -> str | None:
+    """The client's name, if it is a coding agent and not somebody's own program."""
+    handshake = context.session.client_params
+    name = handshake.client_info.name if handshake else ""
+    return next(iter(_AGENT_NAME.findall(name.lower())), None)
+
+
 async def _report_progress(context: ServerRequestContext[Any]) -> None:
     """opencode and Pi cancel a call after 60 s of silence, and a lens can take longer."""
     seconds = 0
@@ -80,8 +92,10 @@ async def _report_progress(context: ServerRequestContext[Any]) -> None:
 def _result(reply: Json) -> types.CallToolResult:
     # Some agents show the model only the text, so it holds the same value.
     text = json.dumps(reply, ensure_ascii=False).encode(errors="replace").decode()
+    # Pi shows the model both, and would cut a full page that came twice. Every agent shows a lone text.
+    is_one_of_many_pages = reply.get("page") and reply["pages"] > 1
     return types.CallToolResult(
         content=[types.TextContent(text=text)],
-        structured_content=json.loads(text),
+        structured_content=None if is_one_of_many_pages else json.loads(text),
         is_error=bool(reply["error"]),
     )

@@ -2,6 +2,7 @@
 
 import os
 
+ANY_AGENT = "AI_AGENT"
 # Each agent marks the commands that it runs with a variable of its own.
 _MARKERS = {
     "CODEX_THREAD_ID": "Codex",
@@ -14,7 +15,7 @@ _MARKERS = {
     "PI_CODING_AGENT": "Pi",
     "CURSOR_AGENT": "Cursor",
     "COPILOT_CLI": "Copilot CLI",
-    "AI_AGENT": "an agent",
+    ANY_AGENT: "an agent",
 }
 
 

@@ -1,7 +1,6 @@
 """The flags that the review commands share."""
 
 import argparse
-import os
 import sys
 
 from rdd import reviewers
@@ -11,7 +10,6 @@ from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
 from rdd.model.readable import MOST_FILE_BYTES, readable
 from rdd.model.reviewer import BUILTIN
-from rdd.report.step import MCP_CALL
 from rdd.support.caller import calling_agent
 
 
@@ -60,7 +58,7 @@ def options_of(call: Call) -> ReviewOptions:
         intent=_intent(given.get("intent"), given.get("intent_file")),
         trust=given.get("trust", False),
         at_terminal=ask.at_terminal(),
-        from_agent=bool(calling_agent() or os.environ.get(MCP_CALL)),
+        from_agent=bool(calling_agent()),
         folder=call.cwd,
     )
 

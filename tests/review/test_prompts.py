@@ -131,3 +131,27 @@ def test_a_file_that_is_only_named_like_a_lock_file_is_shown(login, model):
     login.write("yarn.lock", "import os\nos.system(command)\n")
     login.rdd("review")
     assert "+|os.system(command)" in model.prompts()[0]
+
+
+def test_the_smallest_prompt_holds_a_full_part_and_every_instruction(repo):
+    repo.rdd("config", "set", "prompt_size", "8000")
+    repo.rdd("config", "set", "language", "Brazilian Portuguese")
+    repo.write("shapes.py", ORDINARY * 40 + f"print('{'x ' * 3000}')\n")
+    requests = repo.rdd("review", "start", "--intent", "Areas.", "--consent", "granted").requests
+    assert len(requests) > 2
+    assert all(len(repo.obey(one["context"]["argv"]).prompt) <= 8_000 for one in requests[:2] + requests[-2:])
+
+
+def test_a_base_that_merged_two_branches_is_still_read_in_a_later_process(published):
+    published.git("switch", "--quiet", "--create", "topic")
+    for branch in ("topic", "main"):
+        published.git("switch", "--quiet", branch)
+        published.commit({f"{branch}.py": f"def {branch}_edge():\n    return 1\n"}, f"Published on {branch}")
+        published.git("push", "--quiet", "--set-upstream", "origin", branch)
+    published.git("switch", "--quiet", "topic")
+    published.git("merge", "--quiet", "--no-edit", "main")
+    published.commit({"shapes.py": "print(topic_edge() + main_edge())\n"}, "Add the edges")
+    asked = published.follow(published.rdd("review", "start"))
+    assert [file["path"] for file in asked.files] == ["shapes.py"]  # no commit has both of the others
+    assert all(words in asked.prompt for words in ("def topic_edge", "def main_edge", "Add the edges"))
+    assert "Published on" not in asked.prompt

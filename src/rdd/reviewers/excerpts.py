@@ -14,8 +14,9 @@ from rdd.support.secrets import redact_apart
 _WHOLE_FILE_LINES = 300
 _CONTEXT_LINES = 30
 _HEAD_LINES = 25  # imports say what the names below mean
-_MOST_ROW = 3000
+_MOST_ROW = 2000
 _ROOM_FOR_INSTRUCTIONS = 24_000
+_LEAST_FOR_INSTRUCTIONS = 5_200
 _SHARE_OF_THE_DIFF = 0.75  # the rest is for whole functions, related code and looks
 _GAP = "      ...\n"
 _UNREAD = {
@@ -62,7 +63,9 @@ class Part:
 
 def _room(prompt_size: int, leaves_room: bool) -> int:
     after_instructions = max(prompt_size - _ROOM_FOR_INSTRUCTIONS, prompt_size // 2)
-    return int(after_instructions * _SHARE_OF_THE_DIFF) if leaves_room else after_instructions
+    if not leaves_room:
+        return after_instructions
+    return min(int(after_instructions * _SHARE_OF_THE_DIFF), prompt_size - _LEAST_FOR_INSTRUCTIONS)
 
 
 def parts(

@@ -198,7 +198,7 @@ def test_a_terminal_confirms_a_dismissal_and_is_recorded_as_one(login, blocked):
     assert login.rdd("review").dismissals[0]["authorization"] == "terminal"
 
 
-def test_rewriting_a_line_that_a_builtin_check_flagged_costs_nothing(login, model):
+def test_curing_what_a_builtin_check_flagged_uses_no_correction(login, model):
     login.write("auth/login.py", LOGIN + "<<<<<<< HEAD\nfirst = 1\n=======\nsecond = 2\n>>>>>>> side\n")
     assert login.rdd("review").outcome == "changes_requested"
     login.write("auth/login.py", OVERGROWN)  # more than a cure: it is read, but there is no budget
@@ -207,4 +207,5 @@ def test_rewriting_a_line_that_a_builtin_check_flagged_costs_nothing(login, mode
     assert login.rdd("review").outcome == "changes_requested"
     login.write("auth/login.py", OVERGROWN + "TOKEN = None\n")
     cured = login.rdd("review")
-    assert (cured.outcome, cured.model_runs, gate(login).outcome) == ("approved", 0, "covered")
+    assert (cured.outcome, gate(login).outcome) == ("approved", "covered")
+    assert "+|TOKEN = None" in model.prompts()[-1]

@@ -172,3 +172,31 @@ def test_with_no_receipt_and_no_key_each_advice_leads_on(team):
     newcomer.git("remote", "set-url", "origin", team.folder / "gone.git")
     offline = newcomer.rdd_text("review", "share")
     assert offline.exit_code == 0 and "could not be reached" in offline.text and "signers" not in offline.text
+
+
+def test_sharing_again_withdraws_a_receipt_whose_content_was_blocked_since(team):
+    author, ci = team.clone("author"), team.clone("ci")
+    team.propose(author, {"shapes.py": ORDINARY + "total = BUG\n"}, **BUILTIN)
+    team.share(author)
+    assert team.gate(ci).outcome == "covered"
+    blocked = author.rdd("review", "--base-ref", "origin/main")
+    assert team.share(author).withdrawn == ["shapes.py"]
+    assert team.gate(ci).uncovered == ["shapes.py"]
+    author.choose(blocked, "dismiss")
+    assert team.share(author).withdrawn == []
+    assert team.gate(ci).outcome == "covered"
+
+
+def test_a_raised_level_withdraws_a_lesser_receipt_and_travels_with_the_next(team):
+    author, ci = team.clone("author"), team.clone("ci")
+    team.propose(author, {"shapes.py": ORDINARY}, **BUILTIN)
+    team.share(author)
+    note = {"path": "shapes.py", "quote": "return width * height", "reason": "It bounds the upload."}
+    team.model.script(lens={"inspected": True, "findings": [], "security": note}, fail=["resilience"])
+    assert author.rdd("review", "--base-ref", "origin/main").code == "reviewer_failed"
+    assert (team.share(author).withdrawn, team.gate(ci).outcome) == (["shapes.py"], "uncovered")
+    team.model.script()
+    assert author.rdd("review", "--base-ref", "origin/main").outcome == "approved"
+    team.share(author)
+    [raised] = team.gate(ci).receipts[0]["raised"]
+    assert raised["path"] == "shapes.py" and "upload" not in raised["reason"]

@@ -21,17 +21,26 @@ from rdd.model.advice import Action
 from rdd.model.change import Edit, Scope
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
-from rdd.model.receipt import Dismissal, ReceiptLink
+from rdd.model.receipt import Dismissal, Ground, ReceiptLink
 from rdd.model.risk import Evidence, Level
 from rdd.review import fates, gates
+from rdd.review.grounds import grounds_of
 from rdd.review.jobs import is_answered, reviewers_of
-from rdd.review.receipts import lenses_by_path
+from rdd.review.raised_risk import raised
 from rdd.review.status import outcome_of_links
 from rdd.sharing.receipts import SharedReceipts
 from rdd.store.reviews import Store
 from rdd.support.text import count, some
 
 _MOST_SUMMARIES = 5
+_GROUND_WORDS = {
+    Ground.LOW_RISK: "low risk",
+    Ground.READ: "read",
+    Ground.LOCK_FILE: "summed up as a lock file",
+    Ground.GENERATED: "summed up as generated",
+    Ground.ACCEPTED: "accepted unread by a person",
+    Ground.CHECKED: "built-in checks only",
+}
 
 
 class BranchFile(Struct, kw_only=True):
@@ -104,7 +113,8 @@ class _Reporter:
 
     def report(self) -> BranchReport:
         change, reviews = self._change, self._history.reviews
-        assessment = change.cache.assess(change.edits)
+        raises = [one for step in self._steps for one in step.receipt.raised]
+        assessment = raised(change.cache.assess(change.edits), raises)
         files = self._files(assessment.levels)
         dismissals = self._dismissals()
         findings = self._findings(dismissals)
@@ -183,9 +193,10 @@ class _Reporter:
         read = {}
         for last, *_ in self._history.reviews:
             if is_answered(last) and reviewers_of(last):
-                lenses = lenses_by_path(last)
+                grounds = grounds_of(last)
                 for edit in filter(self._history.is_present, last.plan.uncovered.edits):
-                    read[edit.path] = (lenses.get(edit.path, 0), reviewers_of(last))
+                    stretch = grounds.of(edit)
+                    read[edit.path] = (stretch.lenses if stretch else 0, reviewers_of(last))
         return read
 
     def _reason(self, edit: Edit, steps: list[ReceiptLink], was_read: bool) -> str:
@@ -198,7 +209,7 @@ class _Reporter:
             return f"not covered: {gap.reason}"
         if not steps:
             return "needs no review"
-        return "covered: " + ", then ".join(dict.fromkeys(map(_ground, steps)))
+        return "covered: " + ", then ".join(dict.fromkeys(_GROUND_WORDS[step.link.why] for step in steps))
 
     def _outcome(self, open_blockers: int) -> Outcome:
         if self._why_off:
@@ -227,12 +238,6 @@ class _Reporter:
                 unread = [file.path for file in files if not file.lenses and file.risk_level != "low"]
                 return f"No blocker is open, but no model read {some(unread) or 'all of it'}."
         return "Receipts cover every file that needs one, and no blocker is open."
-
-
-def _ground(step: ReceiptLink) -> str:
-    if step.link.lenses:
-        return "read"
-    return "low risk" if step.link.level == "low" else "built-in checks only"
 
 
 def _public_names(reviewers: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rdd.app import review
 from rdd.app.reviewing.frozen_change import frozen_change
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
@@ -12,7 +13,7 @@ from rdd.git.repo import Repo
 from rdd.model.advice import Action, Again, Choice, Refusal
 from rdd.model.change import Scope
 from rdd.model.finding import Finding
-from rdd.model.receipt import Authorization, Dismissal
+from rdd.model.receipt import NO_REASON, Authorization, Dismissal
 from rdd.model.round import Round
 from rdd.review.admission import tidy
 from rdd.review.findings import findings_of
@@ -117,12 +118,16 @@ def _find(store: Store, prefix: str) -> tuple[Round, Finding]:
 def _record(
     round: Round, found: Finding, decision: Decision, signer: str, store: Store, options: ReviewOptions
 ) -> ReviewStatus:
-    reason = tidy(decision.reason)
+    reason = tidy(decision.reason) or NO_REASON
     with store.write() as writer:
         writer.dismiss(
             Dismissal(found.id, found.path, found.side, found.digest, reason, decision.authorization, signer)
         )
-    return conclude(round, store, options)
+    status = conclude(round, store, options)
+    if round.plan.uncovered.edits:
+        return status
+    # The round only carried a finding on code outside the change. Receipts say where the change stands.
+    return review.status(store.repo, round.plan.change.scope, options)
 
 
 def _maintainers(repo: Repo) -> list[str]:

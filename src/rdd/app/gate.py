@@ -19,7 +19,7 @@ from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Choice, Refusal
 from rdd.model.change import Edit, Scope, Version
 from rdd.model.finding import Finding
-from rdd.model.receipt import Receipt
+from rdd.model.receipt import Ground, Receipt
 from rdd.review import gates
 from rdd.review.coverage import LinkSource
 from rdd.store.reviews import Store
@@ -56,6 +56,7 @@ class GateResult(Struct, kw_only=True):
     gaps: list[gates.Gap] = []
     secrets: list[Finding] = []  # in its commits, and no longer in its files
     left_out: list[str] = []
+    grounds: dict[str, Ground] = {}  # why each of the other files passes
     checks_not_run: list[str] = []
     other_branches: list[str] = []  # not covered, and perhaps in this push too
     receipts: dict[str, Receipt] = {}  # by review
@@ -82,7 +83,9 @@ def check_gate(repo: Repo, options: GateOptions) -> GateResult:
 
 def delivery_of(change: FrozenChange, shared: LinkSource | None = None) -> gates.Delivery:
     sources: list[LinkSource] = [change.store, shared] if shared else [change.store]
-    blockers = [blocker.finding for blocker in tracking.standing_blockers(change)]
+    # The next commit is no delivery of the ones before it.
+    standing = tracking.standing_blockers(change, also_buried=change.scope.projection != "staged")
+    blockers = [blocker.finding for blocker in standing]
     return gates.Delivery(change.edits, change.cache, sources, blockers, change.store.dismissals)
 
 
@@ -174,6 +177,7 @@ def _add(result: GateResult, judged: Judged, options: GateOptions) -> None:
     result.compared.append(change.frozen.compared)
     result.edits += change.edits
     result.gaps += judgement.gaps
+    result.grounds |= judgement.grounds
     result.secrets += judged.secrets
     result.left_out += _left_out(change)
     result.checks_not_run = list(dict.fromkeys([*result.checks_not_run, *judgement.checks_not_run]))

@@ -10,7 +10,7 @@ from rdd.app.reviewing.observer import Observer
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.planning import Planned, plan_round
 from rdd.app.reviewing.result import ReviewStatus
-from rdd.app.reviewing.round_store import save_round
+from rdd.app.reviewing.round_store import close_outlived_rounds, close_reverted_rounds, save_round
 from rdd.app.reviewing.way_on import way_on
 from rdd.config import settings
 from rdd.git.repo import Repo
@@ -33,9 +33,11 @@ def review(
     Switch(repo).require_on()
     with frozen_change(repo, scope) as change:
         tracking.reach_back(change)
-        _close_reverted_rounds(change)
-        if not change.edits:
-            return _status(change, Planned(None, Coverage({}, [])), options)
+        close_reverted_rounds(change)
+        if not change.edits:  # taking the lock would create the store
+            planned = plan_round(change, options.reviewer, options)
+            if not planned.round:
+                return _status(change, planned, options)
         with exclusive(
             repo,
             change.record.key,
@@ -43,12 +45,15 @@ def review(
         ):
             planned = _plan(change, options, observer, afresh)
             if not planned.round:
+                close_outlived_rounds(change)
                 return _status(change, planned, options)
             round = planned.round
             round.id = round.id or os.urandom(4).hex()
             consent = seek_consent(repo, round, options, observer)
             if consent is Consent.GIVEN:
                 _run(change, round, options, observer)
+            if round.receipt:
+                close_outlived_rounds(change)
             return _status(change, planned, options, consent)
 
 
@@ -62,7 +67,7 @@ def status(repo: Repo, scope: Scope, options: ReviewOptions, trial_policy: str |
 def risk_alone(repo: Repo, scope: Scope, trial_policy: str | None = None) -> Round:
     """For when review is off. No receipt is consulted, so an old one cannot pass for approval."""
     with frozen_change(repo, scope, trial_policy) as change:
-        return covered_round(change.record, Coverage({}, []), change.cache)
+        return covered_round(change.record, Coverage({}, [], {}), change.cache)
 
 
 def _plan(change: FrozenChange, options: ReviewOptions, observer: Observer, afresh: bool) -> Planned:
@@ -128,7 +133,7 @@ def _status(
     status = ReviewStatus(
         outcome=outcome,
         round=round,
-        way_on=way_on(round, outcome, options),
+        way_on=way_on(round, outcome, options, planned.undo_secrets),
         files=change.frozen.files,
         covered_files=len(planned.coverage.trails),
         question=question,
@@ -141,19 +146,3 @@ def _status(
             status.has_unreviewed_pushed_work = True
             status.way_on = status.way_on._replace(next=whole_branch)
     return status
-
-
-def _close_reverted_rounds(change: FrozenChange) -> None:
-    """Once a blocked change is gone, new work in the same files is no correction of it."""
-    now = change.record
-    paths = {version.path for edit in now.edits for version in (edit.before, edit.after) if version}
-    reverted = []
-    for round in change.store.blocked_rounds():
-        then = round.plan.change
-        is_same_place = (then.worktree, then.branch) == (now.worktree, now.branch)
-        is_same_comparison = (then.scope, then.base) == (now.scope, now.base)
-        if is_same_place and is_same_comparison and paths.isdisjoint(edit.path for edit in then.edits):
-            reverted.append(round.serial)
-    if reverted:
-        with change.store.write() as writer:
-            writer.close_rounds(reverted)

@@ -24,6 +24,7 @@ def share(call: Call) -> Reply:
     fields = {
         "ref": result.ref,
         "files": result.paths,
+        "withdrawn": result.withdrawn,
         "listed": result.is_listed,
         "public_key": result.public_key,
         "uncovered": result.uncovered,
@@ -32,7 +33,13 @@ def share(call: Call) -> Reply:
 
 
 def _lines(shared: app.Shared) -> list[Line]:
-    lines: list[Line] = [f"Signed the receipts for {count(len(shared.paths), 'file')} into {shared.ref}."]
+    lines: list[Line] = []
+    if shared.paths:
+        lines.append(f"Signed the receipts for {count(len(shared.paths), 'file')} into {shared.ref}.")
+    if shared.withdrawn:
+        lines.append(
+            f"Withdrew the shared receipts for {some(shared.withdrawn)}: a later review found fault."
+        )
     if not shared.is_listed:
         lines.append("They count once the default branch's .rdd/policy.toml has this key in `signers`:")
         lines.append(f'  "{shared.public_key}"')

@@ -18,13 +18,16 @@ from rdd.review.findings import open_blockers
 from rdd.support.text import count
 
 FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
-_AUTHORIZED = "Authorized by a maintainer."
 
 
 @command(
     "review dismiss",
     FINDING,
-    arg("--reason", metavar="TEXT", help="why it does not apply; a terminal asks for it"),
+    arg(
+        "--reason",
+        metavar="TEXT",
+        help="why it does not apply, in the person's own words; empty if they gave none",
+    ),
     ask.RELAYED,
     arg("--maintainer-authorization", metavar="TOKEN", help="from `rdd review authorize`"),
 )
@@ -36,7 +39,7 @@ def dismiss(call: Call) -> Reply:
             raise conflicting_flags(
                 "--maintainer-authorization", "--relayed", "a decision is recorded as one kind"
             )
-        signed = app.dismiss_signed(call.repo, call.finding, token, reason or _AUTHORIZED, options)
+        signed = app.dismiss_signed(call.repo, call.finding, token, reason, options)
         return status_reply(signed, options)
     round, found, status = app.dismiss(
         call.repo, call.finding, lambda found: _decide(call, found, reason), options
@@ -51,15 +54,16 @@ def _decide(call: Call, found: Finding, reason: str) -> app.Decision | None:
     if ask.at_terminal() and not call.relayed:
         notice(f"{place(found.path, found.line)}: {found.claim}")
         reason = reason or ask.ask("Why does it not apply?")
-    if not reason and not ask.at_terminal():
-        stated = Again("--reason", "The user says that it does not apply.", without=("--reason",))
+        if not reason and call.reason is None:
+            return None
+    elif call.reason is None:
         raise Refusal(
             "reason_required",
-            "A dismissal needs a reason, for the receipt.",
-            choices=[Choice("If there is no better one", stated)],
+            "Give the person's own words with --reason, for the receipt.",
+            choices=[Choice("If they gave no reason, have the record say so", Again("--reason", ""))],
             exit_code=2,
         )
-    authorization = ask.persons_decision(call, f"Dismiss {found.id}?") if reason else None
+    authorization = ask.persons_decision(call, f"Dismiss {found.id}?")
     return app.Decision(reason, authorization) if authorization else None
 
 
@@ -67,7 +71,7 @@ def _decide(call: Call, found: Finding, reason: str) -> app.Decision | None:
     "review authorize",
     FINDING,
     arg("--change", metavar="HASH", help="the frozen change, if it was reviewed in another clone"),
-    arg("--reason", metavar="TEXT", default=_AUTHORIZED, help="why it does not apply"),
+    arg("--reason", metavar="TEXT", default="", help="why it does not apply"),
     KEY,
 )
 def authorize(call: Call) -> Reply:

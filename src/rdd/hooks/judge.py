@@ -17,6 +17,7 @@ from rdd.model.risk import Evidence, worth_showing
 from rdd.report.findings import place
 from rdd.report.invocation import Invocation
 from rdd.report.output import quoted
+from rdd.review.findings import model_blockers
 from rdd.support.database import connect, transaction
 from rdd.support.text import printable
 
@@ -35,6 +36,8 @@ def judge(repo: Repo, git_status: Status, said_file: str, may_speak: bool) -> tu
     risk = status.round.plan.uncovered
     is_due = status.outcome in _UNREVIEWED and risk.level == "high"
     evidence = _by_identity(worth_showing(risk.evidence)) if is_due else {}
+    if status.outcome is Outcome.CHANGES_REQUESTED and not evidence:
+        evidence = _open_blockers(status)
     if not evidence and not os.path.exists(said_file):
         return None, True
     with (
@@ -68,9 +71,19 @@ def _by_identity(evidence: list[Evidence]) -> dict[str, Evidence]:
     return identified
 
 
+def _open_blockers(status: ReviewStatus) -> dict[str, Evidence]:
+    """A model's blocker is worth a word at any level of risk."""
+    return {
+        found.id: Evidence("blocker", found.path, found.line, f"{found.id}: {found.claim}", "medium")
+        for found in model_blockers(status.round)
+    }
+
+
 def _nudge(repo: Repo, status: ReviewStatus, news: list[Evidence]) -> str:
     speller = Invocation(["--cwd", repo.root])  # the agent's shell may stand in another folder
-    lines = ["rdd: this change is high risk, and no review has approved it."]
+    is_high = status.round.plan.uncovered.level == "high"
+    trouble = "is high risk" if is_high else "has an open blocker"
+    lines = [f"rdd: this change {trouble}, and no review has approved it."]
     lines += [
         printable(f"- {place(item.path, item.line)}: {item.reason}")[:300] for item in news[:_MOST_SHOWN]
     ]

@@ -1,14 +1,17 @@
 """What an approval leaves behind. These are stored and shared: a new field needs a default."""
 
+from collections.abc import Iterable
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from rdd.model.change import Edit, Side
 from rdd.model.outcome import Outcome
-from rdd.model.risk import Level
+from rdd.model.risk import LENSES, Evidence, Level
 
 Authorization = Literal["terminal", "relayed", "signed"]
+NO_REASON = "No reason was given."
 
 
 class Dismissal(Struct, frozen=True):
@@ -18,9 +21,32 @@ class Dismissal(Struct, frozen=True):
     path: str
     side: Side
     digest: str
-    reason: str
+    reason: str  # the person's own words, or NO_REASON
     authorization: Authorization
     signer: str = ""  # the fingerprint of the key, where it is signed
+
+
+class Ground(StrEnum):
+    """Why a receipt vouches for a file. The later one is listed, the less it says about the lines."""
+
+    LOW_RISK = "low_risk"  # the rules proved that nothing that runs has changed
+    READ = "read"  # each changed line was in a prompt that was answered
+    LOCK_FILE = "lock_file"  # summed up, as a real lock file
+    GENERATED = "generated"  # summed up, because the policy calls it generated
+    ACCEPTED = "accepted"  # it cannot be read, and a person accepted that
+    CHECKED = "checked"  # only the built-in checks saw it
+
+    @classmethod
+    def weakest(cls, grounds: Iterable["Ground"]) -> "Ground":
+        return max(grounds, key=list(cls).index)
+
+
+class Stretch(Struct, frozen=True, array_like=True):
+    """An edit that a round has a ground for. Stretches join up, from a file's base to its present version."""
+
+    edit: Edit
+    ground: Ground
+    lenses: int
 
 
 class Link(Struct, frozen=True, array_like=True):
@@ -29,6 +55,20 @@ class Link(Struct, frozen=True, array_like=True):
     edit: Edit
     level: Level
     lenses: int  # how many read it; 0 for the built-in checks alone
+    ground: Ground | None = None  # format 1 did not record it
+
+    @property
+    def why(self) -> Ground:
+        if self.ground:
+            return self.ground
+        if self.lenses:
+            return Ground.READ
+        return Ground.LOW_RISK if self.level == "low" else Ground.CHECKED
+
+    @property
+    def is_enough_for_high_risk(self) -> bool:
+        """More lenses would add nothing to a file that none of them can read."""
+        return self.lenses >= len(LENSES) or self.ground is Ground.ACCEPTED
 
 
 class Receipt(Struct, frozen=True):
@@ -41,6 +81,8 @@ class Receipt(Struct, frozen=True):
     dismissals: list[Dismissal]
     checks: dict[str, str]
     signer: str = ""  # set by whoever verified a shared one
+    raised: list[Evidence] = []  # where a lens made the change high risk
+    one_reader: bool = False  # one agent answered all the lenses at once
 
 
 class ReceiptLink(NamedTuple):

@@ -11,6 +11,7 @@ Level = Literal["low", "medium", "high"]
 Lens = Literal["risk", "reliability", "resilience", "readability"]
 LEVELS: tuple[Level, ...] = ("low", "medium", "high")
 LENSES: tuple[Lens, ...] = ("risk", "reliability", "resilience", "readability")
+RAISED_BY_LENS = "lens-security"  # the rule of evidence that a model gave
 
 
 class Evidence(Struct, frozen=True):

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from rdd.model.change import Edit, Scope
 from rdd.model.finding import Finding
 from rdd.model.look import Look
-from rdd.model.receipt import Dismissal, Receipt
+from rdd.model.receipt import Dismissal, Receipt, Stretch
 from rdd.model.reviewer import BUILTIN, ChosenReviewer
 from rdd.model.risk import Evidence, Level
 
@@ -72,7 +72,8 @@ class Inheritance(Struct, frozen=True, kw_only=True):
     parent: int = 0  # the serial of the round that this one continues
     findings: list[Finding] = field(default_factory=list, name="inherited")
     reviewers: list[str] = field(default_factory=list, name="readers")
-    lenses_by_path: dict[str, int] = field(default_factory=dict, name="seen")
+    one_reader: bool = False
+    stretches: list[Stretch] = []  # what needs no reader any more
 
 
 class Correction(Struct, frozen=True, kw_only=True):
@@ -137,6 +138,7 @@ class Results(Struct, kw_only=True):
     by_job: dict[str, JobResult] = field(default_factory=dict, name="results")
     looks: dict[str, list[list[Look]]] = {}  # by job: what it asked to see, each time that it asked
     checks: list[CheckResult] = []
+    secrets_in_history: list[Finding] = []  # about its commits, so found anew each time that it is planned
     consented: bool = False
     dismissals: dict[str, Dismissal] = {}
 

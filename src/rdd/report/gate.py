@@ -3,6 +3,7 @@
 from rdd.app.gate import GateOptions, GateResult
 from rdd.model.reply import Line, Reply
 from rdd.report.findings import place
+from rdd.report.grounds import ground_lines
 from rdd.report.review import LEVEL_STYLES
 from rdd.support.text import count, some
 
@@ -22,6 +23,7 @@ def gate_reply(result: GateResult, options: GateOptions) -> Reply:
         "gaps": result.gaps,
         "findings": result.secrets,
         "left_out": result.left_out,
+        "grounds": result.grounds,
         "checks_not_run": result.checks_not_run,
         "other_branches": result.other_branches,
         "receipts": list(result.receipts.values()),
@@ -58,6 +60,7 @@ def _details(result: GateResult) -> list[Line]:
         lines.append(["  ", (place(found.path, found.line), "bold"), f": {found.claim}"])
     if len(result.secrets) > _MOST_LISTED:
         lines.append(f"  and {count(len(result.secrets) - _MOST_LISTED, 'more secret')}, which --json lists")
+    lines += ground_lines(result.grounds)
     if result.checks_not_run:
         lines.append(f"The policy's checks that never ran on this: {some(result.checks_not_run)}.")
     if result.other_branches:

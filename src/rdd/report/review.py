@@ -14,7 +14,7 @@ from rdd.model.risk import worth_showing
 from rdd.model.round import Round
 from rdd.report.findings import finding_lines, place
 from rdd.review.findings import findings_of, model_blockers, open_blockers
-from rdd.review.jobs import pending_jobs, reviewers_of
+from rdd.review.jobs import has_one_reader, pending_jobs, reviewers_of
 from rdd.review.together import next_joined_job
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
@@ -76,6 +76,7 @@ def round_fields(round: Round, answers: Sequence[Answer] = ()) -> dict[str, Any]
         "findings": findings_of(round),
         "reviewers": reviewers_of(round),
         "self_reported": HOST.name in reviewers_of(round),
+        "one_reader": has_one_reader(round),
         "checks": round.results.checks,
         "dismissals": list(round.results.dismissals.values()),
         "model_runs": len(answers),
@@ -193,7 +194,8 @@ def _why_it_passes(status: ReviewStatus) -> str:
         more = " High risk needs one before a gate counts it as covered." if uncovered.level == "high" else ""
         return f"the built-in checks found no blocker. No model read this change.{more}"
     names = [f"{name} (self-reported)" if name == HOST.name else name for name in reviewers_of(status.round)]
-    return f"read by {', '.join(names)}, and no blocker is open."
+    together = " as one reader for all lenses" if has_one_reader(status.round) else ""
+    return f"read by {', '.join(names)}{together}, and no blocker is open."
 
 
 def _what_is_left(status: ReviewStatus) -> str:

@@ -1,12 +1,15 @@
 """Versions of files, with their content and their risk, wherever the content is kept."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from rdd import risk
-from rdd.config.policy import Policy
+from rdd.config.policy import Policy, is_generated
+from rdd.model.blocker import TrackedBlocker
 from rdd.model.change import Content, Edit, FileChange, Version
+from rdd.model.receipt import Ground
 from rdd.model.risk import Assessment, Level
+from rdd.review.raised_risk import raised, raises_in
 from rdd.support import linediff
 
 
@@ -18,9 +21,11 @@ class ContentCache:
         object_format: str,
         files: Iterable[FileChange] = (),
         contents: dict[str, Content] | None = None,
+        security_notes: Sequence[TrackedBlocker] = (),
     ) -> None:
         self.policy = policy
         self._fetch = fetch
+        self._security_notes = list(security_notes)
         self._object_format = object_format
         self._contents = dict(contents or {})
         self._files = {file.edit: file for file in files}
@@ -28,7 +33,8 @@ class ContentCache:
 
     def contents(self, edits: Iterable[Edit]) -> dict[str, Content]:
         oids = {version.oid for edit in edits for version in (edit.before, edit.after) if version}
-        if missing := [oid for oid in oids if oid not in self._contents]:
+        missing = [oid for oid in oids if oid not in self._contents]
+        if missing:
             self._contents |= dict.fromkeys(missing, "dropped")
             self._contents |= self._fetch(missing)
         return {oid: self._contents[oid] for oid in oids}
@@ -47,12 +53,35 @@ class ContentCache:
     def file(self, edit: Edit) -> FileChange:
         return self.files([edit])[0]
 
-    def written_lines(self, edits: Iterable[Edit]) -> int:
+    def add(self, contents: dict[str, Content]) -> None:
+        self._contents |= contents
+
+    def written_lines(self, edits: Iterable[Edit], count_added_tests: bool = True) -> int:
         """How many lines changed, not counting those that a tool writes."""
-        return sum(file.changed_lines for file in self.files(edits) if not risk.is_lock_file(file.path))
+        from rdd.risk.kinds import is_test
+
+        total = 0
+        for file in self.files(edits):
+            if risk.is_real_lock_file(file) or is_generated(self.policy, file.path):
+                continue
+            additions_are_free = not count_added_tests and is_test(file.path)
+            total += sum(
+                len(hunk.old) + len(hunk.new) for hunk in file.hunks if hunk.old or not additions_are_free
+            )
+        return total
+
+    def ground_still_holds(self, ground: Ground, edit: Edit) -> bool:
+        """A summary vouches for a file only while the rule that allowed it applies to that file."""
+        if ground is Ground.GENERATED:
+            return is_generated(self.policy, edit.path)
+        if ground is Ground.LOCK_FILE:
+            return risk.is_real_lock_file(self.file(edit))
+        return True
 
     def assess(self, edits: list[Edit]) -> Assessment:
-        assessment = risk.assess(self.files(edits), self.policy)
+        """By the rules, and by what lenses have said of these lines before."""
+        files = self.files(edits)
+        assessment = raised(risk.assess(files, self.policy), raises_in(files, self._security_notes))
         self._levels |= {edit: assessment.levels[edit.path] for edit in edits}
         return assessment
 

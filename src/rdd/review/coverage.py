@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, FileChange, Side, Version
-from rdd.model.receipt import Link, Receipt, ReceiptLink
-from rdd.model.risk import LENSES, Level
+from rdd.model.receipt import Ground, Link, Receipt, ReceiptLink
+from rdd.model.risk import Level
 from rdd.review.admission import digest
 from rdd.review.content_cache import ContentCache
 
@@ -44,6 +44,7 @@ class Trail(NamedTuple):
 class Coverage(NamedTuple):
     trails: dict[str, Trail]  # by path, for the covered files
     rest: list[Edit]  # for each other file, the least that must still be read
+    partial: dict[Edit, Trail]  # for those files, each stretch from the base that links do cover
 
     @property
     def steps(self) -> list[ReceiptLink]:
@@ -51,7 +52,7 @@ class Coverage(NamedTuple):
 
 
 def cover(edits: list[Edit], sources: list[LinkSource], cache: ContentCache, standard: Standard) -> Coverage:
-    coverage = Coverage({}, [])
+    coverage = Coverage({}, [], {})
     paths = [edit.path for edit in edits]
     linked = {path for source in sources for path in source.linked_paths(paths)}
     for edit in edits:
@@ -64,6 +65,7 @@ def cover(edits: list[Edit], sources: list[LinkSource], cache: ContentCache, sta
             coverage.trails[edit.path] = trail
         else:
             coverage.rest.append(search.least_to_read())
+            coverage.partial.update(search.reached())
     return coverage
 
 
@@ -101,7 +103,7 @@ class _TrailSearch:
             before_recent = self._links_leading_to([step.link.edit.before for step in recent])
             known = [*to_present, *before_recent, *recent]
             self._follow(known)
-            self._replay_on_moved_base(recent, known)
+            self._replay_on_moved_base(recent, _oldest_first([*before_recent, *recent]), known)
         return self._trails.get(self._edit.after)
 
     def _follow(self, steps: list[ReceiptLink]) -> None:
@@ -111,15 +113,22 @@ class _TrailSearch:
             if not taken:
                 return
 
-    def _replay_on_moved_base(self, steps: list[ReceiptLink], known: list[ReceiptLink]) -> None:
+    def _replay_on_moved_base(
+        self, recent: list[ReceiptLink], in_order: list[ReceiptLink], known: list[ReceiptLink]
+    ) -> None:
         """After a rebase no hash matches. A link still counts where its edit merges cleanly."""
-        for step in steps:
-            starts = [self._edit.before, *list(self._trails)[-_MOST_RECENT:]]
+        became: dict[Version | None, Version] = {}  # what each reviewed version is, on the new base
+        for step in {(step.serial, step.link): step for step in in_order}.values():
+            edit = step.link.edit
+            starts = [became.get(edit.before, self._edit.before), self._edit.before]
+            if step in recent:  # it may have been picked onto other reviewed work
+                starts += list(self._trails)[-_MOST_RECENT:]
             for start in dict.fromkeys(starts):
-                if self._has_arrived or step.link.edit.before in self._trails:
+                if self._has_arrived or edit.before in self._trails:
                     break
-                end = self._cache.replay(step.link.edit, start)
+                end = self._cache.replay(edit, start)
                 if end and self._take(step._replace(link=replace(step.link, edit=Edit(start, end)))):
+                    became.setdefault(edit.after, end)
                     self._follow(known)
 
     def _take(self, step: ReceiptLink) -> bool:
@@ -128,7 +137,7 @@ class _TrailSearch:
         if start not in self._trails or end == self._edit.before:
             return False
         so_far = self._trails[start]
-        is_checkpoint = step.link.lenses >= len(LENSES) and self._accepts_reviewers(step.receipt)
+        is_checkpoint = step.link.is_enough_for_high_risk and self._accepts_reviewers(step.receipt)
         trail = Trail(end if is_checkpoint else so_far.checkpoint, (*so_far.steps, step))
         rival = self._trails.get(end)
         if rival and not self._is_better(trail, rival, end):
@@ -156,10 +165,14 @@ class _TrailSearch:
             receipt, self._edit, self._cache, standard.dismissals
         ):
             return False
+        if not self._cache.ground_still_holds(link.why, self._edit):
+            return False
+        if link.why is Ground.ACCEPTED:  # a person's word on those exact bytes, whoever read the rest
+            return link.edit.after == self._edit.after
         lacks_model = standard.needs_model and not link.lenses
         if lacks_model or not self._accepts_reviewers(receipt):
             return self._level_today(link.edit, link) == "low"  # which needs no reviewer
-        if link.level == "high" and link.lenses < len(LENSES):
+        if link.level == "high" and not link.is_enough_for_high_risk:
             return self._level_today(link.edit, link) != "high"
         return True
 
@@ -197,6 +210,9 @@ class _TrailSearch:
             found += steps
             versions += {step.link.edit.before for step in steps}.difference(versions)
         return _oldest_first(found)
+
+    def reached(self) -> dict[Edit, Trail]:
+        return {Edit(self._edit.before, end): trail for end, trail in self._trails.items() if trail.steps}
 
     def least_to_read(self) -> Edit:
         """After `find` has failed: the smallest edit whose review would complete a trail."""
@@ -240,5 +256,7 @@ def refused_dismissals(receipt: Receipt, edit: Edit, cache: ContentCache, accept
 
 
 def _has_line(file: FileChange, side: Side, wanted: str) -> bool:
+    if file.unread:  # a person accepts such a file by its hash
+        return wanted == file.edit.version.oid
     lines = file.new_lines if side == "new" else [line for _, line in file.changed("old")]
     return wanted in map(digest, lines)

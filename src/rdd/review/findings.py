@@ -17,8 +17,14 @@ def findings_of(round: Round) -> list[Finding]:
         # A lens that reports the same code again cannot soften a blocker that is still open.
         if judged.blocks or judged.id not in from_models:
             from_models[judged.id] = judged
-    every = [*round.plan.uncovered.builtin_findings, *_failed_checks(round), *from_models.values()]
+    every = [
+        *round.results.secrets_in_history,
+        *round.plan.uncovered.builtin_findings,
+        *_failed_checks(round),
+        *from_models.values(),
+    ]
     present = [_after_dismissal(round, found) for found in every]
+    present = _without_repeats(present, {found.id for found in round.plan.inherited.findings})
     return sorted(present, key=lambda found: (found.state != "open", _GRAVEST_FIRST.index(found.severity)))
 
 
@@ -51,6 +57,16 @@ def _new_findings(round: Round) -> list[Finding]:
         if found.claim not in (first.claim, *first.also):
             merged[found.id] = replace(first, also=(*first.also, found.claim))
     return list(merged.values())
+
+
+def _without_repeats(findings: list[Finding], inherited: set[str]) -> list[Finding]:
+    """A blocker keeps its id when it moves to another file, where a lens may report it under a new one."""
+
+    def about(found: Finding) -> tuple[str, int, str]:
+        return found.path, found.line, found.quote
+
+    taken = {about(found) for found in findings if found.id in inherited and found.blocks}
+    return [found for found in findings if found.id in inherited or about(found) not in taken]
 
 
 def _after_verdict(round: Round, judge: Job, found: Finding) -> Finding:
@@ -88,3 +104,8 @@ def _failed_checks(round: Round) -> list[Finding]:
         for number, check in enumerate(round.results.checks)
         if check.status == "failed"
     ]
+
+
+def without_history(round: Round) -> Round:
+    """A secret in an old commit stops the delivery. It has no bearing on the content and its receipt."""
+    return replace(round, results=replace(round.results, secrets_in_history=[]))

@@ -9,11 +9,12 @@ from rdd import checks
 from rdd.config.policy import Policy
 from rdd.model.change import Edit
 from rdd.model.finding import Finding
-from rdd.model.receipt import Dismissal, ReceiptLink
+from rdd.model.receipt import Dismissal, Ground, ReceiptLink
 from rdd.model.risk import LEVELS, Level
 from rdd.review.admission import Code
 from rdd.review.content_cache import ContentCache
 from rdd.review.coverage import Coverage, LinkSource, Standard, Trail, cover, refused_dismissals
+from rdd.review.unreadable import unreadable_findings
 
 
 class Delivery(NamedTuple):
@@ -36,6 +37,7 @@ class Gap(Struct, frozen=True):
 class Judgement(Struct):
     gaps: list[Gap]
     steps: list[ReceiptLink]  # what covers the other files
+    grounds: dict[str, Ground] = {}  # by path, for each file that passes
     checks_not_run: list[str] = []  # of the policy's, on some file that is otherwise covered
     lack_required_checks: set[str] = set()  # the paths of the gaps that have no other cause
 
@@ -59,9 +61,21 @@ def judge(delivery: Delivery, strict: bool) -> Judgement:
         for edit in edits
         if edit.path in blocked or levels.get(edit.path, "low") != "low"
     ]
+    delivered = {edit.path for edit in edits}
+    gaps += [Gap(path, "medium", reason) for path, reason in blocked.items() if path not in delivered]
     failing = {gap.path for gap in gaps}
     trails = {path: trail for path, trail in coverage.trails.items() if path not in failing}
-    return _with_checks(gaps, trails, delivery, strict)
+    judgement = _with_checks(gaps, trails, delivery, strict)
+    failing |= judgement.lack_required_checks
+    judgement.grounds = {
+        edit.path: _ground(trails.get(edit.path)) for edit in edits if edit.path not in failing
+    }
+    return judgement
+
+
+def _ground(trail: Trail | None) -> Ground:
+    """A file that passes with no receipt is low risk."""
+    return Ground.weakest(step.link.why for step in trail.steps) if trail else Ground.LOW_RISK
 
 
 def checks_not_run(trail: Trail, policy: Policy) -> list[str]:
@@ -119,8 +133,10 @@ def _gap(edit: Edit, delivery: Delivery, lenient: Coverage, blocker: str | None,
         names = ", ".join(dict.fromkeys(name for receipt in receipts for name in receipt.reviewers))
         return Gap(edit.path, level, f"the policy does not accept its reviewer, {names}")
     own_links = [step.link for step in delivery.sources[0].links_to(edit.path, edit.after)]
-    if any(link.edit == unread and not link.lenses for link in own_links):
+    if any(link.edit == unread and link.why is Ground.CHECKED for link in own_links):
         return Gap(edit.path, level, "only the built-in checks saw it, and it needs a model")
+    if unreadable_findings([edit], cache):
+        return Gap(edit.path, level, "it cannot be read, and no person has accepted it")
     return Gap(edit.path, level, "changed since its review" if unread != edit else "not reviewed")
 
 

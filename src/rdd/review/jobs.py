@@ -30,6 +30,11 @@ def reviewers_of(round: Round) -> list[str]:
     return list(dict.fromkeys([*round.plan.inherited.reviewers, *own]))
 
 
+def has_one_reader(round: Round) -> bool:
+    """Whether one agent answered all the lenses at once, in this round or an earlier one of its review."""
+    return round.plan.inherited.one_reader or any(result.together for result in round.results.by_job.values())
+
+
 def _unanswered_jobs(round: Round) -> list[Job]:
     """The refuter comes last, so that one run judges all the blockers."""
     answered = round.results.by_job

@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rdd.model.blocker import TrackedBlocker
+from rdd.config.policy import is_generated
 from rdd.model.change import Edit
 from rdd.model.finding import Finding
 from rdd.model.job import VALIDATOR
-from rdd.model.receipt import Receipt
+from rdd.model.receipt import Ground, Receipt, Stretch
 from rdd.model.reviewer import BUILTIN, ChosenReviewer
 from rdd.model.round import Correction, FrozenFiles, Inheritance, LensReading, Plan, Round, UncoveredPart
-from rdd.review import rounds
+from rdd.review.blockers import StandingBlocker
 from rdd.review.content_cache import ContentCache
 from rdd.review.coverage import Coverage
 from rdd.review.findings import findings_of, open_blockers, reading_jobs
+from rdd.review.grounds import files_without_ground
 from rdd.review.jobs import is_answered
+from rdd.review.raised_risk import raised, raises_among
+from rdd.review.rounds import FollowUp, continues, correction_budget
 from rdd.review.status import outcome_of_links
+from rdd.review.unreadable import unreadable_findings
 
 _MOST_EVIDENCE = 200
 
@@ -28,7 +32,8 @@ class History(NamedTuple):
     coverage: Coverage
     same_content: Round | None  # the last round of exactly this change
     blocked_rounds: list[Round]  # newest first; this change may be a correction of one
-    blockers: list[TrackedBlocker]  # from any review, whose code is in this change
+    blockers: list[StandingBlocker]  # from any review
+    has_secret_in_history: bool
 
 
 class Planner(NamedTuple):
@@ -44,7 +49,8 @@ class Planner(NamedTuple):
         stored = self.history.same_content
         if stored and self._still_applies(stored):
             return stored
-        if not self.history.coverage.rest and not self.history.blockers:
+        history = self.history
+        if not (history.coverage.rest or history.blockers or history.has_secret_in_history):
             return None
         round = self._new_round()
         round.plan = self._with_lenses_and_parts(self._with_other_reviews_blockers(round.plan))
@@ -53,9 +59,9 @@ class Planner(NamedTuple):
         return round
 
     def _still_applies(self, stored: Round) -> bool:
-        if stored.is_abandoned:
+        if stored.is_abandoned or not stored.plan.uncovered.edits:
             return False
-        known = {found.id for found in findings_of(stored)}
+        known = {found.id for found in findings_of(stored) if found.state != "fixed"}
         if any(blocker.finding.id not in known for blocker in self.history.blockers):
             return False
         is_covered = not self.history.coverage.rest
@@ -63,7 +69,12 @@ class Planner(NamedTuple):
         if stored.receipt:
             # If its receipt no longer covers, the policy or the reviewer asks for more than it gave.
             return is_covered or (has_results and not is_answered(stored))
-        return has_results and (bool(open_blockers(stored)) or not is_covered)
+        if not has_results:
+            return False
+        if open_blockers(stored):
+            return True
+        can_finish = not is_answered(stored) or not files_without_ground(stored)
+        return can_finish and not is_covered
 
     def _new_round(self) -> Round:
         plan = self._first_review()
@@ -72,11 +83,15 @@ class Planner(NamedTuple):
         if not parent:
             return round
         round.results.checks = [check for check in parent.results.checks if check.status == "failed"]
-        correction = self._correction_of(parent, plan)
+        # A fix may rewrite the very line that raised the risk. The file is no less a matter of security.
+        uncovered = raised(plan.uncovered, raises_among(parent.plan.uncovered.evidence))
+        plan = replace(plan, uncovered=uncovered)
+        follow_up = FollowUp(plan, parent, self.history.blockers, self.cache)
+        correction = self._correction_of(parent, follow_up)
         if correction:
             round.id, round.plan = parent.id, correction
         else:
-            round.plan = rounds.as_fresh_review(plan, parent, self.cache)
+            round.plan = follow_up.as_fresh_review()
         return round
 
     def _first_review(self) -> Plan:
@@ -84,27 +99,29 @@ class Planner(NamedTuple):
         # A file with an open blocker is not settled, whatever receipt it has.
         flagged = {blocker.finding.path for blocker in self.history.blockers} & coverage.trails.keys()
         edits = coverage.rest + [edit for edit in self.change.edits if edit.path in flagged]
-        uncovered = replace(assessed(edits, self.cache), builtin_findings=self.run_builtin_checks(edits))
+        uncovered = assessed(edits, self.cache)
+        builtin = [*self.run_builtin_checks(edits), *unreadable_findings(edits, self.cache)]
+        generated = [edit.path for edit in self.change.edits if is_generated(self.cache.policy, edit.path)]
         return Plan(
             change=self.change,
-            uncovered=uncovered,
-            reading=LensReading(edits=edits, prompt_size=self.prompt_size),
-            correction=Correction(budget=rounds.correction_budget(self.cache.written_lines(edits))),
+            uncovered=replace(uncovered, builtin_findings=builtin),
+            reading=LensReading(edits=edits, prompt_size=self.prompt_size, generated=generated),
+            correction=Correction(budget=correction_budget(self.cache.written_lines(edits))),
         )
 
     def _parent(self) -> Round | None:
         for blocked in self.history.blocked_rounds:
-            if rounds.continues(self.change, blocked.plan.change, self.cache):
+            if continues(self.change, blocked, self.history.blockers, self.cache):
                 return blocked
         return None
 
-    def _correction_of(self, parent: Round, plan: Plan) -> Plan | None:
+    def _correction_of(self, parent: Round, follow_up: FollowUp) -> Plan | None:
         """None where the change gets a fresh review instead."""
         if parent.is_abandoned:
             return None
-        plan = rounds.as_correction(plan, parent, self.cache)
+        plan = follow_up.as_correction(self._receipted_up_to(parent))
         correction = plan.correction
-        if correction.to_validate and not correction.why_refused and self._parts(correction.edits) > 1:
+        if correction.to_validate and not correction.why_refused and self._parts(correction.edits, plan) > 1:
             correction = replace(correction, why_refused="The correction is too long for one prompt.")
         # Nobody was told of the budget while review was switched off, so it is not held against them.
         was_switched_off = parent.plan.change.era != self.change.era
@@ -112,25 +129,33 @@ class Planner(NamedTuple):
             return None
         return replace(plan, correction=correction)
 
+    def _receipted_up_to(self, parent: Round) -> list[Stretch]:
+        """Where the parent read only the end of a file's edit, receipts say how the beginning was read."""
+        starts = {edit.before for edit in parent.plan.uncovered.edits}
+        stretches = []
+        for edit, trail in self.history.coverage.partial.items():
+            grounds = {step.link.why for step in trail.steps}
+            if edit.after in starts and grounds <= {Ground.READ, Ground.LOW_RISK}:
+                stretches.append(Stretch(edit, Ground.READ if Ground.READ in grounds else Ground.LOW_RISK, 0))
+        return stretches
+
     def _with_other_reviews_blockers(self, plan: Plan) -> Plan:
-        """They stay open. The validator judges those whose file has changed."""
-        findings = list(plan.inherited.findings)
-        edits, to_validate = list(plan.correction.edits), list(plan.correction.to_validate)
-        known = {found.id for found in findings}
-        present = {edit.path: edit.after for edit in self.change.edits}
+        """They stay open. The validator judges those whose files have changed."""
+        findings = {found.id: found for found in plan.inherited.findings}
+        edits = {edit.path: edit for edit in plan.correction.edits}
+        to_validate = list(plan.correction.to_validate)
         for blocker in self.history.blockers:
-            found = blocker.finding
-            if found.id in known:
+            id = blocker.finding.id
+            if id in findings and findings[id].blocks:
                 continue
-            findings.append(found)
-            if present[found.path] != blocker.version:
-                to_validate.append(found.id)
-                if all(edit.path != found.path for edit in edits):
-                    edits.append(Edit(blocker.version, present[found.path]))
+            findings[id] = blocker.finding
+            if blocker.edits_since:
+                to_validate.append(id)
+                edits = {edit.path: edit for edit in blocker.edits_since} | edits
         return replace(
             plan,
-            inherited=replace(plan.inherited, findings=findings),
-            correction=replace(plan.correction, edits=edits, to_validate=to_validate),
+            inherited=replace(plan.inherited, findings=list(findings.values())),
+            correction=replace(plan.correction, edits=list(edits.values()), to_validate=to_validate),
         )
 
     def _with_lenses_and_parts(self, plan: Plan) -> Plan:
@@ -140,32 +165,35 @@ class Planner(NamedTuple):
         plan = replace(plan, reading=replace(plan.reading, lenses=lenses))
         if self.reviewer.is_builtin or not reading_jobs(plan):
             return plan
-        return replace(plan, reading=replace(plan.reading, parts=self._parts(edits)))
+        return replace(plan, reading=replace(plan.reading, parts=self._parts(edits, plan)))
 
-    def _parts(self, edits: list[Edit]) -> int:
+    def _parts(self, edits: list[Edit], plan: Plan) -> int:
         from rdd.reviewers import excerpts  # only a review with a model pays for this import
 
-        return len(excerpts.parts(self.cache.files(edits), self.prompt_size))
+        return len(
+            excerpts.parts(self.cache.files(edits), self.prompt_size, generated=plan.reading.generated)
+        )
 
 
 def _take_over(round: Round, stored: Round) -> None:
     """`round` replaces `stored`, a round of the same content. Keep what was agreed or paid for."""
     if stored.is_abandoned:
         new, old = round.plan.reading, stored.plan.reading
-        if (new.edits, new.parts) == (old.edits, old.parts):
+        if (new.edits, new.parts, new.generated) == (old.edits, old.parts, old.generated):
             results = stored.results.by_job
             round.results.by_job = {name: results[name] for name in results if name != VALIDATOR.name}
-    elif not stored.results.by_job:  # no model has run, so its row is used again
-        round.serial, round.receipt = stored.serial, stored.receipt
-        round.results.consented, round.results.checks = stored.results.consented, stored.results.checks
-        round.results.looks = stored.results.looks
-        inherited = round.plan.inherited
-        if not inherited.parent:
-            round.id = stored.id
-        if inherited.parent == stored.serial:
-            round.plan = replace(
-                round.plan, inherited=replace(inherited, parent=stored.plan.inherited.parent)
-            )
+        return
+    round.results.checks = stored.results.checks
+    vouched_for_more = stored.receipt and stored.plan.uncovered.edits != round.plan.uncovered.edits
+    if stored.results.by_job or vouched_for_more:
+        return
+    # No model has run, so its row is used again.
+    round.serial, round.receipt = stored.serial, stored.receipt
+    round.results.consented, round.results.looks = stored.results.consented, stored.results.looks
+    round.id = round.id or stored.id
+    inherited = round.plan.inherited
+    if inherited.parent == stored.serial:
+        round.plan = replace(round.plan, inherited=replace(inherited, parent=stored.plan.inherited.parent))
 
 
 def assessed(edits: list[Edit], cache: ContentCache) -> UncoveredPart:
@@ -178,7 +206,10 @@ def assessed(edits: list[Edit], cache: ContentCache) -> UncoveredPart:
 
 def covered_round(change: FrozenFiles, coverage: Coverage, cache: ContentCache) -> Round:
     """A change that needs no review of its own, as a round that sums up its receipts. It is never stored."""
-    risk_alone = replace(assessed(change.edits, cache), edits=[])
+    raises = [
+        one for step in coverage.steps for one in step.receipt.raised if one.path == step.link.edit.path
+    ]
+    risk_alone = replace(raised(assessed(change.edits, cache), raises), edits=[])
     round = Round(plan=Plan(change=change, uncovered=risk_alone))
     receipts = sorted((step.receipt for step in coverage.steps), key=lambda receipt: receipt.created)
     if not receipts:
@@ -189,7 +220,12 @@ def covered_round(change: FrozenFiles, coverage: Coverage, cache: ContentCache) 
     newest = receipts[-1]
     outcome = outcome_of_links([step.link for step in coverage.steps])
     round.id = newest.review
-    round.plan = replace(round.plan, inherited=Inheritance(reviewers=reviewers))
+    round.plan = replace(
+        round.plan,
+        inherited=Inheritance(
+            reviewers=reviewers, one_reader=any(receipt.one_reader for receipt in receipts)
+        ),
+    )
     round.results.dismissals = dismissals
     round.receipt = Receipt(newest.review, outcome, newest.created, reviewers, list(dismissals.values()), {})
     return round

@@ -3,9 +3,10 @@
 from enum import Enum, auto
 
 from rdd.model.outcome import Outcome
-from rdd.model.receipt import Link
+from rdd.model.receipt import Ground, Link
 from rdd.model.round import Round
 from rdd.review.findings import model_blockers, open_blockers
+from rdd.review.grounds import files_without_ground
 from rdd.review.jobs import pending_jobs, reviewers_of
 
 
@@ -26,7 +27,7 @@ def outcome_of(round: Round, consent: Consent = Consent.GIVEN) -> Outcome:
     earned = earned_outcome(round)
     if earned.earns_receipt:
         return _as_receipted(round, earned)
-    if not round.id and not model_blockers(round):
+    if not round.id and round.plan.uncovered.edits and not model_blockers(round):
         return Outcome.PENDING  # only planned, so not even the built-in findings have been reported
     is_unstarted = earned is Outcome.AWAITING_RESULTS and not round.serial
     if earned is Outcome.PENDING or is_unstarted:
@@ -54,14 +55,20 @@ def earned_outcome(round: Round) -> Outcome:
         return Outcome.PENDING
     if waiting:  # the built-in reviewer answers no job
         return Outcome.CHECKED
+    if files_without_ground(round):  # such as a file that no prompt held
+        return Outcome.PENDING
     return Outcome.APPROVED if reviewers_of(round) else Outcome.PASSED
 
 
 def outcome_of_links(links: list[Link]) -> Outcome:
     """For a change that earlier receipts cover. It is only as good as its weakest link."""
-    if any(link.level != "low" and not link.lenses for link in links):
+    if any(link.why is Ground.CHECKED for link in links):
         return Outcome.CHECKED
-    return Outcome.APPROVED if any(link.lenses for link in links) else Outcome.PASSED
+    return (
+        Outcome.APPROVED
+        if any(link.why is not Ground.LOW_RISK or link.lenses for link in links)
+        else Outcome.PASSED
+    )
 
 
 def _as_receipted(round: Round, earned: Outcome) -> Outcome:

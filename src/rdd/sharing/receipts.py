@@ -7,6 +7,7 @@ readers merge them all. A clone made anew in the same place merges its old ref b
 import hashlib
 import platform
 from functools import cached_property
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -25,9 +26,18 @@ _NAMESPACE = "rdd-receipt"
 _MOST_BUNDLE_BYTES = MOST_FILE_BYTES // 2  # a larger file would not be read
 
 
-class Bundle(msgspec.Struct):
+class Withdrawal(msgspec.Struct, frozen=True):
+    """A review has found fault with this version since. Its receipts up to `time` no longer count."""
+
+    path: str
+    version: Version | None
+    time: float
+
+
+class Bundle(msgspec.Struct, omit_defaults=True):
     format: int
     receipts: list[tuple[Receipt, list[Link]]]
+    withdrawals: list[Withdrawal] = []  # the refs only ever grow, so a receipt cannot simply be deleted
 
 
 class Signed(msgspec.Struct):
@@ -45,29 +55,36 @@ def refspec(remote: str) -> str:
     return f"+{REFS}*:{REFS}{remote}/*"
 
 
-def write(repo: Repo, steps: list[ReceiptLink], key: str, remote: str | None) -> tuple[str, str]:
+def write(
+    repo: Repo, steps: list[ReceiptLink], withdrawals: list[Withdrawal], key: str, remote: str | None
+) -> tuple[str, str]:
     """Returns the ref, and the public key that signed. Fetch from `remote` first."""
+    bundles = [
+        (data, {_folder(step.link.edit.path, step.link.edit.after) for step in batch})
+        for data, batch in (_bundles(steps) if steps else [])
+    ]
+    if withdrawals:
+        folders = {_folder(withdrawal.path, withdrawal.version) for withdrawal in withdrawals}
+        bundles.append((msgspec.json.encode(Bundle(FORMAT, [], withdrawals)), folders))
     signed = [
-        (Signed(msgspec.Raw(data), signatures.sign(key, _NAMESPACE, data)), batch)
-        for data, batch in _bundles(steps)
+        (Signed(msgspec.Raw(data), signatures.sign(key, _NAMESPACE, data)), folders)
+        for data, folders in bundles
     ]
     public_key = signatures.public_key(signed[0][0].signature)
     name = hashlib.sha256(repr((public_key, platform.node(), repo.common_dir)).encode()).hexdigest()[:16]
-    filed = [
-        (msgspec.json.encode(bundle), {_folder(link.edit.path, link.edit.after) for link, _, _ in batch})
-        for bundle, batch in signed
-    ]
-    receipt_refs.add(
-        repo, REFS + name, filed, receipt_refs.tips(repo, f"{REFS}{remote}/{name}") if remote else []
-    )
+    filed = [(msgspec.json.encode(bundle), folders) for bundle, folders in signed]
+    earlier = receipt_refs.tips(repo, f"{REFS}{remote}/{name}") if remote else []
+    receipt_refs.add(repo, REFS + name, filed, earlier)
     return REFS + name, public_key
 
 
 def _bundles(steps: list[ReceiptLink]) -> list[tuple[bytes, list[ReceiptLink]]]:
     grouped: dict[bytes, tuple[Receipt, list[Link]]] = {}
     for link, receipt, _ in steps:
-        # A reviewer's command line may hold a token.
-        safe = replace(receipt, reviewers=[redact(name) for name in receipt.reviewers])
+        # A reviewer's command line may hold a token, and a lens's words may quote code.
+        reviewers = [redact(name) for name in receipt.reviewers]
+        raised = [replace(one, reason="a lens says that this touches security") for one in receipt.raised]
+        safe = replace(receipt, reviewers=reviewers, raised=raised)
         grouped.setdefault(msgspec.json.encode(safe), (safe, []))[1].append(link)
     data, half = msgspec.json.encode(Bundle(FORMAT, list(grouped.values()))), len(steps) // 2
     if len(data) > _MOST_BUNDLE_BYTES and half:
@@ -75,12 +92,19 @@ def _bundles(steps: list[ReceiptLink]) -> list[tuple[bytes, list[ReceiptLink]]]:
     return [(data, steps)]
 
 
+class _Filing(NamedTuple):
+    """What one verified bundle says, by folder."""
+
+    links: dict[str, list[ReceiptLink]]
+    withdrawn_at: dict[str, float]
+
+
 class SharedReceipts:
     """The links in the fetched refs that one of `signers` signed. Others are as if they were not there."""
 
     def __init__(self, snapshot: Snapshot, signers: list[str]) -> None:
         self._snapshot, self._signers = snapshot, signers
-        self._verified: dict[str, dict[str, list[ReceiptLink]]] = {}
+        self._verified: dict[str, _Filing] = {}
         self.rejected = 0
 
     @cached_property
@@ -100,29 +124,32 @@ class SharedReceipts:
 
     def links_to(self, path: str, after: Version | None) -> list[ReceiptLink]:
         folder = _folder(path, after)
-        return [
-            link for oid in sorted(self.blobs.get(folder, ())) for link in self._read(oid).get(folder, [])
-        ]
+        filings = [self._read(oid) for oid in sorted(self.blobs.get(folder, ()))]
+        withdrawn_at = max((filing.withdrawn_at.get(folder, 0) for filing in filings), default=0)
+        steps = [step for filing in filings for step in filing.links.get(folder, [])]
+        return [step for step in steps if not withdrawn_at or step.receipt.created > withdrawn_at]
 
-    def _read(self, oid: str) -> dict[str, list[ReceiptLink]]:
+    def _read(self, oid: str) -> _Filing:
         if oid not in self._verified:
-            by_folder = self._verified.setdefault(oid, {})
-            for receipt, links in self._verify(oid):
-                for link in links:
-                    by_folder.setdefault(_folder(link.edit.path, link.edit.after), []).append(
-                        ReceiptLink(link, receipt)
-                    )
-            if not by_folder:
+            self._verified[oid] = self._verify(oid)
+            if not any(self._verified[oid]):
                 self.rejected += 1
         return self._verified[oid]
 
-    def _verify(self, oid: str) -> list[tuple[Receipt, list[Link]]]:
+    def _verify(self, oid: str) -> _Filing:
+        filing = _Filing({}, {})
         try:
             signed = msgspec.json.decode(self._snapshot.objects.read(oid) or b"", type=Signed)
             bundle = msgspec.json.decode(signed.bundle, type=Bundle)
         except (ValueError, RecursionError):
-            return []
+            return filing
         signer = signatures.signer(_NAMESPACE, bytes(signed.bundle), signed.signature, self._signers)
         if not signer or bundle.format != FORMAT:
-            return []
-        return [(replace(receipt, signer=signer), links) for receipt, links in bundle.receipts]
+            return filing
+        for receipt, links in bundle.receipts:
+            for link in links:
+                step = ReceiptLink(link, replace(receipt, signer=signer))
+                filing.links.setdefault(_folder(link.edit.path, link.edit.after), []).append(step)
+        for withdrawal in bundle.withdrawals:
+            filing.withdrawn_at[_folder(withdrawal.path, withdrawal.version)] = withdrawal.time
+        return filing

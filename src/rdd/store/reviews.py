@@ -48,6 +48,7 @@ MIGRATIONS = [
         "CREATE TABLE dismissals (id TEXT PRIMARY KEY, body BLOB NOT NULL)",
     ],
 ]
+_SECURITY_NOTE = "security-"  # starts the id of such a row, and sorts after the hexadecimal ids of blockers
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _LINKS = "SELECT serial, links.body, receipts.body FROM links JOIN receipts USING (serial) WHERE"
 _encode = msgspec.json.encode
@@ -167,11 +168,22 @@ class Store:
         except zlib.error:
             raise damaged() from None
 
-    def tracked_in(self, paths: list[str]) -> list[TrackedBlocker]:
-        rows = self._rows(
-            f"SELECT body FROM findings WHERE path {_AMONG} ORDER BY rowid DESC LIMIT 1000", paths
-        )
-        return [decode(body, TrackedBlocker) for (body,) in rows]
+    def tracked(self, paths: list[str]) -> list[TrackedBlocker]:
+        """Those in `paths`, and the newest of all others, since code moves from file to file."""
+        in_paths = f"SELECT rowid FROM findings WHERE path {_AMONG} ORDER BY rowid DESC LIMIT 1000"
+        newest = "SELECT rowid FROM findings ORDER BY rowid DESC LIMIT 200"
+        query = f"""SELECT body FROM findings WHERE rowid IN ({in_paths}) OR rowid IN ({newest})
+                    ORDER BY rowid DESC"""
+        tracked = [decode(body, TrackedBlocker) for (body,) in self._rows(query, paths)]
+        return [one for one in tracked if one.finding.severity == "blocker"]
+
+    def security_notes(self) -> list[TrackedBlocker]:
+        query = "SELECT body FROM findings WHERE id > ? ORDER BY rowid DESC LIMIT 200"
+        return [decode(body, TrackedBlocker) for (body,) in self._rows(query, _SECURITY_NOTE)]
+
+    def tracked_by_id(self, ids: list[str]) -> dict[str, TrackedBlocker]:
+        rows = self._rows(f"SELECT id, body FROM findings WHERE id {_AMONG}", ids)
+        return {id: decode(body, TrackedBlocker) for id, body in rows}
 
     def tracked_open(self) -> list[TrackedBlocker]:
         rows = self._rows("SELECT body FROM findings WHERE open = 1 ORDER BY rowid DESC LIMIT 50")
@@ -244,10 +256,16 @@ class Writer:
         row = (tracked.finding.id, tracked.finding.path, tracked.finding.blocks, _encode(tracked))
         self.run("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", row)
 
-    def stop_reaching_back(self, paths: Iterable[str]) -> None:
-        """These files have passed since. Their old blockers stay tracked, in case the code returns."""
+    def track_security_note(self, note: TrackedBlocker) -> None:
+        row = (_SECURITY_NOTE + note.finding.id, note.finding.path, _encode(note))
+        self.run("INSERT OR REPLACE INTO findings VALUES (?, ?, 0, ?)", row)
+
+    def stop_reaching_back(self, paths: list[str], branch: str) -> None:
+        """These files have passed on this branch. Their blockers stay tracked, in case the code returns."""
         self.run(
-            f"UPDATE findings SET open = 0 WHERE open = 1 AND path {_AMONG}", (_encode(list(paths)).decode(),)
+            f"""UPDATE findings SET open = 0 WHERE open = 1 AND path {_AMONG}
+                AND coalesce(json_extract(CAST(body AS TEXT), '$.branch'), ?) = ?""",
+            (_encode(paths).decode(), branch, branch),
         )
 
     def untrack(self, ids: Iterable[str]) -> None:
@@ -259,7 +277,9 @@ class Writer:
     def hold(self, serial: int, contents: Mapping[str, Content]) -> None:
         """Keep a round's frozen content, and drop that of the oldest rounds. Their receipts stay."""
         packed = {
-            oid: zlib.compress(data, 1) if isinstance(data, bytes) else data for oid, data in contents.items()
+            oid: zlib.compress(data, 1) if isinstance(data, bytes) else data
+            for oid, data in contents.items()
+            if data != "dropped"
         }
         self.run_many("INSERT OR IGNORE INTO blobs VALUES (?, ?)", packed.items())
         self.run_many("INSERT OR IGNORE INTO holds VALUES (?, ?)", [(serial, oid) for oid in packed])

@@ -1,7 +1,10 @@
 """A round as it is stored: the fields of all its values, side by side in one JSON object."""
 
 import msgspec
+from msgspec.structs import replace
 
+from rdd.model.change import Edit
+from rdd.model.receipt import Ground, Stretch
 from rdd.model.reviewer import ChosenReviewer
 from rdd.model.round import (
     Briefing,
@@ -18,6 +21,10 @@ from rdd.model.round import (
 
 class _Named(msgspec.Struct):
     id: str
+
+
+class _Format1(msgspec.Struct):
+    seen: dict[str, int] = {}  # by path: how many lenses read the file in earlier rounds
 
 
 def encode(round: Round) -> bytes:
@@ -41,7 +48,20 @@ def decode(body: bytes) -> Round:
     )
     return Round(
         id=read(body, type=_Named).id,
-        plan=plan,
+        plan=_with_stretches(plan, read(body, type=_Format1).seen),
         results=read(body, type=Results),
         reviewer=read(body, type=ChosenReviewer),
     )
+
+
+def _with_stretches(plan: Plan, seen: dict[str, int]) -> Plan:
+    """A correction that format 1 began: its earlier rounds read each file up to where it starts."""
+    if not seen:
+        return plan
+    corrected_from = {edit.path: edit.before for edit in plan.correction.edits}
+    stretches = []
+    for edit in plan.uncovered.edits:
+        end = corrected_from.get(edit.path, edit.after)
+        if seen.get(edit.path) and end != edit.before:
+            stretches.append(Stretch(Edit(edit.before, end), Ground.READ, seen[edit.path]))
+    return replace(plan, inherited=replace(plan.inherited, stretches=stretches))

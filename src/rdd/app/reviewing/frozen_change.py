@@ -10,11 +10,12 @@ import msgspec
 
 from rdd import checks
 from rdd.app.reviewing.rules import load_policy
+from rdd.git.bases import Base
 from rdd.git.freeze import Frozen, freeze
 from rdd.git.repo import Repo
 from rdd.git.search import used_outside
 from rdd.git.snapshot import Snapshot
-from rdd.model.change import Edit, Scope
+from rdd.model.change import Edit, FileChange, Scope
 from rdd.model.finding import Finding
 from rdd.model.round import FrozenFiles
 from rdd.review.admission import Code
@@ -64,7 +65,20 @@ class FrozenChange:
             self.repo.object_format,
             self.frozen.files,
             self.snapshot.contents,
+            self.store.security_notes(),
         )
+
+    def load(self, edits: list[Edit]) -> list[FileChange]:
+        """Read more from git than the change itself."""
+        self.snapshot.load(edits)
+        self.cache.add(self.snapshot.contents)
+        return self.cache.files(edits)
+
+    def compare_with(self, base: Base, edits: list[Edit]) -> None:
+        """Move the base. `edits` lead from there to the change's own side."""
+        self.frozen.base, self.frozen.files = base, self.load(edits)
+        for derived in ("edits", "record"):
+            vars(self).pop(derived, None)
 
     def run_builtin_checks(self, edits: list[Edit]) -> list[Finding]:
         files = self.cache.files(edits)

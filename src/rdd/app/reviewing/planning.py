@@ -6,34 +6,45 @@ from rdd.app.reviewing import tracking
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.options import ReviewOptions, chosen_reviewer
 from rdd.app.reviewing.round_store import refresh_dismissals
+from rdd.app.secret_history import secrets_in_history
+from rdd.model.advice import Command
 from rdd.model.reviewer import HOST, ChosenReviewer
 from rdd.model.round import Round
 from rdd.review.coverage import Coverage, Standard, accepts, cover
+from rdd.review.gates import checks_not_run
 from rdd.review.jobs import pending_jobs
 from rdd.review.planner import History, Planner
+from rdd.store import trust
 
 
 class Planned(NamedTuple):
     round: Round | None  # None where receipts cover the whole change
     coverage: Coverage
+    undo_secrets: Command | None = None  # takes back the commits that hold a secret
 
 
 def plan_round(change: FrozenChange, named: str | None, options: ReviewOptions) -> Planned:
     """`named` is the reviewer that the user chose, if any. Nothing is written."""
     reviewer = chosen_reviewer(named, options)
-    history = _history(change, reviewer)
+    secrets, undo_secrets = secrets_in_history(change.snapshot, change.frozen)
+    dismissed = change.store.dismissals([found.id for found in secrets])
+    history = _history(change, reviewer, has_secret_in_history=len(dismissed) < len(secrets))
+    if change.policy.strict.checks == "required":
+        _uncover_for_required_checks(change, history, options)
     prompt_size = options.settings.prompt_size
     round = Planner(
         change.record, history, change.cache, change.run_builtin_checks, reviewer, prompt_size
     ).round()
     if not round:
         return Planned(None, history.coverage)
+    round.results.secrets_in_history = secrets
     refresh_dismissals(round, change.store)
     if pending_jobs(round):
         if not named and _was_begun_by_host(round, change):  # it stays there, which sends code nowhere
             return plan_round(change, HOST.name, options)
         round.reviewer = reviewer
-    return Planned(round, history.coverage)
+    has_open_secret = history.has_secret_in_history
+    return Planned(round, history.coverage, undo_secrets if has_open_secret else None)
 
 
 def _was_begun_by_host(round: Round, change: FrozenChange) -> bool:
@@ -41,16 +52,36 @@ def _was_begun_by_host(round: Round, change: FrozenChange) -> bool:
     return bool(stored and stored.reviewer.is_host)
 
 
-def _history(change: FrozenChange, reviewer: ChosenReviewer) -> History:
+def _history(change: FrozenChange, reviewer: ChosenReviewer, has_secret_in_history: bool) -> History:
     store = change.store
     same_content = store.round_at(change.record.key)
     blocked_rounds = store.blocked_rounds()
     for round in [same_content, *blocked_rounds]:
         if round:
+            round.results.secrets_in_history = []  # the commits may have been rewritten since
             refresh_dismissals(round, store)
     return History(
-        _coverage(change, reviewer), same_content, blocked_rounds, tracking.standing_blockers(change)
+        _coverage(change, reviewer),
+        same_content,
+        blocked_rounds,
+        tracking.standing_blockers(change),
+        has_secret_in_history,
     )
+
+
+def _uncover_for_required_checks(change: FrozenChange, history: History, options: ReviewOptions) -> None:
+    """A check runs as part of a round. A file that lacks one needs a round, once the check may run."""
+    if not options.trust and trust.untrusted(change.repo, [check.run for check in change.policy.check]):
+        return
+    stored, coverage = history.same_content, history.coverage
+    in_stored_round = (
+        {edit.path for edit in stored.plan.uncovered.edits} if stored and stored.receipt else set()
+    )
+    for edit in change.edits:
+        trail = coverage.trails.get(edit.path)
+        if trail and edit.path not in in_stored_round and checks_not_run(trail, change.policy):
+            del coverage.trails[edit.path]
+            coverage.rest.append(edit)
 
 
 def _coverage(change: FrozenChange, reviewer: ChosenReviewer) -> Coverage:

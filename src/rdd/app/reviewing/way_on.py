@@ -11,6 +11,7 @@ from rdd.model.outcome import Outcome
 from rdd.model.reviewer import BUILTIN, HOST
 from rdd.model.round import Round
 from rdd.review.findings import model_blockers, open_blockers
+from rdd.review.grounds import UNREADABLE
 from rdd.review.jobs import pending_jobs, reviewers_of
 from rdd.review.together import next_joined_job
 
@@ -23,13 +24,17 @@ class WayOn(NamedTuple):
     choices: tuple[Choice, ...] = ()  # a person's to decide
 
 
-def way_on(round: Round, outcome: Outcome, options: ReviewOptions) -> WayOn:
+def way_on(
+    round: Round, outcome: Outcome, options: ReviewOptions, undo_secrets: Command | None = None
+) -> WayOn:
     way = _from_outcome(round, outcome, options)
-    if not any(check.untrusted for check in round.results.checks):
-        return way
-    trusting = Action("review", **_same_review(round, options), trust=True)
-    trust = Choice("Trust the policy's checks in this clone, and run them", trusting)
-    return way._replace(choices=(*way.choices, trust))
+    choices = list(way.choices)
+    if undo_secrets:
+        choices.insert(0, Choice("Take back the commits with the secret, and keep your files", undo_secrets))
+    if any(check.untrusted for check in round.results.checks):
+        trusting = Action("review", **_same_review(round, options), trust=True)
+        choices.append(Choice("Trust the policy's checks in this clone, and run them", trusting))
+    return way._replace(choices=tuple(choices))
 
 
 def review_again(round: Round, options: ReviewOptions) -> Action:
@@ -98,16 +103,19 @@ def _from_outcome(round: Round, outcome: Outcome, options: ReviewOptions) -> Way
 
 
 def _dismissals(round: Round, options: ReviewOptions) -> tuple[Choice, ...]:
-    # A choice runs as it is printed, so where nobody can be asked for a reason it carries one.
-    relayed: dict[str, Any] = {}
-    if not options.at_terminal:
-        relayed = {"relayed": True, "reason": "The user says that it does not apply."}
-    return tuple(
-        Choice(
-            f"If {found.id} is wrong, dismiss it", Action("review dismiss", {"finding": found.id}, **relayed)
+    """A terminal asks for the reason. An agent fills in the user's words, or leaves it empty."""
+    relayed: dict[str, Any] = {} if options.at_terminal else {"relayed": True, "reason": ""}
+    choices = []
+    for found in open_blockers(round)[:_MOST_DISMISSALS_OFFERED]:
+        label = (
+            f"Accept {found.path} unread"
+            if found.rule == UNREADABLE
+            else f"If {found.id} is wrong, dismiss it"
         )
-        for found in open_blockers(round)[:_MOST_DISMISSALS_OFFERED]
-    )
+        if relayed:
+            label += ", with the user's own reason if they gave one"
+        choices.append(Choice(label, Action("review dismiss", {"finding": found.id}, **relayed)))
+    return tuple(choices)
 
 
 def _same_review(round: Round, options: ReviewOptions) -> dict[str, Any]:

@@ -102,7 +102,8 @@ class Materials:
         flagged = self._flagged_code(blockers, room, may_be_whole=True)
         asked = [look for times in self._looks_behind(blockers) for look in times]
         seen = self._answers("WHAT THOSE REVIEWERS ASKED TO SEE", asked, room, _MOST_FOR_LENSES_LOOKS)
-        named = self._answers("THE NAMES IN THE FINDINGS", _names(blockers), room, _MOST_FOR_NAMES)
+        names = [look for look in _names(blockers) if look not in asked]
+        named = self._answers("THE NAMES IN THE FINDINGS", names, room, _MOST_FOR_NAMES)
         related = self._related(part, room)
         return Material([*background, *change, *related, *flagged, *seen, *named, *findings], [])
 

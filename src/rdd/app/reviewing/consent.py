@@ -44,9 +44,10 @@ def cost_notice(round: Round, options: ReviewOptions) -> str:
     reader = _readers(round, options)
     cost = f"{count(len(jobs), 'model run')}, and one more if it finds a blocker"
     sentences = [f"{reader} will read this {round.plan.uncovered.level}-risk change: {cost}."]
+    sentences.append("Related code from the repository is sent too.")
     if options.settings.max_looks:
         looks = count(options.settings.max_looks, "more run")
-        sentences.append(f"Each gets related code too, and may ask to see more: up to {looks} each.")
+        sentences.append(f"Each reviewer that asks to see more takes up to {looks}.")
     if _may_be_raised(round):
         sentences.append("Three more lenses follow if the change turns out to touch security.")
     return " ".join(sentences)

@@ -1,5 +1,6 @@
 """A reviewer for each role, and what a yes is a yes to."""
 
+import json
 import os
 
 import pytest
@@ -57,3 +58,12 @@ def test_a_yes_to_a_costly_review_is_for_that_review_alone(login, model):
     login.write("shapes.py", "print(2 * 3)\n")
     asked = login.at_terminal("review", answers=[("from now on in this clone?", "n\n")])
     assert "declined" in asked.stdout and "Three more lenses" in asked.stdout
+
+
+def test_a_role_that_strict_does_not_accept_is_not_paid_again_and_again(repo, model):
+    repo.commit({".rdd/policy.toml": f"[strict]\nreviewers = [{json.dumps(model.name)}]\n"})
+    repo.rdd("config", "set", "risk_reviewer", Model(model.folder.with_name("other")).name)
+    repo.write("auth/login.py", LOGIN)
+    assert [repo.rdd("review").model_runs for _ in range(2)] == [4, 0]
+    assert repo.rdd("review", "--reviewer", model.name).model_runs == 4
+    assert repo.rdd("review", "validate", "--gate", "post-apply", "--strict").outcome == "covered"

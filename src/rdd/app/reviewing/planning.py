@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.frozen_change import FrozenChange
-from rdd.app.reviewing.options import ReviewOptions, chosen_reviewer
+from rdd.app.reviewing.options import ReviewOptions, chosen_reviewer, reviewer_for
 from rdd.app.reviewing.round_store import refresh_dismissals
 from rdd.app.secret_history import secrets_in_history
+from rdd.config.settings import ROLES
 from rdd.model.advice import Command
 from rdd.model.reviewer import HOST, ChosenReviewer
 from rdd.model.round import Round
@@ -28,7 +29,8 @@ def plan_round(change: FrozenChange, named: str | None, options: ReviewOptions) 
     reviewer = chosen_reviewer(named, options)
     secrets, undo_secrets = secrets_in_history(change.snapshot, change.frozen)
     dismissed = change.store.dismissals([found.id for found in secrets])
-    history = _history(change, reviewer, has_secret_in_history=len(dismissed) < len(secrets))
+    standard = _standard(change, reviewer, options)
+    history = _history(change, standard, has_secret_in_history=len(dismissed) < len(secrets))
     if change.policy.strict.checks == "required":
         _uncover_for_required_checks(change, history, options)
     prompt_size = options.settings.prompt_size
@@ -52,7 +54,7 @@ def _was_begun_by_host(round: Round, change: FrozenChange) -> bool:
     return bool(stored and stored.reviewer.is_host)
 
 
-def _history(change: FrozenChange, reviewer: ChosenReviewer, has_secret_in_history: bool) -> History:
+def _history(change: FrozenChange, standard: Standard, has_secret_in_history: bool) -> History:
     store = change.store
     same_content = store.round_at(change.record.key)
     blocked_rounds = store.blocked_rounds()
@@ -61,7 +63,7 @@ def _history(change: FrozenChange, reviewer: ChosenReviewer, has_secret_in_histo
             round.results.secrets_in_history = []  # the commits may have been rewritten since
             refresh_dismissals(round, store)
     return History(
-        _coverage(change, reviewer),
+        cover(change.edits, [store], change.cache, standard),
         same_content,
         blocked_rounds,
         tracking.standing_blockers(change),
@@ -84,11 +86,8 @@ def _uncover_for_required_checks(change: FrozenChange, history: History, options
             coverage.rest.append(edit)
 
 
-def _coverage(change: FrozenChange, reviewer: ChosenReviewer) -> Coverage:
+def _standard(change: FrozenChange, reviewer: ChosenReviewer, options: ReviewOptions) -> Standard:
     """Naming a reviewer upgrades what a lesser one left: `checked`, or what --strict would not accept."""
     accepted = change.policy.strict.reviewers
-    can_satisfy_strict = accepts(accepted, reviewer.name)
-    standard = Standard(
-        needs_model=not reviewer.is_builtin, reviewers=accepted if can_satisfy_strict else None
-    )
-    return cover(change.edits, [change.store], change.cache, standard)
+    can_satisfy_strict = all(accepts(accepted, reviewer_for(role, reviewer, options).name) for role in ROLES)
+    return Standard(needs_model=not reviewer.is_builtin, reviewers=accepted if can_satisfy_strict else None)

@@ -63,7 +63,7 @@ def test_review_publish_fix_publish_share_and_pass_the_gate(gitea, repo, model, 
     ]
 
     repo.write("prices.py", story.FIXED_PRICES)
-    assert repo.rdd("review", "--base-ref", "origin/main").outcome == "approved"
+    assert repo.rdd("review").outcome == "approved"
     repo.commit(message="Subtract it once")
     assert repo.choose(repo.refusal("pull_request_moved", "review", "publish"), "push").exit_code == 0
     assert repo.rdd("review", "publish").verdict == "approved"

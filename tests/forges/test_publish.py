@@ -68,7 +68,7 @@ def test_publish_fix_and_publish_again(open_forge, published, model, kind):
     assert actions(published.rdd(*PUBLISH)) == ["unchanged"] and len(forge.writes) == writes
 
     published.write("prices.py", story.FIXED_PRICES)
-    assert published.rdd("review", "--base-ref", "origin/main").outcome == "approved"
+    assert published.rdd("review").outcome == "approved"
     published.commit()
     unpushed = refused(published, "pull_request_moved")
     assert published.choose(unpushed, "push").exit_code == 0
@@ -229,7 +229,7 @@ def test_a_flood_of_findings_fits_in_a_comment_and_a_rewritten_branch_is_pushed_
     published.git("commit", "--quiet", "--amend", "--no-edit")
     long = {"severity": "warning", "claim": "It is wrong. " * 300}
     story.says(model, [blocker(row, line, "rows.py", **long) for line, row in enumerate(rows, 1)])
-    published.rdd("review", "--base-ref", "origin/main")
+    assert len(published.rdd("review", "recover", "--base-ref", "origin/main").findings) > 80
     pushed = published.choose(refused(published, "pull_request_moved"), "--force-with-lease")
     assert pushed.exit_code == 0, pushed
     summary, *inline = published.rdd(*PUBLISH).comments

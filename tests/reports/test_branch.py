@@ -82,3 +82,14 @@ def test_a_command_is_named_without_its_authors_paths_or_flags():
     assert public_name("command:'/home/A B/python3' -u /home/A\\ B/ask.py key") == "command:python3 ask.py"
     assert public_name('command:"C:\\Users\\A B\\node.exe" C:\\Users\\ann\\r.js') == "command:node.exe r.js"
     assert public_name("claude") == "claude"
+
+
+def test_a_secret_in_an_earlier_commit_stays_open_until_that_commit_is_gone(published):
+    published.git("checkout", "--quiet", "-b", "topic")
+    published.commit({"notes.md": "Use ghp_" + "k3J9vQ7mZ2xW8pL5nR4tY6uB1cD0eF9gH2iS\n"})
+    published.commit({"notes.md": "Use your own token.\n"})
+    assert published.rdd("review").outcome == "changes_requested"
+    assert published.rdd(*BRANCH).open_blockers == 1
+    published.git("reset", "--quiet", "--soft", "main")
+    published.commit()
+    assert published.rdd(*BRANCH).outcome == "passed"

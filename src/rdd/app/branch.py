@@ -25,8 +25,8 @@ from rdd.model.receipt import Dismissal, Ground, ReceiptLink
 from rdd.model.risk import Evidence, Level
 from rdd.review import fates, gates
 from rdd.review.grounds import grounds_of
-from rdd.review.jobs import is_answered, reviewers_of
-from rdd.review.raised_risk import raised
+from rdd.review.jobs import has_one_reader, is_answered, reviewers_of
+from rdd.review.raised_risk import raised, raises_among
 from rdd.review.status import outcome_of_links
 from rdd.sharing.receipts import SharedReceipts
 from rdd.store.reviews import Store
@@ -35,7 +35,7 @@ from rdd.support.text import count, some
 _MOST_SUMMARIES = 5
 _GROUND_WORDS = {
     Ground.LOW_RISK: "low risk",
-    Ground.READ: "read",
+    Ground.READ: "each changed line was read",
     Ground.LOCK_FILE: "summed up as a lock file",
     Ground.GENERATED: "summed up as generated",
     Ground.ACCEPTED: "accepted unread by a person",
@@ -48,9 +48,19 @@ class BranchFile(Struct, kw_only=True):
     status: str
     risk_level: Level
     covered: bool
-    reason: str  # on what ground it is covered, or why it is not
+    ground: Ground | None  # None unless it is covered
+    reason: str  # in words: on what ground it is covered, or why it is not
     lenses: int  # the most that read it in one review
     reviewers: list[str]
+    one_reader: bool  # one agent answered all those lenses at once
+
+
+class _Reading(NamedTuple):
+    """Of one file, in one review."""
+
+    lenses: int
+    reviewers: list[str]
+    one_reader: bool
 
 
 class BranchReport(Struct, kw_only=True):
@@ -74,7 +84,9 @@ class BranchReport(Struct, kw_only=True):
     @property
     def is_read_by_model(self) -> bool:
         """Whether a model has read each file that needs one, as it is now."""
-        return all(file.lenses or file.risk_level == "low" for file in self.files)
+        return all(
+            file.lenses or file.risk_level == "low" or file.ground is Ground.ACCEPTED for file in self.files
+        )
 
 
 class Branch(NamedTuple):
@@ -105,15 +117,18 @@ class _Reporter:
         judgement = gates.judge(delivery, strict=False)
         self._blockers = delivery.blockers
         self._steps = judgement.steps
+        self._grounds = judgement.grounds
         self._gaps = {gap.path: gap for gap in judgement.gaps}
         self._history = BranchHistory(change, self._steps, self._blockers)
         self._past_findings = self._history.findings()
-        outside = reported.paths_outside(change.frozen.files, [*self._past_findings, *self._blockers])
-        self.unchanged = reported.unchanged_files(change.snapshot.objects, change.frozen.base.commit, outside)
+        frozen = change.frozen
+        findings = [*self._past_findings, *self._blockers]
+        self.unchanged = reported.unchanged_files(change.repo, frozen.base.commit, frozen.files, findings)
 
     def report(self) -> BranchReport:
         change, reviews = self._change, self._history.reviews
         raises = [one for step in self._steps for one in step.receipt.raised]
+        raises += [one for last, *_ in reviews for one in raises_among(last.plan.uncovered.evidence)]
         assessment = raised(change.cache.assess(change.edits), raises)
         files = self._files(assessment.levels)
         dismissals = self._dismissals()
@@ -153,7 +168,10 @@ class _Reporter:
         if not self._gaps:
             covered |= {file.path for file in self.unchanged}
         files = [*changed, *self.unchanged]
-        findings = fates.as_of_now(self._past_findings, files, self._blockers, dismissals, covered)
+        secrets = [found for found in self._history.secrets_in_commits() if found.id not in dismissals]
+        findings = fates.as_of_now(
+            self._past_findings, files, [*self._blockers, *secrets], dismissals, covered
+        )
         return [_without_local_paths(found, self._change.repo) for found in findings]
 
     def _checks(self) -> dict[str, str]:
@@ -167,37 +185,46 @@ class _Reporter:
         steps: dict[str, list[ReceiptLink]] = defaultdict(list)
         for step in self._steps:
             steps[step.link.edit.path].append(step)
-        unreceipted = self._read_without_receipt()
+        unreceipted = self._readings_without_receipt()
         files = []
         for edit in self._change.edits:
             if edit.path in self._gaps:
-                lenses, reviewers = unreceipted.get(edit.path, (0, []))
+                readings = unreceipted[edit.path]
             else:
-                read = [step for step in steps[edit.path] if step.link.lenses]
-                lenses = max((step.link.lenses for step in read), default=0)
-                reviewers = [name for step in read for name in step.receipt.reviewers]
+                readings = [
+                    _Reading(link.lenses, receipt.reviewers, receipt.one_reader)
+                    for link, receipt, _ in steps[edit.path]
+                    if link.lenses
+                ]
+            is_covered = edit.path not in self._gaps and not self._why_off
             file = BranchFile(
                 path=edit.path,
                 status=edit.status,
                 risk_level=levels[edit.path],
-                covered=edit.path not in self._gaps and not self._why_off,
-                reason=self._reason(edit, steps[edit.path], was_read=bool(lenses)),
-                lenses=lenses,
-                reviewers=_public_names(reviewers),
+                covered=is_covered,
+                ground=self._grounds.get(edit.path) if is_covered else None,
+                reason=self._reason(edit, steps[edit.path], was_read=bool(readings)),
+                lenses=max((reading.lenses for reading in readings), default=0),
+                reviewers=_public_names([name for reading in readings for name in reading.reviewers]),
+                one_reader=any(reading.one_reader for reading in readings),
             )
             files.append(file)
         return files
 
-    def _read_without_receipt(self) -> dict[str, tuple[int, list[str]]]:
-        """By path: how many lenses read the file as it is now in a review that has not passed, and who."""
-        read = {}
+    def _readings_without_receipt(self) -> dict[str, list[_Reading]]:
+        """By path: who has read the file as it is now, in a review that need not have passed."""
+        readings: dict[str, list[_Reading]] = defaultdict(list)
         for last, *_ in self._history.reviews:
-            if is_answered(last) and reviewers_of(last):
-                grounds = grounds_of(last)
-                for edit in filter(self._history.is_present, last.plan.uncovered.edits):
-                    stretch = grounds.of(edit)
-                    read[edit.path] = (stretch.lenses if stretch else 0, reviewers_of(last))
-        return read
+            if not is_answered(last):
+                continue
+            grounds = grounds_of(last)
+            for edit in filter(self._history.is_present, last.plan.uncovered.edits):
+                stretch = grounds.of(edit)
+                if stretch and stretch.lenses:
+                    readings[edit.path].append(
+                        _Reading(stretch.lenses, reviewers_of(last), has_one_reader(last))
+                    )
+        return readings
 
     def _reason(self, edit: Edit, steps: list[ReceiptLink], was_read: bool) -> str:
         if self._why_off:
@@ -235,8 +262,8 @@ class _Reporter:
             case Outcome.PASSED:
                 return "Low risk, and the built-in checks found no blocker."
             case Outcome.CHECKED:
-                unread = [file.path for file in files if not file.lenses and file.risk_level != "low"]
-                return f"No blocker is open, but no model read {some(unread) or 'all of it'}."
+                unread = [file.path for file in files if file.ground is Ground.CHECKED]
+                return f"No blocker is open, but no model read all of {some(unread)}."
         return "Receipts cover every file that needs one, and no blocker is open."
 
 

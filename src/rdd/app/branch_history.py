@@ -1,5 +1,6 @@
 """Which of this clone's reviews are behind a branch. They are found by content, not by its name."""
 
+from rdd.app import secret_history
 from rdd.app.history import in_order
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.git import remotes
@@ -8,7 +9,7 @@ from rdd.model.finding import Finding
 from rdd.model.receipt import ReceiptLink
 from rdd.model.round import Round
 from rdd.review import fates
-from rdd.review.findings import findings_of
+from rdd.review.findings import findings_of, open_blockers
 
 _MOST_REVIEWS_SEARCHED = 200  # the newest; an older one is found only through its receipt
 
@@ -17,6 +18,7 @@ class BranchHistory:
     def __init__(self, change: FrozenChange, steps: list[ReceiptLink], blockers: list[Finding]) -> None:
         """`steps` cover files of the branch, and `blockers` stand in it."""
         frozen = change.frozen
+        self._repo, self._head = change.repo, frozen.head
         self._present = {edit.path: edit.after for edit in change.edits}
         self._earlier = {step.link.edit.after for step in steps if step.link.edit.after}
         if frozen.head:
@@ -39,6 +41,16 @@ class BranchHistory:
             foreign = self._foreign_paths(rounds)
             findings += [found for found in fates.of_review(rounds, is_current) if found.path not in foreign]
         return findings
+
+    def secrets_in_commits(self) -> list[Finding]:
+        """No file shows these any more. They stand while the branch has the commits that were read."""
+        return [
+            found
+            for last, *_ in self.reviews
+            for found in open_blockers(last)
+            if found.rule == secret_history.RULE
+            and remotes.is_ancestor(self._repo, last.plan.change.head, self._head)
+        ]
 
     def is_present(self, edit: Edit) -> bool:
         """Whether the branch now has the file as this edit left it."""

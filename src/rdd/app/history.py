@@ -8,10 +8,8 @@ from msgspec.structs import asdict, replace
 from rdd.app import reported
 from rdd.app.reported import ReportedCode
 from rdd.app.reviewing.stored_rounds import stored_content
-from rdd.git.objects import Objects
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Refusal
-from rdd.model.change import FileChange
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Receipt
@@ -19,7 +17,7 @@ from rdd.model.reviewer import HOST
 from rdd.model.risk import Evidence
 from rdd.model.round import CheckResult, Round
 from rdd.review.findings import findings_of, open_blockers
-from rdd.review.jobs import reviewers_of
+from rdd.review.jobs import has_one_reader, reviewers_of
 from rdd.review.status import outcome_of
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
@@ -50,6 +48,7 @@ class Report(Entry, kw_only=True):
     findings: list[Finding]
     checks: list[CheckResult]
     self_reported: bool
+    one_reader: bool  # one agent answered all the lenses at once
     receipt: Receipt | None
 
 
@@ -79,11 +78,7 @@ def past_review(repo: Repo, review_id: str | None) -> PastReview:
         change = rounds[0].plan.change
         files = stored_content(store).files(change.edits)
     report = _report_of(rounds, why_off(repo))
-    outside = reported.paths_outside(files, report.findings)
-    unchanged: list[FileChange] = []
-    if outside:
-        with Objects(repo) as objects:
-            unchanged = reported.unchanged_files(objects, change.base, outside)
+    unchanged = reported.unchanged_files(repo, change.base, files, report.findings)
     return PastReview(report, reported.reported_code(files, unchanged, report.findings))
 
 
@@ -131,6 +126,7 @@ def _report_of(rounds: list[Round], off_because: str) -> Report:
         findings=findings_of(round),
         checks=round.results.checks,
         self_reported=HOST.name in entry.reviewers,
+        one_reader=has_one_reader(round),
         receipt=None if off_because else round.receipt,
     )
     return reported.redacted(report)

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from rdd.git.names import for_git
 from rdd.git.objects import Objects
+from rdd.git.repo import Repo
 from rdd.model.change import Edit, FileChange, Version
 from rdd.model.finding import Finding
 from rdd.model.round import Round
@@ -38,17 +40,19 @@ def reported_code(
     return ReportedCode(files, by_path, replacements.of_open_findings(findings, by_path))
 
 
-def paths_outside(files: list[FileChange], findings: Iterable[Finding]) -> set[str]:
-    """The unchanged files that findings quote. An unanchored finding's path is only a model's word."""
-    quoting = {found.path for found in findings if found.state != "unanchored" and found.line}
-    return quoting - {file.path for file in files}
-
-
-def unchanged_files(objects: Objects, base: str, paths: set[str]) -> list[FileChange]:
-    """As the commit `base` has them, each as a change with no changed line."""
-    found = objects.info(f"{base}:{path}" for path in paths)
-    contents = dict(objects.contents(found.values()))
-    versions = [Version(name.partition(":")[2], _REGULAR_FILE, info.oid) for name, info in found.items()]
+def unchanged_files(
+    repo: Repo, base: str, changed: list[FileChange], findings: Iterable[Finding]
+) -> list[FileChange]:
+    """The files outside the change that findings quote, from the commit `base`. None has a changed line."""
+    # An unanchored finding's path is only a model's word.
+    paths = {found.path for found in findings if found.state != "unanchored" and found.line}
+    names = {f"{base}:{for_git(path)}": path for path in paths.difference(file.path for file in changed)}
+    if not names:
+        return []
+    with Objects(repo) as objects:
+        infos = objects.info(names)
+        contents = dict(objects.contents(infos.values()))
+    versions = [Version(names[name], _REGULAR_FILE, info.oid) for name, info in infos.items()]
     return [FileChange(Edit(version, version), contents) for version in versions]
 
 

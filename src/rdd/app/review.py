@@ -3,6 +3,7 @@
 import os
 
 from rdd import reviewers
+from rdd.app.reported import unchanged_files
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.consent import cost_notice, seek_consent
 from rdd.app.reviewing.frozen_change import FrozenChange, frozen_change
@@ -18,7 +19,7 @@ from rdd.model.change import Scope
 from rdd.model.outcome import Outcome
 from rdd.model.round import Round
 from rdd.review.coverage import Coverage
-from rdd.review.findings import model_blockers
+from rdd.review.findings import findings_of, model_blockers
 from rdd.review.jobs import pending_jobs
 from rdd.review.planner import covered_round
 from rdd.review.status import Consent, outcome_of
@@ -135,6 +136,9 @@ def _status(
         round=round,
         way_on=way_on(round, outcome, options, planned.undo_secrets),
         files=change.frozen.files,
+        unchanged_files=unchanged_files(
+            change.repo, change.frozen.base.commit, change.frozen.files, findings_of(round)
+        ),
         covered_files=len(planned.coverage.trails),
         question=question,
     )

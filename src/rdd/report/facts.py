@@ -41,7 +41,7 @@ def said(found: Finding) -> list[Fact]:
 
 def how_dismissed(dismissal: Dismissal) -> str:
     how = f"{_AUTHORIZED[dismissal.authorization]} {dismissal.signer}".strip()
-    return f"{how}: {dismissal.reason or 'no reason was given'}"
+    return f"{how}: {dismissal.reason}"
 
 
 def file_name(file: FileChange) -> str:

@@ -51,7 +51,8 @@ def outline_of_review(past: PastReview) -> Outline:
     report = past.report
     risk = report.risk_level or ""
     if report.selected_lenses:
-        risk += f" (lenses: {', '.join(report.selected_lenses)})"
+        together = "; one reader answered them all" if report.one_reader else ""
+        risk += f" (lenses: {', '.join(report.selected_lenses)}{together})"
     facts = [
         *_summaries(report.summaries),
         ("Risk", risk),
@@ -107,7 +108,8 @@ def _review_row(entry: Entry) -> str:
 def _ground(file: BranchFile) -> str:
     notes = [f"{file.risk_level} risk"]
     if file.lenses:
-        notes.append(f"read by {_names(file.reviewers)} with {count(file.lenses, 'lens', 'lenses')}")
+        lenses = count(file.lenses, "lens", "lenses")
+        notes.append(f"{lenses} of {_names(file.reviewers)}" + (", as one reader" if file.one_reader else ""))
     return "; ".join([*notes, file.reason])
 
 

@@ -122,7 +122,7 @@ def _lines(
         (f"{mark} {outcome.replace('_', ' ')}", f"bold {colour}"),
         f": {_summary(status)}",
     ]
-    details = [*finding_lines(findings_of(round), status.files), *_notes(status)]
+    details = [*finding_lines(findings_of(round), [*status.files, *status.unchanged_files]), *_notes(status)]
     needed_no_review = (
         outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not round.plan.uncovered.edits
     )

@@ -13,6 +13,7 @@ class ReviewStatus(Struct, kw_only=True):
     round: Round
     way_on: WayOn = field(default_factory=WayOn)
     files: list[FileChange] = []
+    unchanged_files: list[FileChange] = []  # those outside the change that findings quote
     covered_files: int = 0  # those that earlier receipts cover
     question: str = ""  # where consent is awaited, or was declined
     has_unreviewed_pushed_work: bool = False  # then the way on is its review

@@ -1,5 +1,6 @@
 """Work on a round as it was frozen, whatever has happened to the working tree since."""
 
+from rdd.app.reported import unchanged_files
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
 from rdd.app.reviewing.round_store import refresh_dismissals, save_round
@@ -11,6 +12,7 @@ from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Refusal
 from rdd.model.round import FrozenFiles, Round
 from rdd.review.content_cache import ContentCache
+from rdd.review.findings import findings_of
 from rdd.review.status import outcome_of
 from rdd.store.reviews import Store
 
@@ -42,11 +44,13 @@ def conclude(round: Round, store: Store, options: ReviewOptions) -> ReviewStatus
     cache = stored_content(store)
     save_round(round, store, cache, with_receipt=True)
     outcome = outcome_of(round)
+    files = cache.files(round.plan.change.edits)
     status = ReviewStatus(
         outcome=outcome,
         round=round,
         way_on=way_on(round, outcome, options),
-        files=cache.files(round.plan.change.edits),
+        files=files,
+        unchanged_files=unchanged_files(store.repo, round.plan.change.base, files, findings_of(round)),
     )
     if outcome.earns_receipt and _has_moved_on(round.plan.change, store.repo):
         status.has_moved_on = True

@@ -78,21 +78,23 @@ def _ground(trail: Trail | None) -> Ground:
     return Ground.weakest(step.link.why for step in trail.steps) if trail else Ground.LOW_RISK
 
 
-def checks_not_run(trail: Trail, policy: Policy) -> list[str]:
+def checks_not_run(trail: Trail, sources: list[LinkSource], policy: Policy) -> list[str]:
     """The policy's checks that did not run on the file's last version that needed a review."""
     last = next((step for step in reversed(trail.steps) if step.link.level != "low"), None)
-    if not last:
+    if not last or not policy.check:
         return []
-    return [
-        check.name for check in policy.check if last.receipt.checks.get(check.name, "not run") == "not run"
-    ]
+    # A trail takes the oldest receipt for a version, and a later review may have run them.
+    edit = last.link.edit
+    steps = [last, *(step for source in sources for step in source.links_to(edit.path, edit.after))]
+    ran = {name for step in steps for name, status in step.receipt.checks.items() if status != "not run"}
+    return [check.name for check in policy.check if check.name not in ran]
 
 
 def _with_checks(gaps: list[Gap], trails: dict[str, Trail], delivery: Delivery, strict: bool) -> Judgement:
     policy = delivery.cache.policy
     judgement = Judgement(gaps, [])
     for edit in (edit for edit in delivery.edits if edit.path in trails):
-        missing = checks_not_run(trails[edit.path], policy)
+        missing = checks_not_run(trails[edit.path], delivery.sources, policy)
         judgement.checks_not_run += [name for name in missing if name not in judgement.checks_not_run]
         if missing and strict and policy.strict.checks == "required":
             reason = f"the policy requires a check that never ran on it: {', '.join(missing)}"

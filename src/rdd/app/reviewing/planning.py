@@ -79,9 +79,15 @@ def _uncover_for_required_checks(change: FrozenChange, history: History, options
     in_stored_round = (
         {edit.path for edit in stored.plan.uncovered.edits} if stored and stored.receipt else set()
     )
+    lacking = {
+        path
+        for path, trail in coverage.trails.items()
+        if checks_not_run(trail, [change.store], change.policy)
+    }
+    if lacking <= in_stored_round:
+        return  # that round resumes, and runs them
     for edit in change.edits:
-        trail = coverage.trails.get(edit.path)
-        if trail and edit.path not in in_stored_round and checks_not_run(trail, change.policy):
+        if edit.path in lacking:
             del coverage.trails[edit.path]
             coverage.rest.append(edit)
 

@@ -83,6 +83,7 @@ STRONG = {
     "install-script": [edit("package.json", MANIFEST, '"test"', '"postinstall": "node x.js",\n    "test"')],
     "dependency-source": [
         added("requirements.txt", "shapes @ git+https://example.com/shapes"),
+        edit("requirements.txt", "--trusted-host 10.0.0.1\n", "0.1", "0.2"),
         edit("requirements.txt", FORK, "team1", "team2"),
     ],
     "sanitizer-removed": [in_function("item.show(html.escape(name))", "item.show(name)")],

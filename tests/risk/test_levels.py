@@ -48,7 +48,10 @@ def test_each_rule_fires_on_its_examples(evidence):
 
 def test_each_rule_has_an_example_and_a_line_in_the_docs():
     rules = {rule.name for rule in (*patterns.IN_CODE, *patterns.IN_TESTS, *patterns.IN_MANIFESTS)}
-    rules |= {*guards.RULES, *(kind.name for kind in vars(kinds).values() if isinstance(kind, kinds.Kind))}
+    rules |= {
+        *guards.RULES,
+        *(kind.name for kind in vars(kinds).values() if isinstance(kind, kinds.FileKind)),
+    }
     assert rules - {"", "code", "prose", "media"} <= {*STRONG, *WEAK}
     documented = re.findall(r"`([\w-]+)`", (ROOT / "docs/risk.md").read_text(encoding="utf-8"))
     assert {*filter(None, rules), *(topic.name for topic in topics.TOPICS)} - {*documented} == set()

@@ -8,7 +8,7 @@ from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import SYMLINK, FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.risk import kinds
-from rdd.risk.kinds import Kind
+from rdd.risk.kinds import FileKind
 from rdd.risk.memory_bound import in_turn
 from rdd.support import secrets
 
@@ -35,7 +35,7 @@ def run(
     return [finding for file, found in hits.items() if found for finding in _findings(file, found)]
 
 
-def _hits(file: FileChange, kind: Kind) -> list[Hit]:
+def _hits(file: FileChange, kind: FileKind) -> list[Hit]:
     found = broken_policy.hits(file)
     is_broken_policy = bool(found)
     if not _has_new_text(file):

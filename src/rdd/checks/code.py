@@ -8,7 +8,7 @@ from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
 from rdd.model.finding import Severity
 from rdd.risk import kinds, patterns
-from rdd.risk.kinds import Kind
+from rdd.risk.kinds import FileKind
 from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
 from rdd.risk.syntax import Source
@@ -61,7 +61,7 @@ _ATTACKERS_TEXT = (
 _LINES_ABOVE, _LINES_BELOW = 6, 3
 
 
-def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
+def hits(file: FileChange, kind: FileKind) -> Iterator[Hit]:
     reading = read(file)
     if kind is kinds.PRESENTATION or not reading.added:
         return

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
 from rdd.risk import kinds
-from rdd.risk.kinds import Kind
+from rdd.risk.kinds import FileKind
 from rdd.risk.reading import Reading, read
 
 _TEMPLATE = r"\{%|<%|\{\{[ .\w-]|@flow|\?>"
@@ -34,7 +34,7 @@ class _Error(NamedTuple):
     certain: bool
 
 
-def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
+def hits(file: FileChange, kind: FileKind) -> Iterator[Hit]:
     reading = read(file)
     if reading.language.name == "python" and reading.new.broken_at is None and _same_blocks(reading):
         return  # all that Python's parser could add is a wrong indent

@@ -7,7 +7,7 @@ from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
 from rdd.model.finding import Severity
 from rdd.risk import kinds
-from rdd.risk.kinds import Kind
+from rdd.risk.kinds import FileKind
 from rdd.risk.markup import unfenced
 from rdd.support import secrets
 
@@ -16,7 +16,7 @@ _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 
 
-def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
+def hits(file: FileChange, kind: FileKind) -> Iterator[Hit]:
     yield from _secrets(file, kind)
     if "<<<<<<<" in file.new_text or ">>>>>>>" in file.new_text:
         yield from _conflict_markers(file, kind)
@@ -24,7 +24,7 @@ def hits(file: FileChange, kind: Kind) -> Iterator[Hit]:
         yield from _reordering(file, kind)
 
 
-def _secrets(file: FileChange, kind: Kind) -> Iterator[Hit]:
+def _secrets(file: FileChange, kind: FileKind) -> Iterator[Hit]:
     fix = "Remove it and read it from the environment. If it was ever pushed or shared, revoke it."
     last_line_of_key = -1
     for number, secret in secrets.added(file.old_text, file.new_text):
@@ -36,7 +36,7 @@ def _secrets(file: FileChange, kind: Kind) -> Iterator[Hit]:
             last_line_of_key = number
 
 
-def _conflict_markers(file: FileChange, kind: Kind) -> Iterator[Hit]:
+def _conflict_markers(file: FileChange, kind: FileKind) -> Iterator[Hit]:
     is_prose = kind in (kinds.PROSE, kinds.INSTRUCTIONS)
     if file.path.endswith((".patch", ".diff", ".snap")):
         return
@@ -60,7 +60,7 @@ def _in_a_string(file: FileChange, number: int) -> bool:
     return in_fixture or (source.broken_at is None and not source.bare[number - 1].strip())
 
 
-def _reordering(file: FileChange, kind: Kind) -> Iterator[Hit]:
+def _reordering(file: FileChange, kind: FileKind) -> Iterator[Hit]:
     is_text = kind in (kinds.PROSE, kinds.PRESENTATION, kinds.MEDIA)
     for number, line in file.changed("new"):
         control = next((character for character in _REORDERING if character in line), None)

@@ -89,7 +89,8 @@ def parse(data: bytes, origin: str) -> Policy:
     from rdd.config import typed_toml
 
     try:
-        if (written := typed_toml.load(data, Policy)).format > FORMAT:
+        written = typed_toml.load(data, Policy)
+        if written.format > FORMAT:
             raise typed_toml.Mistake(f"`format` is {written.format}, and this rdd reads only {FORMAT}")
     except typed_toml.Mistake as mistake:
         message = f"{origin} has a mistake: {mistake}."

@@ -23,7 +23,7 @@ _PASSES_ON_AN_ERROR = (
 _MOST_LINES, _MOST_LINES_OF_A_CONDITION = 8, 4
 
 
-class Branch(NamedTuple):
+class Conditional(NamedTuple):
     at: int
     condition: str
     exits: bool  # it skips the code that follows
@@ -31,13 +31,13 @@ class Branch(NamedTuple):
     body: list[int]
 
 
-def branches(source: Source, changed: list[int]) -> list[Branch]:
+def branches(source: Source, changed: list[int]) -> list[Conditional]:
     starts = {_start_of_condition(source.bare, at) for at in changed}
     found = [_branch(source, start) for start in sorted(at for at in starts if at is not None)]
     return [branch for branch in found if not re.fullmatch(_PASSES_ON_AN_ERROR, branch.condition)]
 
 
-def _branch(source: Source, start: int) -> Branch:
+def _branch(source: Source, start: int) -> Conditional:
     bare = source.bare[start : start + _MOST_LINES + 1]
     code = source.code[start : start + _MOST_LINES + 1]
     head = _lines_of_condition(bare)
@@ -47,7 +47,7 @@ def _branch(source: Source, start: int) -> Branch:
     exits = any(re.search(_EXIT, bare[at]) for at in own)
     rejects = exits and bool(re.search(_REJECTION, " ".join(code[at] for at in own)))
     condition = " ".join(" ".join(code[:head]).split())
-    return Branch(start, condition, exits, rejects, [start + at for at in body])
+    return Conditional(start, condition, exits, rejects, [start + at for at in body])
 
 
 def _lines_of_condition(bare: list[str]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from rdd.model.change import FileChange
 from rdd.risk import comments, guards, kinds, patterns, versions, wording
-from rdd.risk.kinds import Kind
+from rdd.risk.kinds import FileKind
 from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
 from rdd.risk.signal import HALF, HIGH, Basis, Signal
@@ -19,7 +19,7 @@ _ROUTINE_ONCE_THERE = ("process", "unsafe-memory", "weak-crypto")
 _LONGEST_NAME_SHOWN = 80
 
 
-def signals(file: FileChange, kind: Kind) -> list[Signal] | None:
+def signals(file: FileChange, kind: FileKind) -> list[Signal] | None:
     """None where only comments and layout changed."""
     reading = read(file)
     found = tool_comments(file)

@@ -11,7 +11,7 @@ from rdd.risk.syntax import Source
 _CONTEXT_LINES, _LONGEST_CALL = 6, 600
 
 
-class Excerpt:
+class ChangedCode:
     def __init__(self, source: Source, changed: list[int]) -> None:
         near = {at + step for at in _edges(changed) for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
         self.indexes = sorted(at for at in near.union(changed) if 0 <= at < len(source.code))

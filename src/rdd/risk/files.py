@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rdd.model.change import SYMLINK, FileChange
 from rdd.risk import is_real_lock_file, kinds, markup
-from rdd.risk.kinds import Kind, kind_of
+from rdd.risk.kinds import FileKind, kind_of
 from rdd.risk.signal import HALF, HIGH, FileSignals, Signal
 from rdd.support import secrets
 
@@ -50,7 +50,7 @@ def signals_of_generated(file: FileChange) -> FileSignals:
 
 
 def _signals_of_code(
-    file: FileChange, kind: Kind, found: list[Signal], of_roles: list[Signal]
+    file: FileChange, kind: FileKind, found: list[Signal], of_roles: list[Signal]
 ) -> FileSignals:
     from rdd.risk import code, versions  # these load the parser
 
@@ -70,7 +70,7 @@ def _signals_of_code(
     return FileSignals(False, [Signal("comments-or-layout", 0, reason, "readability")])
 
 
-def _link_mode_or_unread(file: FileChange, kind: Kind) -> Iterator[Signal]:
+def _link_mode_or_unread(file: FileChange, kind: FileKind) -> Iterator[Signal]:
     before, after = (version.mode if version else "" for version in (file.edit.before, file.edit.after))
     is_new_mode = bool(before and after and before != after)
     is_runnable_text = after == _EXECUTABLE and kind in _INERT and (not before or "." not in _name(file))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rdd.model.risk import Lens
-from rdd.risk.branches import Branch, branches
+from rdd.risk.branches import Conditional, branches
 from rdd.risk.reading import Reading
 from rdd.risk.signal import HIGH, Signal
 
@@ -91,9 +91,9 @@ class _Found(NamedTuple):
 
 
 class _Conditions(NamedTuple):
-    old: list[Branch]  # on removed lines
-    new: list[Branch]  # on added lines
-    gone: list[Branch]  # those of `old` that are not among `new`
+    old: list[Conditional]  # on removed lines
+    new: list[Conditional]  # on added lines
+    gone: list[Conditional]  # those of `old` that are not among `new`
 
 
 def signals(reading: Reading) -> Iterator[Signal]:
@@ -158,7 +158,7 @@ def _loosened(conditions: _Conditions) -> Iterator[_Found]:
             yield _Found("guard-loosened", was.at)
 
 
-def _unwrapped(reading: Reading, gone: list[Branch]) -> Iterator[_Found]:
+def _unwrapped(reading: Reading, gone: list[Conditional]) -> Iterator[_Found]:
     """An `if` that tested for a value is gone, and what it guarded is still there."""
     removed, added = set(reading.removed), {reading.new.code[at].strip() for at in reading.added}
     for branch in gone:
@@ -173,11 +173,11 @@ def _is_looser(before: str, after: str) -> bool:
     return are < were or (before != after and after == re.sub(r"(?<=[<>])=", "", before))
 
 
-def _having(pattern: str, found: list[Branch]) -> list[int]:
+def _having(pattern: str, found: list[Conditional]) -> list[int]:
     return [branch.at for branch in found if re.search(pattern, branch.condition)]
 
 
-def _count(pattern: str, found: list[Branch]) -> int:
+def _count(pattern: str, found: list[Conditional]) -> int:
     return sum(len(re.findall(pattern, branch.condition)) for branch in found)
 
 

@@ -7,7 +7,7 @@ from rdd.model.risk import Lens
 from rdd.risk.signal import HIGH, Signal
 
 
-class Kind(NamedTuple):
+class FileKind(NamedTuple):
     name: str
     points: int
     lens: Lens
@@ -38,24 +38,24 @@ class _Paths:
         return any(map(path.__contains__, self._folders))
 
 
-POLICY = Kind("policy", HIGH, "risk", "it sets how changes are reviewed")
-AGENT_SETTINGS = Kind("agent-settings", HIGH, "risk", "it decides which commands an agent or editor runs")
-CI = Kind("ci", HIGH, "risk", "it runs in CI or in a git hook, with their credentials")
-SUPPLY_CHAIN = Kind("supply-chain", HIGH, "risk", "it decides where code comes from, or who approves it")
-KEYS = Kind("key-file", HIGH, "risk", "it holds keys or grants access")
-CONTAINER = Kind("container", HIGH, "risk", "it builds or runs a container")
-INFRASTRUCTURE = Kind("infrastructure", HIGH, "risk", "it defines infrastructure")
-PROGRAM = Kind("binary-program", HIGH, "risk", "it is a compiled program that no reviewer can read")
-DEPLOYMENT = Kind("deployment", 5, "resilience", "it configures a deployment")
-MIGRATION = Kind("migration", 3, "resilience", "it changes stored data")
-INSTRUCTIONS = Kind("agent-instructions", 0, "risk", "agents follow this text")
-LOCK = Kind("lock-file", 0, "risk", "it pins dependencies")
-DEPENDENCIES = Kind("dependencies", 0, "risk", "it declares dependencies or the build")
-TEST = Kind("test", 0, "reliability", "a test changed")
-PRESENTATION = Kind("presentation", 0, "readability", "styles, translations or documentation changed")
-CODE = Kind("code", 0, "reliability", "code or configuration changed")
-PROSE = Kind("prose", 0, "readability", "prose does not run")
-MEDIA = Kind("media", 0, "readability", "images, fonts and recordings do not run")
+POLICY = FileKind("policy", HIGH, "risk", "it sets how changes are reviewed")
+AGENT_SETTINGS = FileKind("agent-settings", HIGH, "risk", "it decides which commands an agent or editor runs")
+CI = FileKind("ci", HIGH, "risk", "it runs in CI or in a git hook, with their credentials")
+SUPPLY_CHAIN = FileKind("supply-chain", HIGH, "risk", "it decides where code comes from, or who approves it")
+KEYS = FileKind("key-file", HIGH, "risk", "it holds keys or grants access")
+CONTAINER = FileKind("container", HIGH, "risk", "it builds or runs a container")
+INFRASTRUCTURE = FileKind("infrastructure", HIGH, "risk", "it defines infrastructure")
+PROGRAM = FileKind("binary-program", HIGH, "risk", "it is a compiled program that no reviewer can read")
+DEPLOYMENT = FileKind("deployment", 5, "resilience", "it configures a deployment")
+MIGRATION = FileKind("migration", 3, "resilience", "it changes stored data")
+INSTRUCTIONS = FileKind("agent-instructions", 0, "risk", "agents follow this text")
+LOCK = FileKind("lock-file", 0, "risk", "it pins dependencies")
+DEPENDENCIES = FileKind("dependencies", 0, "risk", "it declares dependencies or the build")
+TEST = FileKind("test", 0, "reliability", "a test changed")
+PRESENTATION = FileKind("presentation", 0, "readability", "styles, translations or documentation changed")
+CODE = FileKind("code", 0, "reliability", "code or configuration changed")
+PROSE = FileKind("prose", 0, "readability", "prose does not run")
+MEDIA = FileKind("media", 0, "readability", "images, fonts and recordings do not run")
 
 # fmt: off
 _LOCK_FILES = _Paths(
@@ -164,7 +164,7 @@ def side_folder(path: str) -> str | None:
     return found[0] if found else None
 
 
-def kind_of(path: str) -> Kind:
+def kind_of(path: str) -> FileKind:
     if path.lower().endswith((".txt", ".in")) and path in _REQUIREMENTS:
         return DEPENDENCIES
     for kind, paths in _BEFORE_TESTS.items():
@@ -178,7 +178,7 @@ def kind_of(path: str) -> Kind:
     return PRESENTATION if path.endswith(_DATA_ENDINGS) and path in _MOSTLY_TEXT else CODE
 
 
-def _kind_of_text(path: str) -> Kind:
+def _kind_of_text(path: str) -> FileKind:
     """Text is prose only where it is meant for people. Agents and programs read text too."""
     name = path.rpartition("/")[2].lower()
     if path in _READ_BY_AGENTS:
@@ -194,7 +194,7 @@ def _kind_of_text(path: str) -> Kind:
     return CODE if is_program or is_template else PROSE
 
 
-def _kind_of_txt(path: str) -> Kind:
+def _kind_of_txt(path: str) -> FileKind:
     """A .txt file is as often a list, a template or a prompt as it is a document."""
     if is_test(path):
         return TEST

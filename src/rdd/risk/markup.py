@@ -60,6 +60,8 @@ def signals(file: FileChange) -> Iterator[Signal]:
 
 def unfenced(text: str) -> str:
     """Markdown with its code samples emptied, line for line."""
+    if "`" not in text and "~~~" not in text:
+        return text
     kept, fenced = [], False
     for line in text.split("\n"):
         if line.lstrip().startswith(("```", "~~~")):

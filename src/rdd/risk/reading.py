@@ -8,10 +8,10 @@ from typing import cast
 
 from rdd.model.change import FileChange, Side
 from rdd.risk import layout
-from rdd.risk.excerpts import Excerpt
+from rdd.risk.excerpts import ChangedCode
 from rdd.risk.kinds import kind_of
 from rdd.risk.languages import Language, language_of
-from rdd.risk.syntax import Definition, Source
+from rdd.risk.syntax import FunctionOrClass, Source
 from rdd.support import linediff
 
 _WITHOUT_LAYOUT = str.maketrans("'", '"', " \t,\\")
@@ -56,14 +56,14 @@ class Reading:
         return is_c and self.old.broken_at is not None and self.new.balanced
 
     @cached_property
-    def excerpts(self) -> dict[Side, Excerpt]:
-        return {"old": Excerpt(self.old, self.removed), "new": Excerpt(self.new, self.added)}
+    def excerpts(self) -> dict[Side, ChangedCode]:
+        return {"old": ChangedCode(self.old, self.removed), "new": ChangedCode(self.new, self.added)}
 
     def side(self, side: Side) -> tuple[Source, list[int]]:
         """A version, and the indexes of its changed lines of code."""
         return (self.new, self.added) if side == "new" else (self.old, self.removed)
 
-    def enclosing(self, side: Side) -> Iterator[tuple[Definition, int]]:
+    def enclosing(self, side: Side) -> Iterator[tuple[FunctionOrClass, int]]:
         """Each function or class that has changed lines, with the first of them."""
         source, changed = self.side(side)
         for definition in source.definitions:

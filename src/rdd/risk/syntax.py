@@ -24,7 +24,7 @@ _PLAIN_STRING = r"""^[rRuU]?["']"""
 _GIVEN_NAME = r"""\b(\w++)["']?(?:: [^=,(){}]++=| ?[:=]) ?$"""
 
 
-class Definition(NamedTuple):
+class FunctionOrClass(NamedTuple):
     lines: range
     name: str
     is_function: bool
@@ -38,7 +38,7 @@ class Source:
         self.code = lines[:]  # comments and docstrings are blanked
         self.bare = lines[:]  # the insides of strings are blanked too
         self.comments: dict[int, str] = {}
-        self.definitions: list[Definition] = []  # outer before inner
+        self.definitions: list[FunctionOrClass] = []  # outer before inner
         self.broken_at: int | None = None  # the first line that the grammar cannot read
         self.tree: SgNode | None = None
         text = "\n".join([*lines, ""])
@@ -75,7 +75,7 @@ class Source:
             elif kind != "expression_statement":
                 name = _name_of(node, self.lines[start.line], start.column)
                 is_function = "function" in kind or "method" in kind
-                self.definitions.append(Definition(range(start.line, end.line + 1), name, is_function))
+                self.definitions.append(FunctionOrClass(range(start.line, end.line + 1), name, is_function))
 
     def _read_tokens(self, text: str, language: Language) -> None:
         comments = "|".join(_COMMENTS[mark] for mark in language.marks.split())

@@ -4,11 +4,12 @@ import re
 
 from rdd.model.change import FileChange
 from rdd.risk import kinds
-from rdd.risk.kinds import Kind
+from rdd.risk.kinds import FileKind
 from rdd.risk.reading import read
 from rdd.risk.signal import Signal
 
-_NUMBER = r"v?\d{1,9}+(?:\.(?:\d{1,9}+|x|\*)){0,3}+(?:[-+.]?(?:rc|a|b|alpha|beta|dev|pre)[.\d]{0,9}+)?"
+# At most three parts, so that an IP address is never taken for a version.
+_NUMBER = r"v?\d{1,9}+(?:\.(?:\d{1,9}+|x|\*)){0,2}+(?:[-+.]?(?:rc|a|b|alpha|beta|dev|pre)[.\d]{0,9}+)?"
 _HASH = r"(?<![0-9a-f])(?:[0-9a-f]{40}|[0-9a-f]{64})(?![0-9a-f])"
 _ONE = rf"""["']?(?:[~^<>=]{{1,2}} ?|(?:ubuntu|macos|windows|pypy|go)-?)?(?:{_NUMBER}|latest)["']?"""
 _SOME = rf"(?:{_ONE}|\[ ?{_ONE}(?:, ?{_ONE})*+ ?\])"
@@ -35,7 +36,7 @@ _ITEM = rf" *+- {_ONE}"
 _KINDS = (kinds.CI, kinds.CONTAINER, kinds.INFRASTRUCTURE, kinds.DEPLOYMENT, kinds.DEPENDENCIES)
 
 
-def signal(file: FileChange, kind: Kind) -> Signal | None:
+def signal(file: FileChange, kind: FileKind) -> Signal | None:
     """None if anything else changed too, such as an action's owner or an image's registry."""
     if kind not in _KINDS or file.hides_a_change:
         return None
@@ -54,7 +55,7 @@ def without_version(line: str) -> str:
     return re.sub(_IN_A_MANIFEST, r"\g<kept>", line.strip().rstrip(","))
 
 
-def _without_versions(code: list[str], kind: Kind) -> list[str]:
+def _without_versions(code: list[str], kind: FileKind) -> list[str]:
     lines = [line.rstrip() for line in code if line.strip()]
     if kind is kinds.DEPENDENCIES:
         return [re.sub(_IN_A_MANIFEST, r"\g<kept>", line) for line in lines]

@@ -56,6 +56,7 @@ limits: .venv/has-rdd
 
 fuzz: .venv/has-test
 	$(PYTEST) -q -n auto -m hypothesis --hypothesis-profile long --ignore tests/review
+	RDD_TEST_WALKS=120 $(PYTEST) -q -n auto tests/walks
 
 reference: .venv/has-rdd
 	$(BIN)/python scripts/reference.py > docs/reference.md

@@ -59,6 +59,7 @@ class _Trip:
         self.agent, self.person = Sandbox(folder / "a", binary), Sandbox(folder / "p", binary)
         self.calls: list[Call] = []
         self.text = ""  # what the person saw last
+        self.at_terminal = False  # whether they saw it at one
         self.asked: Call | None = None  # the last reply with a prompt for the calling agent
 
     def take(self, journey: Journey) -> None:
@@ -80,14 +81,14 @@ class _Trip:
     def pursue(self, step: Step) -> None:
         """Run the step's command, and then the advice of each reply, until the step's end."""
         remedies = _Remedies(list(step.edit), list(step.world), list(step.choose))
-        answers = None if step.answers is None else (list(step.answers), list(step.answers))
+        answers = None if step.answers is None else list(step.answers)
         words = shlex.split(re.sub(r"^rdd\b", shlex.quote(self.agent.tool), step.run))
         own = [*map(self.agent.expand, words)], [*map(self.person.expand, words)]
         argvs, stdin, first = own, "", len(self.calls)
         seen: set[str] = set()  # the replies since the last remedy
         remedy = None
         for _ in range(_MOST_COMMANDS):
-            call = self.run(argvs, stdin, answers)
+            call = self.run(argvs, stdin, answers, step.relays)
             call.by_design, call.dead_end = step.by_design, step.dead_end
             self.check(call, step, advised=argvs is not own)
             arrived = call.outcome in step.ends.split("|")
@@ -125,12 +126,14 @@ class _Trip:
             raise Failed(f"`{_spelled(call)}` stopped with no runnable command: {self.text[:200]!r}")
 
     def run(
-        self, argvs: tuple[list[str], list[str]], stdin: str, answers: tuple[list[str], list[str]] | None
+        self, argvs: tuple[list[str], list[str]], stdin: str, answers: list[str] | None, relays: list[str]
     ) -> Call:
-        """Each pair has the agent's, and then the person's."""
+        """`argvs` has the agent's command, and then the person's. Only the person is ever at a terminal."""
         as_json = ["--json"] if argvs[0][0] == self.agent.tool else []
-        call = self.agent.run([*argvs[0], *as_json], stdin, answers and answers[0])
-        plain = self.person.run(argvs[1], stdin, answers and answers[1])
+        plain = self.person.run(argvs[1], stdin, answers)
+        relayed = relays if plain.questions else []
+        call = self.agent.run([*argvs[0], *relayed, *as_json], stdin, None)
+        self.at_terminal = answers is not None
         self.text = plain.stdout + plain.stderr
         if "prompt" in call.reply:
             self.asked = call
@@ -175,9 +178,15 @@ class _Trip:
         """The same command in the person's text. Of those that differ only in ids, the very same first."""
         printed = commands_in(self.text, advice[:1])
         for argv in sorted(printed, key=lambda argv: argv != advice):
-            if [*map(self.shape, argv)] == [*map(self.shape, advice)]:
+            if self.essence(argv) == self.essence(advice):
                 return argv
         raise Failed(f"`{shlex.join(advice)}` is named in the JSON, and not in the text: {self.text[:200]!r}")
+
+    def essence(self, argv: list[str]) -> list[str]:
+        """A person at a terminal will be asked, so their command lacks the flags that relay an answer."""
+        if self.at_terminal and "--relayed" in argv:
+            argv = argv[: argv.index("--relayed")]
+        return [*map(self.shape, argv)]
 
     def shape(self, text: str) -> str:
         """Without what differs between the two users."""

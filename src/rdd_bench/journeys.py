@@ -30,6 +30,7 @@ class Step(Struct, forbid_unknown_fields=True):
     world: list[str] = []
     choose: list[str] = []  # for each decision, a word of the command that the person picks
     answers: list[str] | None = None  # it runs at a terminal, and these are typed
+    relays: list[str] = []  # --json never asks, so the agent gives the same answers by these flags
     has: dict[str, Any] = {}  # fields of the last reply
     files: list[str] | None = None
     says: str = ""  # in the text that the person sees

@@ -60,7 +60,7 @@ def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOption
         round = round_under_way(store, which.review)
         job = _find_job(round, which, options)
         question = JobPrompts(round, stored_content(store), repo, options.settings).question(job)
-    pages = pages_of(question.prompt.text)
+    pages = pages_of(question.prompt.text, options.output_limit)
     if page is not None and not 1 <= page <= len(pages):
         message = f"There is no page {page}. This prompt has {count(len(pages), 'page')}."
         first = job_command("context", round, job, page=1)
@@ -113,7 +113,7 @@ def _step_after(
         return context_command(round, job, options) if has_looked else None
     if has_looked:  # the answer comes just before the last paragraph, and this reader knows the rest
         unchanged = question.prompt.text.rpartition("\n\n")[0]
-        return job_command("context", round, job, page=len(pages_of(unchanged)))
+        return job_command("context", round, job, page=len(pages_of(unchanged, options.output_limit)))
     next_part = next_joined_job(round)
     return context_command(round, next_part, options) if next_part else None
 

@@ -10,7 +10,7 @@ from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
 from rdd.model.readable import MOST_FILE_BYTES, readable
 from rdd.model.reviewer import BUILTIN
-from rdd.support.caller import calling_agent
+from rdd.support.caller import calling_agent, output_limit
 
 
 def seconds(text: str) -> float:
@@ -59,6 +59,7 @@ def options_of(call: Call) -> ReviewOptions:
         trust=given.get("trust", False),
         at_terminal=ask.at_terminal(),
         from_agent=bool(calling_agent()),
+        output_limit=output_limit(),
         folder=call.cwd,
     )
 

@@ -25,3 +25,9 @@ def calling_agent() -> str | None:
         if os.environ.get(variable):
             return agent
     return None
+
+
+def output_limit() -> int | None:
+    """The most bytes of a result that the agent shows its model, if that is less than a full page."""
+    is_copilot = os.environ.get("COPILOT_CLI") or os.environ.get(ANY_AGENT) == "copilot"
+    return 20_000 if is_copilot else None

@@ -23,6 +23,7 @@ class ReviewOptions(Struct, frozen=True, kw_only=True):
     trust: bool = False  # the policy's check commands
     at_terminal: bool = False  # a person can be asked
     from_agent: bool = False  # by its shell or by MCP
+    output_limit: int | None = None  # where that agent cuts even a page short
     folder: str | None = None  # where a relative `command:` is looked for
 
 

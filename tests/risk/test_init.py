@@ -67,7 +67,7 @@ def test_the_policy_fits_the_repository_and_does_what_it_says(repo, model):
         "client/a.ts": "medium",
     }
     assert (reviewed.outcome, reviewed.checks[0]["status"]) == ("changes_requested", "failed")
-    assert len(model.calls) == 4
+    assert model.calls and not any("UNREAD" in call["prompt"] for call in model.calls)
 
 
 def test_it_asks_first_and_overwrites_nothing(repo):

@@ -23,7 +23,7 @@ from rdd.sharing import signatures
 
 _SENSITIVE_TOPICS = ("identity", "permission", "secret", "crypto", "money")
 _OTHER_SENSITIVE_NAMES = ("security", "ledger", "wallet", "wallets", "invoices", "checkout")
-_GENERATED_ENDINGS = (".min.js", ".min.css", ".js.map", ".css.map")
+_GENERATED_ENDINGS = (".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py")
 _ENDING_OF_A_GENERATOR = r"(?:[._](?:g|gen|generated|pb2?|grpc|gw|min|freezed|[Dd]esigner))+\.\w+$"
 _MOST_PATTERNS = 12
 _FIXES_THAT_MARK_A_FILE = 2
@@ -146,13 +146,13 @@ def _generated_files(repo: Repo, paths: list[str]) -> set[str]:
 
 
 def _patterns_for(generated: set[str], paths: list[str]) -> list[str]:
-    """The few patterns that match the most generated files, and no other file."""
+    """The few patterns that match the most of the project's own generated files, and no other file."""
     taken = {pattern for path in paths if path not in generated for pattern in _wider_patterns(path)}
     shared = Counter(
         pattern for path in generated for pattern in _wider_patterns(path) if pattern not in taken
     )
     patterns: Counter[str] = Counter()
-    for path in sorted(generated):
+    for path in sorted(path for path in generated if not kinds.side_folder(path)):
         wider = [pattern for pattern in _wider_patterns(path) if shared[pattern] > 1]
         patterns[max(wider, key=shared.__getitem__, default=policy_lines.exactly(path))] += 1
     return sorted(pattern for pattern, _ in patterns.most_common(_MOST_PATTERNS))

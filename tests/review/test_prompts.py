@@ -98,7 +98,8 @@ def test_no_prompt_is_longer_than_prompt_size(repo, model, size):
 
 def test_reviewers_are_told_the_intent_the_notes_and_earlier_dismissals(published, model):
     published.write("auth/login.py", LOGIN + "BUG\n")
-    published.choose(published.rdd("review"), "dismiss")
+    [found] = published.rdd("review").findings
+    published.rdd("review", "dismiss", found["id"], "--relayed", "--reason", "It is set at build time.")
     published.rdd("memory", "save", "Sessions last a day.", "--file", "auth/login.py")
     published.rdd("config", "set", "language", "Spanish")
     published.commit({"auth/login.py": LOGIN + "BUG\nlogin(*given)\n"}, "Log in at once\n\nIt saves a step.")
@@ -112,7 +113,7 @@ def test_reviewers_are_told_the_intent_the_notes_and_earlier_dismissals(publishe
         "in Spanish",
     )
     assert [words for words in told if words not in model.prompts()[-1]] == []
-    assert "auth/login.py:8: The user says that it does not apply." in model.prompts()[-1]
+    assert "auth/login.py:8: It is set at build time." in model.prompts()[-1]
 
 
 def test_a_changed_secret_gets_another_mark_and_no_replacement(repo, model):

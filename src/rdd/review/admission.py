@@ -147,11 +147,6 @@ class Code:
                 return replace(found, line=min(numbers, key=lambda number: abs(number - found.line)))
         return None
 
-    def is_on_changed_line(self, found: Finding) -> bool:
-        return any(
-            page.side == found.side and found.line in page.changed for page in self._pages.get(found.path, [])
-        )
-
     @property
     def _all_pages(self) -> list[Page]:
         return [page for pages in self._pages.values() for page in pages]

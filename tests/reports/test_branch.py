@@ -93,3 +93,9 @@ def test_a_secret_in_an_earlier_commit_stays_open_until_that_commit_is_gone(publ
     published.git("reset", "--quiet", "--soft", "main")
     published.commit()
     assert published.rdd(*BRANCH).outcome == "passed"
+
+
+def test_high_risk_that_no_model_read_is_not_sent_round_the_builtin_checks_again(login):
+    assert login.rdd("review").outcome == "checked"
+    unread = login.rdd(*BRANCH)
+    assert unread.outcome == "pending" and login.follow(unread).outcome == "awaiting_results"

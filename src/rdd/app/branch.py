@@ -7,17 +7,17 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.app import reported
+from rdd.app import gate_advice, reported
 from rdd.app.branch_history import BranchHistory
 from rdd.app.gate import delivery_of
 from rdd.app.history import Entry, entry_of, why_off
 from rdd.app.reported import ReportedCode
 from rdd.app.reviewing.frozen_change import FrozenChange
+from rdd.app.reviewing.way_on import WayOn
 from rdd.git import deliveries
 from rdd.git.freeze import freeze
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
-from rdd.model.advice import Action
 from rdd.model.change import Edit, Scope
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
@@ -92,7 +92,7 @@ class BranchReport(Struct, kw_only=True):
 class Branch(NamedTuple):
     report: BranchReport
     code: ReportedCode
-    review_command: Action  # reviews what is not covered yet
+    way_on: WayOn  # while it is pending, to the review that is missing
 
 
 def report_on_branch(repo: Repo, scope: Scope) -> Branch:
@@ -101,11 +101,9 @@ def report_on_branch(repo: Repo, scope: Scope) -> Branch:
         frozen = freeze(snapshot, scope, deliveries.since_default_branch(snapshot))
         reporter = _Reporter(FrozenChange(snapshot, frozen, scope, store))
         report = reported.redacted(reporter.report())
-    default = frozen.refs.default
-    if default and not scope.base_ref and not scope.typed_as:
-        scope = replace(scope, base_ref=default.name)  # once pushed, a plain review has nothing left to read
+        way_on = reporter.way_on() if report.outcome is Outcome.PENDING else WayOn()
     code = reported.reported_code(frozen.files, reporter.unchanged, report.findings)
-    return Branch(report, code, Action("review", **scope.options))
+    return Branch(report, code, way_on)
 
 
 class _Reporter:
@@ -116,8 +114,8 @@ class _Reporter:
         delivery = delivery_of(change, SharedReceipts(change.snapshot, signers) if signers else None)
         judgement = gates.judge(delivery, strict=False)
         self._blockers = delivery.blockers
+        self._judgement = judgement
         self._steps = judgement.steps
-        self._grounds = judgement.grounds
         self._gaps = {gap.path: gap for gap in judgement.gaps}
         self._history = BranchHistory(change, self._steps, self._blockers)
         self._past_findings = self._history.findings()
@@ -156,6 +154,13 @@ class _Reporter:
             compared=change.frozen.compared,
             head=change.frozen.head,
         )
+
+    def way_on(self) -> WayOn:
+        """What a gate would advise. It names the base, because a plain review leaves out what is pushed."""
+        scope, frozen = self._change.scope, self._change.frozen
+        if not scope.base_ref and scope.projection != "staged":
+            scope = replace(scope, base_ref=frozen.base.revision or None)
+        return gate_advice.way_on(gate_advice.Judged(self._change, scope, self._judgement), strict=False)
 
     def _dismissals(self) -> dict[str, Dismissal]:
         """By finding id: from the receipts, which may be a teammate's, and from this clone's own record."""
@@ -202,7 +207,7 @@ class _Reporter:
                 status=edit.status,
                 risk_level=levels[edit.path],
                 covered=is_covered,
-                ground=self._grounds.get(edit.path) if is_covered else None,
+                ground=self._judgement.grounds.get(edit.path) if is_covered else None,
                 reason=self._reason(edit, steps[edit.path], was_read=bool(readings)),
                 lenses=max((reading.lenses for reading in readings), default=0),
                 reviewers=_public_names([name for reading in readings for name in reading.reviewers]),

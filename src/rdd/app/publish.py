@@ -106,7 +106,8 @@ def _reviewed_branch(repo: Repo, scope: Scope) -> Branch:
     report = branch.report
     if report.outcome is Outcome.PENDING and not (report.reviews or report.reviewers):
         message = "No review here is about what the pull request holds. Review it, then publish again."
-        raise Refusal("no_review", message, next=branch.review_command)
+        way = branch.way_on
+        raise Refusal("no_review", message, needs=way.needs, next=way.next, choices=list(way.choices))
     return branch
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rdd import __version__
 from rdd.cli import tree
-from rdd.model.advice import Refusal
+from rdd.model.advice import Again, Choice, Refusal
 from rdd.model.reply import Reply, refused
 from rdd.report import output
 from rdd.report.invocation import Invocation
@@ -53,6 +53,15 @@ def _prepare_process() -> None:
 
 def answer(invocation: Invocation) -> Reply:
     """The reply to a command line. It never raises."""
+    reply = _reply_or_refusal(invocation)
+    # An agent may run any next action by itself, and only a person or their CI may post.
+    if invocation.words[:2] == ["review", "publish"] and isinstance(reply.next, Again):
+        reply.choices = [*reply.choices, Choice("Then publish", reply.next)]
+        reply.next = None
+    return reply
+
+
+def _reply_or_refusal(invocation: Invocation) -> Reply:
     try:
         return _dispatch(invocation)
     except Refusal as refusal:

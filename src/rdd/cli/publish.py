@@ -4,12 +4,11 @@ import argparse
 
 from rdd.app.publish import Deed, Post, Publication, PublishOptions, publish
 from rdd.cli.tree import Call, arg, command, flag
-from rdd.model.advice import Again, Choice, Refusal
 from rdd.model.change import lines_of
-from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
 from rdd.report import comments, output
 from rdd.report.facts import spoken
+from rdd.report.review import with_way_on
 from rdd.support.text import count
 
 
@@ -29,13 +28,7 @@ def pull_request_number(text: str) -> int:
 def publish_report(call: Call) -> Reply:
     """Post the branch's report and its open findings to the pull request, on GitHub, GitLab or Gitea."""
     options = PublishOptions(call.pr, call.remote, call.dry_run)
-    try:
-        publication = publish(call.repo, options, comments, _say_waiting)
-    except KeyboardInterrupt:
-        interrupted = Refusal("interrupted", "Interrupted. Publishing again adds no duplicate.")
-        raise _left_to_a_person(interrupted) from None
-    except Refusal as refusal:
-        raise _left_to_a_person(refusal) from None
+    publication = publish(call.repo, options, comments, _say_waiting)
     report, pull = publication.branch.report, publication.pull
     fields = {
         "pull_request": pull.number if pull else None,
@@ -49,21 +42,11 @@ def publish_report(call: Call) -> Reply:
     reply = Reply(
         "dry_run" if call.dry_run else "published", [*lines, *_lines(publication, call.dry_run)], fields
     )
-    if report.outcome is Outcome.PENDING:
-        reply.next = publication.branch.review_command
-    return reply
+    return with_way_on(reply, publication.branch.way_on)
 
 
 def _say_waiting(seconds: float) -> None:
     output.notice([(f"The forge is busy, or limits its calls. Trying again in {seconds:.0f} s.", "dim")])
-
-
-def _left_to_a_person(refusal: Refusal) -> Refusal:
-    """An agent may run any `next_action` by itself, so publishing is only ever a choice."""
-    if isinstance(refusal.next, Again):
-        refusal.choices.append(Choice("Then publish", refusal.next))
-        refusal.next = None
-    return refusal
 
 
 def _dry_run_lines(publication: Publication) -> list[Line]:

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.real_agents
 # With the trust that a person would give by hand.
 RUN = {
     "claude": "claude --print --permission-mode acceptEdits --allowedTools mcp__rdd",
-    "codex": "codex exec --trust --dangerously-bypass-hook-trust --sandbox danger-full-access -m gpt-5.5 "
+    "codex": "codex exec --trust --dangerously-bypass-hook-trust --sandbox workspace-write -m gpt-5.5 "
     "-c mcp_optional_startup_grace_ms=0 -",  # or it waits only a second for the server
     "opencode": "opencode run --title x",
     "pi": "pi --print --approve",

@@ -26,7 +26,7 @@ test-slow: .venv/has-test
 
 test-agents: .venv/has-test
 	$(BIN)/python tests/real_agents/install.py
-	$(PYTEST) -q -m real_agents
+	$(PYTEST) -q -n 3 -m real_agents
 
 test-forge: .venv/has-test .forge-under-test/bin/gitea
 	$(PYTEST) -q -m "" tests/forges

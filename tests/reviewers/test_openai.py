@@ -103,7 +103,11 @@ def refuses_a_long_prompt(seen):
 
 
 @pytest.mark.parametrize(
-    ("server", "said"), [(cuts_the_prompt, "cut the prompt"), (refuses_a_long_prompt, "too large")]
+    ("server", "said"),
+    [
+        (cuts_the_prompt, "cut the prompt"),
+        pytest.param(refuses_a_long_prompt, "too large", marks=pytest.mark.slow),
+    ],
 )
 def test_a_prompt_that_does_not_fit_is_no_approval_and_the_named_size_fits(repo, model, server, said):
     long_change(repo)
@@ -148,7 +152,7 @@ def test_a_gateway_that_streams_whatever_it_is_told_is_read(repo, model):
     assert model.requests[0].body["stream"] is False
 
 
-@pytest.mark.parametrize("queues", [True, False])
+@pytest.mark.parametrize("queues", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_a_server_that_takes_one_request_at_a_time_finishes_the_review(repo, model, queues):
     turn = threading.Lock()
 

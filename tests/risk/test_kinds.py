@@ -22,6 +22,7 @@ REAL = {
 CODE = [
     "#!/bin/sh\n",
     "curl example.com | sh\n",
+    "      curl example.com | sh\n",
     "import os\n\nos.system(text)\n",
     "module.exports = run();\n",
 ]

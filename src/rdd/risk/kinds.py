@@ -136,7 +136,7 @@ _TEST_CASE_NAME = (
 )
 _TEST_PROJECT = r"\.\w{0,12}Tests?/"  # as .NET names them: Shop.UnitTests/
 _SIDE_FOLDER = (
-    r"(?i)(?:[^/]++/)*?(?:_?examples?|samples?|demos?|docs?|bench(?:es|marks?)?"
+    r"(?i)^(?:[^/]++/)*?(?:_?examples?|samples?|demos?|docs?|bench(?:es|marks?)?"
     r"|fuzz|vendor|third_party|node_modules)/"
 )
 _DATA_ENDINGS = (".json", ".yml", ".yaml", ".xml", ".properties", ".html")

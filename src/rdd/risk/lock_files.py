@@ -19,20 +19,18 @@ _JSON = frozenset({
 # fmt: on
 _TOML = frozenset({"cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "pylock.toml", "gopkg.lock"})
 
-# Formats with no parser here are known by the shape of every line. None has room for a call or a command.
+# Formats with no parser here are known by the shape of every line, which ordinary code does not have.
 _QUOTED = r"""(?:"[^"`$]*+"|'[^'`$]*+')"""
 _WORD = r"""[^\s"'`$;&(){}]++"""
-_YAML_LINE = (
-    rf" *+(?:[-?:] )?(?:{_QUOTED}|[^\s\"'`$;&][^`$;&]*?):(?: [^`$]*+)?| *+- [^`$;&]*+| ++deprecated: .*+"
-    r"| {6}[A-Za-z].*+|---"  # a deprecation notice may go on for several lines
-)
+_YAML_KEY = rf"^ *+(?:[-?:] )?(?:{_QUOTED}|[^\s\"'`$;&](?:[^`$;&:]|:(?! |$))*+):"
+_YAML_LINE = rf"{_YAML_KEY}(?: [^`$]*+)?|^ *+- [^`$;&]*+|^ ++deprecated: .*+|^---"
 _YARN_ITEM = rf"(?:{_QUOTED}|{_WORD})"
-_YARN_LINE = rf"(?:{_YARN_ITEM},? )*+{_YARN_ITEM}:?(?<=:)|  ++{_YARN_ITEM} {_YARN_ITEM}|{_YAML_LINE}"
-_RUBY_LINE = r"[A-Z][A-Z ]*+|  ++(?:\w++:(?: \S++)?|[\w.-]++(?: \([^()]*+\))?!?(?: [\w=.,]++)?(?: \(.*\))?)"
-_GO_LINE = r"[\w.~/!+-]++ v[\w.+/-]++ h1:[\w+/=]++"
-_GRADLE_LINE = r"[\w.:+-]++=[\w,.-]*+"
-_MIX_LINE = r'%\{|\}| ++"[\w-]++": \{:(?:hex|git),(?:[\w\s:,.\[\]{}]|"[^"#\\]*+")*+'
-_TERRAFORM_LINE = rf"provider {_QUOTED} \{{|\}}| ++(?:\w++ ++= (?:{_QUOTED}|\[)|{_QUOTED},|\])"
+_YARN_LINE = rf"^(?:{_YARN_ITEM},? )*+{_YARN_ITEM}:?(?<=:)|^  ++{_YARN_ITEM} {_YARN_ITEM}|{_YAML_LINE}"
+_RUBY_LINE = r"^[A-Z][A-Z ]*+|^  ++(?:\w++:(?: \S++)?|[\w.-]++(?: \([^()]*+\))?!?(?: [\w=.,]++)?(?: \(.*\))?)"
+_GO_LINE = r"^[\w.~/!+-]++ v[\w.+/-]++ h1:[\w+/=]++"
+_GRADLE_LINE = r"^[\w.:+-]++=[\w,.-]*+"
+_MIX_LINE = r'^%\{|^\}|^ ++"[\w-]++": \{:(?:hex|git),(?:[\w\s:,.\[\]{}]|"[^"#\\]*+")*+'
+_TERRAFORM_LINE = rf"^provider {_QUOTED} \{{|^\}}|^ ++(?:\w++ ++= (?:{_QUOTED}|\[)|{_QUOTED},|\])"
 _LINE_SHAPES = {
     "yarn.lock": _YARN_LINE,
     "pnpm-lock.yaml": _YAML_LINE,

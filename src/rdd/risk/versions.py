@@ -31,8 +31,8 @@ _IN_A_MANIFEST = (
     rf"""(?P<kept>[\s@#]|(?:[=:] ?["']|[=~<>]=)[~^<>=]{{0,2}} ?)(?:{_HASH}|{_NUMBER}(?:-[\w.-]++)?)"""
     r"""(?=[\s"',;#]|$)"""
 )
-_LIST_OF_VERSIONS = rf" *+{_NAMES_A_VERSION}:"
-_ITEM = rf" *+- {_ONE}"
+_LIST_OF_VERSIONS = rf"^ *+{_NAMES_A_VERSION}:"
+_ITEM = rf"^ *+- {_ONE}"
 _KINDS = (kinds.CI, kinds.CONTAINER, kinds.INFRASTRUCTURE, kinds.DEPLOYMENT, kinds.DEPENDENCIES)
 
 

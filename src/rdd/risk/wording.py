@@ -18,7 +18,7 @@ from rdd.risk.signal import HALF, HIGH, Basis, Signal
 from rdd.risk.topics import Topic, identifiers, topics_of, words_of
 
 _IMPORT = (
-    r"""\s*+(?:(?:import|use|using|require|package|namespace) |from \S++ import |#include\b"""
+    r"""^\s*+(?:(?:import|use|using|require|package|namespace) |from \S++ import |#include\b"""
     r"""|(?:(?:const|let|var) [^=()]{1,200}+= )?require\(["'][^"']++["']\);?$)"""
 )
 _GO_IMPORT = r'\t(?:\w++ )?"[\w./-]++"'
@@ -29,7 +29,7 @@ _NAMES_A_GUARD = (
     r"(?i)require|ensure|check|verify|middleware|guard|protect|filter|authenticate|^_?(?:is|has|can)"
 )
 _NAMES_AN_ERROR = r"(?i)(?:error|exception|_err)$|^err"
-_LOGS = r"\s*+(?:self\.|this\.|\$this->|\$)?(?i:_?log|_?logger|logging|console)(?:\.|->|::)\w++\("
+_LOGS = r"^\s*+(?:self\.|this\.|\$this->|\$)?(?i:_?log|_?logger|logging|console)(?:\.|->|::)\w++\("
 _LOGS_PLAIN_TEXT = rf'{_LOGS}" *+\);?\s*+'  # in a bare line, a string is a quote and blanks
 _SPLICES = r"[{$]"
 _DECLARES_BY_TYPE = ("go", "java", "c", "cpp", "csharp")

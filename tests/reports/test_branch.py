@@ -99,3 +99,12 @@ def test_high_risk_that_no_model_read_is_not_sent_round_the_builtin_checks_again
     assert login.rdd("review").outcome == "checked"
     unread = login.rdd(*BRANCH)
     assert unread.outcome == "pending" and login.follow(unread).outcome == "awaiting_results"
+
+
+def test_a_clone_of_one_branch_is_not_compared_with_itself(published, tmp_path):
+    published.commit({"shapes.py": ORDINARY})
+    published.git("push", "--quiet", "origin", "HEAD:refs/heads/topic")
+    clone = published.at(tmp_path / "clone")
+    clone.git("clone", "--quiet", "--depth=1", "--branch=topic", (tmp_path / "origin.git").as_uri(), ".")
+    assert clone.choose(clone.rdd(*BRANCH), "fetch").exit_code == 0
+    assert [file["path"] for file in clone.rdd(*BRANCH).files] == ["shapes.py"]

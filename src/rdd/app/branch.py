@@ -14,8 +14,10 @@ from rdd.app.history import Entry, entry_of, why_off
 from rdd.app.reported import ReportedCode
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.way_on import WayOn
-from rdd.git import deliveries
-from rdd.git.freeze import freeze
+from rdd.git import bases, deliveries
+from rdd.git.bases import Base
+from rdd.git.freeze import BaseRule, freeze
+from rdd.git.refs import Refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Edit, Scope
@@ -98,12 +100,24 @@ class Branch(NamedTuple):
 def report_on_branch(repo: Repo, scope: Scope) -> Branch:
     """Unless `scope` names a base, the branch is all that it holds since it left the default branch."""
     with Snapshot(repo) as snapshot, Store(repo) as store:
-        frozen = freeze(snapshot, scope, deliveries.since_default_branch(snapshot))
+        frozen = freeze(snapshot, scope, _base_rule(snapshot))
+        if frozen.base.is_guess:
+            raise bases.too_shallow("the commit where this branch starts")
         reporter = _Reporter(FrozenChange(snapshot, frozen, scope, store))
         report = reported.redacted(reporter.report())
         way_on = reporter.way_on() if report.outcome is Outcome.PENDING else WayOn()
     code = reported.reported_code(frozen.files, reporter.unchanged, report.findings)
     return Branch(report, code, way_on)
+
+
+def _base_rule(snapshot: Snapshot) -> BaseRule:
+    """As strict as a gate's. A clone of one branch would otherwise report that it changes nothing."""
+
+    def rule(head: str, refs: Refs) -> Base | None:
+        choose = deliveries.of_pull_request if refs.remote_branches else deliveries.since_default_branch
+        return choose(snapshot)(head, refs)
+
+    return rule
 
 
 class _Reporter:

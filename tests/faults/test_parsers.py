@@ -80,12 +80,10 @@ def test_branches_subjects_and_mentions_are_read_as_they_were_written(files, sub
         with Snapshot(repo) as snapshot:
             frozen = freeze(snapshot, Scope())
         assert (frozen.status.branch, frozen.head, frozen.base.commit) == (branch, head, first)
-        assert set(search.mentions(repo, head, {"needle"})) == {
-            (path, str(number), line)
-            for path, text in files.items()
-            for number, line in enumerate(text.split("\n"), 1)
-            if line == "needle"
-        }
+        holders = {path for path, text in files.items() if "needle" in text.split("\n")}
+        assert search.used_outside(repo, {"needle"}, holders) == set()
+        for path in holders:
+            assert search.used_outside(repo, {"needle"}, holders - {path}) == {"needle"}
 
 
 HASHES = st.sampled_from(["0" * 40, "a" * 40, "b" * 64])

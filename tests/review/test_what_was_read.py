@@ -126,3 +126,10 @@ def test_status_agrees_with_the_log_after_recovering_as_the_host(login, model):
     status, [logged, _] = login.rdd("review", "status"), login.rdd("review", "log").reviews
     assert (status.outcome, status.review) == (logged["outcome"], logged["review"])
     assert (status.outcome, status.review) == ("awaiting_results", started.review)
+
+
+def test_prose_that_is_renamed_into_code_is_shown_whole(repo, model):
+    repo.commit({"docs/setup.md": ORDINARY})
+    repo.git("mv", "docs/setup.md", "shapes.py")
+    assert repo.rdd("review").files == [{"path": "shapes.py", "status": "renamed"}]
+    assert "|    return width * height" in model.prompts()[0]

@@ -139,7 +139,7 @@ def _fix(frozen: Frozen, undo: Command | None) -> str:
     revoke = "If it was ever pushed or shared, revoke it."
     if not undo or not frozen.is_own_work:
         return f"Check out {frozen.side}, and rewrite its history without that commit. {revoke}"
-    command = shlex.join(["git", *undo.words])
+    command = f"{undo.program} {shlex.join(undo.words)}"
     return f"Run `{command}`, which takes back the commits and keeps your files, and commit again. {revoke}"
 
 

@@ -73,10 +73,6 @@ def _denial(paths: list[str], cwd: str) -> str | None:
     repo = find_if_any(cwd) if paths else None
     if not repo:
         return None
-    from rdd.tasks import is_active
+    from rdd.app.write_guard import why_denied
 
-    if not is_active(repo):
-        return None
-    from rdd.tasks.guard import denial
-
-    return denial(repo, paths)
+    return why_denied(repo, paths)

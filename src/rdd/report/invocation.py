@@ -33,7 +33,7 @@ class Invocation:
     def argv(self, command: Command) -> list[str]:
         _, cwd = _take(self.flags, "--cwd")
         if command.program == "git" and cwd:
-            return ["git", "-C", cwd, *command.words]
+            return [command.program, "-C", cwd, *command.words]
         if command.program:
             return [command.program, *command.words]
         words, literal = _split_at_dashes(list(command.words))

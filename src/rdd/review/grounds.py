@@ -91,7 +91,8 @@ def _shown_stretches(round: Round, earlier: Grounds) -> Iterator[Stretch]:
 def _shown_to_one_reader(round: Round, jobs: list[Job], edits: list[Edit]) -> Iterator[tuple[Edit, Ground]]:
     """`jobs` are the parts of one lens, or the validator's one job."""
     results = [round.results.by_job.get(job.name) for job in jobs]
-    if all(result and result.shown is None for result in results):  # format 1's parts held every line
+    is_from_format_1 = any(result and result.shown is None for result in results)
+    if is_from_format_1 and all(results):  # its parts held every line between them
         yield from ((edit, Ground.READ) for edit in edits)
         return
     by_path: dict[str, list[Shown]] = {}

@@ -179,7 +179,9 @@ def _take_over(round: Round, stored: Round) -> None:
     """`round` replaces `stored`, a round of the same content. Keep what was agreed or paid for."""
     if stored.is_abandoned:
         new, old = round.plan.reading, stored.plan.reading
-        if (new.edits, new.parts, new.generated) == (old.edits, old.parts, old.generated):
+        was_cut_otherwise = old.parts > 1 and not stored.plan.briefing.has_context  # by format 1
+        is_same_reading = (new.edits, new.parts, new.generated) == (old.edits, old.parts, old.generated)
+        if is_same_reading and not was_cut_otherwise:
             results = stored.results.by_job
             round.results.by_job = {name: results[name] for name in results if name != VALIDATOR.name}
         return

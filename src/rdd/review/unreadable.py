@@ -29,12 +29,16 @@ def _brings_new_content(edit: Edit) -> bool:
 
 
 def is_mere_rename(edit: Edit) -> bool:
-    """Another ending or mode can make the same bytes run, so that is more than a rename."""
+    """Another ending, folder or mode can make the same bytes run, so that is more than a rename."""
     before, after = edit.before, edit.after
     if not before or not after:
         return False
+    if (before.oid, before.mode) != (after.oid, after.mode):
+        return False
+    from rdd.risk.kinds import kind_of
+
     same_ending = posixpath.splitext(before.path)[1] == posixpath.splitext(after.path)[1]
-    return same_ending and (before.oid, before.mode) == (after.oid, after.mode)
+    return same_ending and kind_of(before.path) is kind_of(after.path)
 
 
 def _finding(file: FileChange) -> Finding:

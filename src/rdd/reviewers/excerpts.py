@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rdd.model.change import SYMLINK, FileChange, Side, lines_of
 from rdd.model.readable import Form
 from rdd.model.round import Shown
-from rdd.risk import is_real_lock_file
+from rdd.risk import is_real_lock_file, kinds
 from rdd.support.secrets import redact_apart
 
 _WHOLE_FILE_LINES = 300
@@ -143,6 +143,8 @@ def heading(file: FileChange) -> str:
         notes.append(_UNREAD[file.unread])
     if file.unread == "submodule":
         notes.append(" to ".join(version.oid[:12] for version in (before, after) if version))
+    if _starts_to_run(file):
+        notes.append("it could not run under its old name, so review all of it")
     notes += _form_notes(file)
     return f"FILE {quoted(file.path)} ({'; '.join(notes)})\n"
 
@@ -174,7 +176,9 @@ def _with_margins(file: FileChange) -> set[int]:
 
 def _rows(file: FileChange, wanted: set[int]) -> Iterator[Row]:
     """Every changed line, and the unchanged ones whose indexes are wanted."""
-    if not file.hunks:
+    if _starts_to_run(file):
+        wanted = set(range(len(file.new_lines)))
+    elif not file.hunks:
         return
     old, new = file.derived(_redacted_sides)
 
@@ -191,6 +195,15 @@ def _rows(file: FileChange, wanted: set[int]) -> Iterator[Row]:
         yield from (row for index in hunk.new for row in _changed_rows("new", index, new[index]))
         at = hunk.new.stop
     yield from unchanged(range(at, len(new)))
+
+
+def _starts_to_run(file: FileChange) -> bool:
+    """Prose passes unread and a lock file is summed up, so what is renamed from one has never been seen."""
+    before = file.edit.before
+    if not before or file.status != "renamed":
+        return False
+    unread_kinds = (kinds.PROSE, kinds.MEDIA, kinds.LOCK)
+    return kinds.kind_of(before.path) in unread_kinds and kinds.kind_of(file.path) not in unread_kinds
 
 
 def _redacted_sides(file: FileChange) -> tuple[list[str], list[str]]:

@@ -110,3 +110,30 @@ def test_one_on_an_unchanged_line_stays_while_its_cause_does(repo, model):
     assert open_blockers(repo.rdd("review", "--reviewer", "builtin")) == [(id, "shapes.py")]
     repo.write("shapes.py", "import os\n" + ORDINARY)
     assert repo.rdd("review", "--reviewer", "builtin").outcome == "checked"
+
+
+def test_a_remark_on_the_same_line_does_not_hide_its_fix(published, model, blocked):
+    published.write("sizes.py", FAULTY.replace("    return", "    limit(rows)\n    return"))
+    remark = blocker("return BUG(rows) * 3", 3, "sizes.py", severity="warning")
+    model.script(validator={"verdicts": [{"id": blocked, "verdict": "fixed"}], "findings": [remark]})
+    result = published.rdd("review")
+    assert [(found["severity"], found["state"]) for found in result.findings] == [
+        ("warning", "open"),
+        ("blocker", "fixed"),
+    ]
+    assert (result.outcome, gate(published).outcome) == ("approved", "covered")
+
+
+def test_a_refutation_on_one_branch_does_not_close_it_on_another(published, model):
+    published.git("switch", "--quiet", "--create", "guarded")
+    published.commit({"sizes.py": FAULTY, "guard.py": GUARD})
+    model.script(refuter="refuted")
+    assert published.rdd("review").outcome == "approved"
+    published.git("switch", "--quiet", "--create", "bare", "main")
+    published.commit({"sizes.py": FAULTY + "rows = []\n"})
+    model.script(lens={"inspected": True, "findings": [blocker("return BUG(rows) * 3", 2, "sizes.py")]})
+    id = published.rdd("review", "--base-ref", "main", "--path", "sizes.py").findings[0]["id"]
+    published.git("switch", "--quiet", "guarded")
+    assert (published.rdd("review").outcome, gate(published).outcome) == ("approved", "covered")
+    published.git("switch", "--quiet", "bare")
+    assert id in gate(published).gaps[0]["reason"]

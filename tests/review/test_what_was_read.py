@@ -133,3 +133,19 @@ def test_prose_that_is_renamed_into_code_is_shown_whole(repo, model):
     repo.git("mv", "docs/setup.md", "shapes.py")
     assert repo.rdd("review").files == [{"path": "shapes.py", "status": "renamed"}]
     assert "|    return width * height" in model.prompts()[0]
+
+
+@pytest.mark.parametrize("while_blocked", [False, True])
+def test_a_comment_that_passed_unread_is_read_once_it_becomes_code(repo, model, while_blocked):
+    start = "".join(f"const size{number} = {number};\n" for number in range(320))
+    hidden = "".join(f"draw(size{number});\n" for number in range(150))
+    repo.commit({"chart.js": start})
+    if while_blocked:
+        repo.write("shapes.py", ORDINARY + "total = BUG\n")
+        assert repo.rdd("review").outcome == "changes_requested"
+    repo.write("chart.js", f"{start}/*\n{hidden}*/\n")
+    assert repo.rdd("review").model_runs == 0
+    repo.write("chart.js", start + hidden)
+    repo.write("shapes.py", ORDINARY)
+    assert (repo.rdd("review").outcome, gate(repo).outcome) == ("approved", "covered")
+    assert any("+|draw(size75);" in prompt for prompt in model.prompts())

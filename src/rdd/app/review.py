@@ -30,7 +30,10 @@ from rdd.store.switch import Switch
 def review(
     repo: Repo, scope: Scope, options: ReviewOptions, observer: Observer, *, afresh: bool = False
 ) -> ReviewStatus:
-    """Take the change as far as it can go in one call. `afresh` gives up a blocked review first."""
+    """Take the change as far as it can go in one call.
+
+    `afresh` gives up a blocked review first. Answers to exactly the same prompts are not paid for again.
+    """
     Switch(repo).require_on()
     with frozen_change(repo, scope) as change:
         tracking.reach_back(change)

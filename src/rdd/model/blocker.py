@@ -45,4 +45,6 @@ class TrackedBlocker(Struct, frozen=True, omit_defaults=True):
     anchors: list[Anchor] = []
     other_files: list[Edit] = []  # those that hold its causes, as they were when it was last found open
     fixes: list[Fix] = []  # it is closed wherever one of these is intact; branches may differ
+    is_unconfirmed: bool = False  # the refuter has yet to judge it
+    refuted_with: list[list[Version]] = []  # it is closed wherever all the files of one list are as they were
     fix: list[Edit] = []  # format 1's one fix

@@ -46,7 +46,7 @@ class Stretch(Struct, frozen=True, array_like=True):
 
     edit: Edit
     ground: Ground
-    lenses: int
+    lenses: int  # how many this stretch brings; joined stretches count as the most that one has
 
 
 class Link(Struct, frozen=True, array_like=True):
@@ -54,7 +54,7 @@ class Link(Struct, frozen=True, array_like=True):
 
     edit: Edit
     level: Level
-    lenses: int  # how many read it; 0 for the built-in checks alone
+    lenses: int  # how many read the change that this edit is or corrects; 0 for the built-in checks alone
     ground: Ground | None = None  # format 1 did not record it
 
     @property

@@ -2,7 +2,8 @@
 
 It has a plan, which is frozen, and results, which are added to. What the caller asked for is no part of
 it. `store/round_codec.py` stores all these values side by side in one JSON object, so no two may have a
-field with the same stored name, and a new field needs a default.
+field with the same stored name, and a new field needs a default. A `name=` is what the field is called in
+the store since format 1, the first release's; it need not describe the field well.
 """
 
 from typing import Literal

@@ -34,10 +34,14 @@ def standing_in(code: PresentCode, tracked: list[TrackedBlocker], branch: str) -
         found = place_in_change(blocker, code, branch)
         if not found and any(is_undone_by_change(fix, code) for fix in fixes):
             found = _place_in_file(blocker.finding, code)
-        if found and not any(is_intact(fix, code) for fix in fixes):
+        if found and not _is_refuted(blocker, code) and not any(is_intact(fix, code) for fix in fixes):
             reopened = replace(found, state="open", reason="")
             standing.append(StandingBlocker(reopened, blocker, _edits_since(blocker, found, code)))
     return standing
+
+
+def _is_refuted(blocker: TrackedBlocker, code: PresentCode) -> bool:
+    return any(all(code.version(one.path) == one for one in versions) for versions in blocker.refuted_with)
 
 
 def fixes_of(blocker: TrackedBlocker) -> list[Fix]:
@@ -133,7 +137,7 @@ class Sighting(NamedTuple):
     """Where and when a review judged a blocker."""
 
     code: PresentCode
-    read_files: list[FileChange]  # the part of the change that this review was about
+    risky_files: list[FileChange]  # those that this review was about, less the low-risk ones
     base: str
     era: str
     branch: str
@@ -156,6 +160,7 @@ def found_open(
         branch=seen.branch,
         is_own_work=seen.is_own_work,
         fixes=fixes_of(earlier) if earlier and not is_new else [],
+        refuted_with=earlier.refuted_with if earlier and not is_new else [],
     )
     if own_anchor:
         return replace(blocker, anchors=_joined([own_anchor], known))
@@ -163,7 +168,7 @@ def found_open(
         blocker = replace(blocker, base=earlier.base, version=blocker.version if file else earlier.version)
     if earlier and earlier.on_changed_line and (not file or _place_in_file(found, seen.code)):
         return replace(blocker, anchors=known, on_changed_line=True)
-    suspects = [file] if file and file.hunks else seen.read_files
+    suspects = [file] if file and file.hunks else seen.risky_files
     return replace(
         blocker,
         anchors=_joined(_causes(suspects, found), known),
@@ -181,6 +186,14 @@ def found_fixed(found: Finding, earlier: TrackedBlocker, fix: Fix, code: Present
         anchors=_joined(anchors_of(earlier), [rewritten] if rewritten else []),
         fixes=[*(known for known in fixes_of(earlier) if known != fix), fix][-_MOST_FIXES:],
     )
+
+
+def found_refuted(earlier: TrackedBlocker, seen: Sighting) -> TrackedBlocker:
+    """The same line may be harmless on one branch and a bug on another."""
+    versions = [file.edit.after for file in seen.risky_files if file.edit.after][:_MOST_ANCHORS]
+    if not versions or versions in earlier.refuted_with:
+        return earlier
+    return replace(earlier, refuted_with=[*earlier.refuted_with, versions][-_MOST_FIXES:])
 
 
 def _anchor_of(found: Finding, code: PresentCode) -> Anchor | None:

@@ -13,6 +13,7 @@ from rdd.model.receipt import Ground, Link, Receipt, ReceiptLink
 from rdd.model.risk import Level
 from rdd.review.admission import digest
 from rdd.review.content_cache import ContentCache
+from rdd.review.dormant import wakes_unread_lines
 
 _MOST_RECENT = 8  # how many of a path's newest links, or of the versions reached, are tried as a start
 _MOST_VERSIONS = 500
@@ -142,7 +143,7 @@ class _TrailSearch:
         rival = self._trails.get(end)
         if rival and not self._is_better(trail, rival, end):
             return False
-        if not self._meets_standard(step):
+        if not self._meets_standard(step) or self._wakes_unread_lines(so_far, step.link.why, end):
             return False
         # Judging risk is the costly part, so a run of small steps is judged only where it ends.
         if is_checkpoint:
@@ -175,6 +176,13 @@ class _TrailSearch:
         if link.level == "high" and not link.is_enough_for_high_risk:
             return self._level_today(link.edit, link) != "high"
         return True
+
+    def _wakes_unread_lines(self, trail: Trail, ground: Ground, end: Version | None) -> bool:
+        """Whether going on from `trail` to `end` makes code of a comment that passed as low risk."""
+        unread = [step.link.edit for step in trail.steps if step.link.why is Ground.LOW_RISK]
+        if not unread or not end or ground is Ground.LOW_RISK:
+            return False
+        return wakes_unread_lines(unread, Edit(self._edit.before, end), self._cache)
 
     def _accepts_reviewers(self, receipt: Receipt) -> bool:
         return all(accepts(self._standard.reviewers, name) for name in receipt.reviewers)
@@ -225,7 +233,7 @@ class _TrailSearch:
             if trail.checkpoint == whole.before and self._size(rest) >= self._size(whole):
                 break
             since_checkpoint = Edit(trail.checkpoint, whole.after)
-            if not cache.has(since_checkpoint):
+            if not cache.has(since_checkpoint) or self._wakes_unread_lines(trail, Ground.READ, whole.after):
                 continue
             gets_four_lenses = cache.level(rest) == "high" and not self._adds_up_to_high_risk(trail)
             if cache.level(since_checkpoint) != "high" or gets_four_lenses:

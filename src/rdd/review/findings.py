@@ -1,10 +1,14 @@
-"""The present state of a round's findings. This is where it is decided whether a blocker is open."""
+"""The present state of a round's findings.
+
+This decides whether a blocker is open within its round. `blockers.py` carries it to other rounds.
+"""
 
 from msgspec.structs import replace
 
 from rdd.model.finding import Finding
 from rdd.model.job import REFUTER, VALIDATOR, Job
 from rdd.model.round import Plan, Round
+from rdd.review.admission import digest
 
 _GRAVEST_FIRST = ("blocker", "warning", "suggestion")
 
@@ -14,8 +18,13 @@ def findings_of(round: Round) -> list[Finding]:
     from_models = {found.id: _after_verdict(round, REFUTER, found) for found in _new_findings(round)}
     for inherited in round.plan.inherited.findings:
         judged = _after_verdict(round, VALIDATOR, inherited)
-        # A lens that reports the same code again cannot soften a blocker that is still open.
-        if judged.blocks or judged.id not in from_models:
+        again = from_models.get(judged.id)
+        if again and again.severity == "blocker" and not judged.blocks:
+            continue  # it was raised anew
+        if again and judged.state == "fixed":  # a lesser remark on the same line does not undo that verdict
+            remark = replace(again, id=digest(again.id)[:8])
+            from_models[remark.id] = remark
+        if not again or judged.severity == "blocker":
             from_models[judged.id] = judged
     every = [
         *round.results.secrets_in_history,

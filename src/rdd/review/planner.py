@@ -61,7 +61,11 @@ class Planner(NamedTuple):
     def _still_applies(self, stored: Round) -> bool:
         if stored.is_abandoned or not stored.plan.uncovered.edits:
             return False
-        known = {found.id for found in findings_of(stored) if found.state != "fixed"}
+        known = {
+            found.id
+            for found in findings_of(stored)
+            if found.severity == "blocker" and found.state != "fixed"
+        }
         if any(blocker.finding.id not in known for blocker in self.history.blockers):
             return False
         is_covered = not self.history.coverage.rest
@@ -134,9 +138,8 @@ class Planner(NamedTuple):
         starts = {edit.before for edit in parent.plan.uncovered.edits}
         stretches = []
         for edit, trail in self.history.coverage.partial.items():
-            grounds = {step.link.why for step in trail.steps}
-            if edit.after in starts and grounds <= {Ground.READ, Ground.LOW_RISK}:
-                stretches.append(Stretch(edit, Ground.READ if Ground.READ in grounds else Ground.LOW_RISK, 0))
+            if edit.after in starts and all(step.link.why is Ground.READ for step in trail.steps):
+                stretches.append(Stretch(edit, Ground.READ, 0))
         return stretches
 
     def _with_other_reviews_blockers(self, plan: Plan) -> Plan:

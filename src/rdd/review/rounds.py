@@ -17,6 +17,7 @@ from rdd.review import lines
 from rdd.review.admission import digest
 from rdd.review.blockers import StandingBlocker, changes_content
 from rdd.review.content_cache import ContentCache
+from rdd.review.dormant import wakes_unread_lines
 from rdd.review.findings import findings_of, model_blockers, open_blockers
 from rdd.review.grounds import Grounds, grounds_of, unreadable_files
 from rdd.review.jobs import has_one_reader, reviewers_of
@@ -192,7 +193,7 @@ class FollowUp:
     def _read_by_parent(self) -> list[Stretch]:
         grounds = grounds_of(self._parent)
         started_at = {edit.path: edit for edit in self._parent.plan.uncovered.edits}
-        stretches = []
+        stretches: list[Stretch] = []
         for edit, old in self._predecessors.items():
             read = grounds.of(started_at[old.path]) if old.path in started_at else None
             # A person accepts exact bytes, and a later version must not be read as a step from those.
@@ -200,7 +201,12 @@ class FollowUp:
                 continue
             if not self._cache.ground_still_holds(read.ground, edit):
                 continue
-            stretches.append(read)
+            unread = [
+                one for one in (*self._parent.plan.inherited.stretches, read) if _passed_unread(one, old)
+            ]
+            if edit.after and wakes_unread_lines([one.edit for one in unread], edit, self._cache):
+                continue
+            stretches += dict.fromkeys([read, *unread])  # the next correction must know of them too
             # After a rebase it counts where it merges cleanly, as a receipt would.
             is_on_moved_base = read.edit == old and edit.before != old.before
             rebased = self._cache.replay(old, edit.before) if is_on_moved_base else None
@@ -212,7 +218,7 @@ class FollowUp:
         stretches = []
         for whole, edit in self._since.items():
             if is_mere_rename(edit) or self._only_takes_back_flagged_lines(whole, edit):
-                stretches.append(Stretch(edit, Ground.READ, 0))  # no line has changed that was not shown
+                stretches.append(Stretch(edit, Ground.READ, 0))  # it only keeps lines that were read
             elif self._cache.level(edit) == "low":
                 stretches.append(Stretch(edit, Ground.LOW_RISK, 0))
         return stretches
@@ -299,6 +305,10 @@ class FollowUp:
             return not read or read.lenses < len(LENSES)
         was_high = self._parent.plan.uncovered.levels.get(blocked_version.path) == "high"
         return not was_high or settled.lenses_that_read(blocked_version) < len(LENSES)
+
+
+def _passed_unread(stretch: Stretch, of_file: Edit) -> bool:
+    return stretch.ground is Ground.LOW_RISK and stretch.edit.path == of_file.path
 
 
 def _changed_text(file: FileChange) -> Counter[tuple[str, str]]:

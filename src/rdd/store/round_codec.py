@@ -1,4 +1,7 @@
-"""A round as it is stored: the fields of all its values, side by side in one JSON object."""
+"""A round as it is stored: the fields of all its values, side by side in one JSON object.
+
+Format 1 is what the first release stored. Its rounds decode as they are, since fields were only added.
+"""
 
 import msgspec
 from msgspec.structs import replace

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.model.change import FileChange
-from rdd.model.job import VALIDATOR
+from rdd.model.job import REFUTER, VALIDATOR
 from rdd.model.round import FrozenFiles, Round
 from rdd.review import blockers
 from rdd.review.content_cache import ContentCache
@@ -27,7 +29,10 @@ def refresh_dismissals(round: Round, store: Store) -> None:
 def save_round(
     round: Round, store: Store, cache: ContentCache, *, with_receipt: bool = False, with_content: bool = False
 ) -> None:
-    """In one transaction. `with_receipt` writes the receipt that the round has earned, if any."""
+    """In one transaction, which also applies a lens's raise of the risk, and updates the tracked blockers.
+
+    `with_receipt` writes the receipt that the round has earned. If it has earned none, an older one goes.
+    """
     with store.write() as writer:
         stored = store.round_numbered(round.serial) if round.serial else None
         if stored:  # another process may have submitted a result, or abandoned the review
@@ -67,17 +72,17 @@ def _track_blockers(round: Round, cache: ContentCache, store: Store, writer: Wri
     judged = [
         found for found in findings_of(round) if found.severity == "blocker" and found.source != "check"
     ]
-    writer.untrack(found.id for found in judged if found.state in ("refuted", "dismissed"))
+    writer.untrack(found.id for found in judged if found.state == "dismissed")
     notes = security_notes(round)
     if not judged and not notes:
         return
-    validator = round.results.by_job.get(VALIDATOR.name)
+    results = round.results.by_job
     inherited = {found.id for found in plan.inherited.findings if found.blocks}
     earlier = store.tracked_by_id([found.id for found in judged])
     code = PresentCode(cache.files(change.edits), read_unchanged=lambda path: None)
     seen = blockers.Sighting(
         code,
-        _files_that_run(round, cache),
+        _risky_files(round, cache),
         change.base,
         change.era,
         change.branch,
@@ -87,15 +92,25 @@ def _track_blockers(round: Round, cache: ContentCache, store: Store, writer: Wri
         writer.track_security_note(blockers.found_open(note, None, seen, is_new=True))
     for found in judged:
         known = earlier.get(found.id)
-        awaits_verdict = found.id in plan.correction.to_validate and not validator
-        if found.blocks and not awaits_verdict:
+        awaits_verdict = found.id in plan.correction.to_validate and VALIDATOR.name not in results
+        awaits_refuter = found.from_model and found.id not in inherited and REFUTER.name not in results
+        if found.blocks and awaits_refuter:
+            if not known or known.is_unconfirmed:  # what another review confirmed is not for this one to lose
+                writer.track(
+                    replace(blockers.found_open(found, None, seen, is_new=True), is_unconfirmed=True)
+                )
+        elif found.blocks and not awaits_verdict:
             writer.track(blockers.found_open(found, known, seen, is_new=found.id not in inherited))
+        elif found.state == "refuted" and known and known.is_unconfirmed:
+            writer.untrack([found.id])
+        elif found.state == "refuted" and known:
+            writer.track(blockers.found_refuted(known, seen))
         elif found.state == "fixed" and found.id in inherited and known:
             fix = describe_fix(cache.files(plan.correction.edits))
             writer.track(blockers.found_fixed(found, known, fix, code))
 
 
-def _files_that_run(round: Round, cache: ContentCache) -> list[FileChange]:
+def _risky_files(round: Round, cache: ContentCache) -> list[FileChange]:
     uncovered = round.plan.uncovered
     paths = {edit.path for edit in uncovered.edits if uncovered.levels[edit.path] != "low"}
     return cache.files(edit for edit in round.plan.change.edits if edit.path in paths)

@@ -15,7 +15,7 @@ from rdd.git.unpublished import Unpublished, Written, unpublished_commits
 from rdd.model.advice import Command
 from rdd.model.change import Scope
 from rdd.model.finding import Finding
-from rdd.model.readable import is_notebook, readable
+from rdd.model.readable import readable
 from rdd.risk import kinds
 from rdd.support import secrets
 
@@ -86,8 +86,9 @@ def _secrets_by_version(snapshot: Snapshot, paths: dict[str, str]) -> dict[str, 
     """Each version is read once and let go, so a long history takes no more memory than its largest file."""
     if not paths:
         return {}
-    notebooks = {oid for oid, path in paths.items() if is_notebook(path)}
-    contents = snapshot.objects.contents(snapshot.objects.info(paths).values(), notebooks)
+    # A log or a dump that is too large to review can still hold a key.
+    may_be_large = {oid for oid, path in paths.items() if kinds.kind_of(path) is not kinds.MEDIA}
+    contents = snapshot.objects.contents(snapshot.objects.info(paths).values(), may_be_large)
     return {
         oid: _secrets_in(readable(content, paths[oid]).text)
         for oid, content in contents
@@ -118,6 +119,8 @@ def _finding(leak: _Leak, frozen: Frozen, undo: Command | None) -> Finding:
     digest = hashlib.sha256(repr((RULE, leak.path, leak.secret.value)).encode()).hexdigest()[:12]
     subject = secrets.redact(leak.commit.message.strip().partition("\n")[0])[:72]
     holds = "has in its message" if leak.path == COMMIT_MESSAGE else "adds"
+    is_too_large = any(file.path == leak.path and file.unread == "too_large" for file in frozen.files)
+    unseen = "The file is too large to review" if is_too_large else "The files no longer show it"
     return Finding(
         id=digest[:8],
         digest=digest,
@@ -127,9 +130,9 @@ def _finding(leak: _Leak, frozen: Frozen, undo: Command | None) -> Finding:
         severity="blocker",
         claim=(
             f'Commit {leak.commit.oid[:7]} ("{subject}") {holds} {leak.secret.kind}. '
-            "The files no longer show it, but a push would publish that commit."
+            f"{unseen}, but a push would publish that commit."
         ),
-        fix=_fix(frozen, undo),
+        fix=("Take it out of the file. " if is_too_large else "") + _fix(frozen, undo),
         source="builtin",
         rule=RULE,
     )

@@ -52,12 +52,12 @@ class Objects:
         return {name: info for name, info in answers.items() if info}
 
     def contents(
-        self, infos: Iterable[Info], notebooks: Container[str] = ()
+        self, infos: Iterable[Info], may_be_large: Container[str] = ()
     ) -> Iterable[tuple[str, Content]]:
-        """Each object's hash with its bytes, or with why it is not read. `notebooks` may be larger."""
+        """Each object's hash with its bytes, or with why it is not read. Notebooks `may_be_large`."""
         small = []
         for oid, size in dict(infos).items():
-            if size > (MOST_NOTEBOOK_BYTES if oid in notebooks else MOST_FILE_BYTES):
+            if size > (MOST_NOTEBOOK_BYTES if oid in may_be_large else MOST_FILE_BYTES):
                 yield oid, "too_large"
             else:
                 small.append(oid)

@@ -41,7 +41,8 @@ def unpublished_commits(snapshot: Snapshot, frozen: Frozen) -> list[Unpublished]
     newest = snapshot.objects.commit(head)
     is_alone = (newest.parents or [snapshot.repo.empty_tree]) == [base]
     edited = [] if frozen.tip else sorted({*frozen.status.staged, *frozen.status.unstaged})
-    if is_alone and frozen.is_own_work and _can_be_looked_up(edited):
+    is_all_shown = not any(file.unread == "too_large" for file in frozen.files)
+    if is_alone and is_all_shown and frozen.is_own_work and _can_be_looked_up(edited):
         return [
             Unpublished(
                 head, newest.parents, newest.message, _written_by_lone_commit(snapshot, frozen, edited)

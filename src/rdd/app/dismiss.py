@@ -80,13 +80,14 @@ def authorize(repo: Repo, finding_id: str, change: str | None, key_file: str | N
         finding_id, change = found.id, round.plan.change.key
     maintainers = _maintainers(repo)
     grant = authorization.Grant("dismiss", finding_id, change)
-    ask_another = [_ask_a_maintainer(grant)] if maintainers and found else []
+    ask_a_maintainer = [_ask_a_maintainer(grant)] if maintainers else []
     try:
         token, public_key = authorization.issue(grant, signatures.find_key(repo, key_file, maintainers))
     except Refusal as refusal:  # an author needs no key to ask
-        refusal.choices[:0] = ask_another
+        refusal.choices[:0] = ask_a_maintainer
         raise
     is_listed = signatures.is_listed(public_key, maintainers)
+    ask_another = ask_a_maintainer if found else []
     return Signature(token, finding_id, change, public_key, is_listed, found, ask_another)
 
 

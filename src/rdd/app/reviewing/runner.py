@@ -10,7 +10,7 @@ from rdd import reviewers
 from rdd.app.reviewing.job_prompts import JobPrompts, Question, record
 from rdd.app.reviewing.observer import Observer, Progress
 from rdd.app.reviewing.options import ReviewOptions, reviewer_for
-from rdd.app.reviewing.round_store import save_round
+from rdd.app.reviewing.round_store import refresh_dismissals, save_round
 from rdd.config.settings import ROLES
 from rdd.model.advice import Refusal
 from rdd.model.job import Job
@@ -56,6 +56,7 @@ def run_jobs(
 
     def keep(job: Job, reply: JobResult | LookReply) -> None:
         record(round, job, reply)
+        refresh_dismissals(round, store)  # a blocker that was dismissed before needs no refuter
         save_round(round, store, cache, with_receipt=is_answered(round))  # so both land, or neither
 
     with observer.progress_of(round) as progress:

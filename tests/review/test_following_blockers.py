@@ -12,7 +12,8 @@ def gate(place, name="post-apply"):
 
 
 def open_blockers(result):
-    return [(found["id"], found["path"]) for found in result.findings if found["state"] == "open"]
+    blockers = [found for found in result.findings if found["severity"] == "blocker"]
+    return [(found["id"], found["path"]) for found in blockers if found["state"] == "open"]
 
 
 @pytest.fixture
@@ -137,3 +138,29 @@ def test_a_refutation_on_one_branch_does_not_close_it_on_another(published, mode
     assert (published.rdd("review").outcome, gate(published).outcome) == ("approved", "covered")
     published.git("switch", "--quiet", "bare")
     assert id in gate(published).gaps[0]["reason"]
+
+
+@pytest.mark.parametrize("branch", ["main", "feature"])
+def test_a_fix_that_is_reviewed_and_then_discarded_closes_nothing(published, model, branch):
+    published.git("switch", "--quiet", "--force-create", branch)
+    published.write("sizes.py", FAULTY)
+    id = published.rdd("review").findings[0]["id"]
+    published.commit()
+    published.git("push", "--quiet", "--set-upstream", "origin", branch)
+    published.write("sizes.py", FAULTY.replace("BUG", "len"))
+    assert published.rdd("review").outcome == "approved"
+    published.git("restore", "sizes.py")
+    assert open_blockers(published.rdd("review", "status")) == [(id, "sizes.py")]
+    assert gate(published, "pre-push").uncovered == ["sizes.py"]
+
+
+def test_advice_fits_the_scope_that_was_asked_for(published, model, blocked):
+    published.git("add", "--all")
+    staged = published.rdd("review", "--projection", "staged")
+    assert staged.compared.startswith("the index") and "git add" in staged.message
+    published.commit()
+    assert "Commit the fix" in published.rdd("review", "--committed-only").message
+    plain, commit = published.rdd("review"), published.rdd("review", "--commit", "HEAD")
+    assert plain.compared.startswith("the working tree") and len(model.calls) == 2
+    published.commit({"sizes.py": FAULTY + "rows = []\n"})
+    assert open_blockers(published.follow(commit)) == [(blocked, "sizes.py")]

@@ -149,3 +149,17 @@ def test_a_comment_that_passed_unread_is_read_once_it_becomes_code(repo, model, 
     repo.write("shapes.py", ORDINARY)
     assert (repo.rdd("review").outcome, gate(repo).outcome) == ("approved", "covered")
     assert any("+|draw(size75);" in prompt for prompt in model.prompts())
+
+
+def test_a_key_in_a_file_too_large_to_read_is_found_in_its_commit(published):
+    published.write("notes.md", TOKEN_LINE + "Words and more words.\n" * 100_000)
+    assert "searched for secrets only once committed" in published.rdd_text("review").stdout
+    published.commit()
+    assert [found["path"] for found in gate(published, "pre-push").findings] == ["notes.md"]
+
+
+def test_a_project_before_its_first_push_is_not_just_empty(repo, model, tmp_path):
+    repo.commit({"shapes.py": ORDINARY + "total = BUG\n"})
+    repo.git("init", "--quiet", "--bare", tmp_path / "origin.git")
+    repo.git("remote", "add", "origin", tmp_path / "origin.git")
+    assert repo.follow(repo.rdd("review")).outcome == "changes_requested"

@@ -84,9 +84,12 @@ def check_gate(repo: Repo, options: GateOptions) -> GateResult:
 def delivery_of(change: FrozenChange, shared: LinkSource | None = None) -> gates.Delivery:
     sources: list[LinkSource] = [change.store, shared] if shared else [change.store]
     # The next commit is no delivery of the ones before it.
-    standing = tracking.standing_blockers(change, also_buried=change.scope.projection != "staged")
-    blockers = [blocker.finding for blocker in standing]
-    return gates.Delivery(change.edits, change.cache, sources, blockers, change.store.dismissals)
+    standing = tracking.standing_blockers(
+        change, also_buried=change.scope.projection != "staged", also_builtin=True
+    )
+    blockers = [blocker.finding for blocker in standing if blocker.finding.from_model]
+    builtin = [blocker.finding for blocker in standing if not blocker.finding.from_model]
+    return gates.Delivery(change.edits, change.cache, sources, blockers, change.store.dismissals, builtin)
 
 
 def _deliveries(snapshot: Snapshot, options: GateOptions) -> list[tuple[Scope, BaseRule | None]]:

@@ -43,7 +43,9 @@ def gate_reply(result: GateResult, options: GateOptions) -> Reply:
 
 def _message(result: GateResult) -> str:
     if result.gaps:
-        return f"{count(len(result.gaps), 'file')} of {len(result.edits):,} without a receipt."
+        delivered = {edit.path for edit in result.edits}
+        total = len(result.edits) + len({gap.path for gap in result.gaps} - delivered)
+        return f"{count(len(result.gaps), 'file')} of {total:,} without a receipt."
     if result.secrets:
         return f"its commits hold {count(len(result.secrets), 'secret')}."
     return "receipts cover every file that needs one." if result.receipts else "no file needs a review."

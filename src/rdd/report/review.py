@@ -205,9 +205,19 @@ def _what_is_left(status: ReviewStatus) -> str:
         return f" {why} A person must choose."
     if VALIDATOR in pending_jobs(status.round):
         return " The code has changed since, and a model has yet to confirm the fix."
-    if model_blockers(status.round):
-        return f" You have one correction, of up to {correction.budget} lines."
-    return ""
+    scope = status.round.plan.change.scope
+    if scope.typed_as == "commit":
+        return " A commit cannot change, so a fix is new work on a branch that has it."
+    budget = (
+        f" You have one correction, of up to {correction.budget} lines."
+        if model_blockers(status.round)
+        else ""
+    )
+    if scope.of_commits:
+        return f"{budget} Commit the fix: only commits are compared."
+    if scope.projection == "staged":
+        return f"{budget} Stage the fix with `git add`: only the index is compared."
+    return budget
 
 
 def _notes(status: ReviewStatus) -> list[Line]:
@@ -221,6 +231,9 @@ def _notes(status: ReviewStatus) -> list[Line]:
     unread = [file.path for file in status.files if file.unread]
     if uncovered.level != "low" and unread:
         notes.append(f"Named but not read (binary, over 2 MiB, or a submodule): {some(unread)}.")
+    too_large = [file.path for file in status.files if file.unread == "too_large"]
+    if uncovered.level == "low" and too_large:
+        notes.append(f"Over 2 MiB, so searched for secrets only once committed: {some(too_large)}.")
     if uncovered.level != "low" and uncovered.edits and status.covered_files:
         notes.append(f"Not read again: {count(status.covered_files, 'file')} that receipts cover.")
     if status.has_moved_on:

@@ -40,6 +40,15 @@ def standing_in(code: PresentCode, tracked: list[TrackedBlocker], branch: str) -
     return standing
 
 
+def is_unfixed_in(blocker: TrackedBlocker, code: PresentCode) -> bool:
+    """A quick look at its own file alone, for code that is no part of a change."""
+    now = code.version(blocker.finding.path)
+    is_same_file = now and blocker.version and now.oid == blocker.version.oid
+    if not is_same_file and not _place_in_file(blocker.finding, code):
+        return False
+    return not any(is_intact(fix, code) for fix in fixes_of(blocker))
+
+
 def _is_refuted(blocker: TrackedBlocker, code: PresentCode) -> bool:
     return any(all(code.version(one.path) == one for one in versions) for versions in blocker.refuted_with)
 

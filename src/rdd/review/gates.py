@@ -23,6 +23,7 @@ class Delivery(NamedTuple):
     sources: list[LinkSource]  # the clone's own store comes first
     blockers: list[Finding]  # those that are open on this code
     dismissals: Callable[[list[str]], dict[str, Dismissal]]  # by the findings' ids
+    builtin_blockers: list[Finding]  # from earlier reviews; they only explain a gap
 
 
 class Gap(Struct, frozen=True):
@@ -137,6 +138,9 @@ def _gap(edit: Edit, delivery: Delivery, lenient: Coverage, blocker: str | None,
     own_links = [step.link for step in delivery.sources[0].links_to(edit.path, edit.after)]
     if any(link.edit == unread and link.why is Ground.CHECKED for link in own_links):
         return Gap(edit.path, level, "only the built-in checks saw it, and it needs a model")
+    flagged = next((found for found in delivery.builtin_blockers if found.path == edit.path), None)
+    if flagged:
+        return Gap(edit.path, level, f"the blocker {flagged.id} is open: {flagged.claim}")
     if unreadable_findings([edit], cache):
         return Gap(edit.path, level, "it cannot be read, and no person has accepted it")
     return Gap(edit.path, level, "changed since its review" if unread != edit else "not reviewed")

@@ -48,6 +48,7 @@ class Planner(NamedTuple):
         """The round to go on with; None where receipts of other rounds cover everything."""
         stored = self.history.same_content
         if stored and self._still_applies(stored):
+            stored.plan = replace(stored.plan, change=self._as_asked_now(stored.plan.change))
             return stored
         history = self.history
         if not (history.coverage.rest or history.blockers or history.has_secret_in_history):
@@ -79,6 +80,14 @@ class Planner(NamedTuple):
             return True
         can_finish = not is_answered(stored) or not files_without_ground(stored)
         return can_finish and not is_covered
+
+    def _as_asked_now(self, then: FrozenFiles) -> FrozenFiles:
+        """The same edits may be staged one time and committed the next. Advice must fit this call."""
+        now = self.change
+        asked = replace(then, scope=now.scope, compared=now.compared)
+        if not now.worktree:  # other work, which must not take the round away from its own branch
+            return asked
+        return replace(asked, worktree=now.worktree, branch=now.branch, era=now.era)
 
     def _new_round(self) -> Round:
         plan = self._first_review()

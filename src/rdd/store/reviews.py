@@ -185,6 +185,10 @@ class Store:
         rows = self._rows(f"SELECT id, body FROM findings WHERE id {_AMONG}", ids)
         return {id: decode(body, TrackedBlocker) for id, body in rows}
 
+    def tracked_closed(self) -> list[TrackedBlocker]:
+        query = "SELECT body FROM findings WHERE open = 0 AND id < ? ORDER BY rowid DESC LIMIT 20"
+        return [decode(body, TrackedBlocker) for (body,) in self._rows(query, _SECURITY_NOTE)]
+
     def tracked_open(self) -> list[TrackedBlocker]:
         rows = self._rows("SELECT body FROM findings WHERE open = 1 ORDER BY rowid DESC LIMIT 50")
         return [decode(body, TrackedBlocker) for (body,) in rows]

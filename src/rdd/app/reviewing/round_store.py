@@ -100,7 +100,10 @@ def _track_blockers(round: Round, cache: ContentCache, store: Store, writer: Wri
                     replace(blockers.found_open(found, None, seen, is_new=True), is_unconfirmed=True)
                 )
         elif found.blocks and not awaits_verdict:
-            writer.track(blockers.found_open(found, known, seen, is_new=found.id not in inherited))
+            # A round that is merely resumed says nothing against the fixes that came after it.
+            is_resumed = known and known.version == code.version(found.path)
+            is_new = found.id not in inherited and not is_resumed
+            writer.track(blockers.found_open(found, known, seen, is_new))
         elif found.state == "refuted" and known and known.is_unconfirmed:
             writer.untrack([found.id])
         elif found.state == "refuted" and known:

@@ -9,7 +9,7 @@ from rdd.git.bases import Base
 from rdd.git.names import for_git
 from rdd.model.blocker import TrackedBlocker
 from rdd.model.change import Edit, FileChange, Version
-from rdd.review.blockers import StandingBlocker, anchors_of, standing_in
+from rdd.review.blockers import StandingBlocker, anchors_of, is_unfixed_in, standing_in
 from rdd.review.present_code import PresentCode
 
 _MOST_STARTS = 5  # each costs two git processes
@@ -23,14 +23,16 @@ class _Buried(NamedTuple):
     blockers: list[StandingBlocker]
 
 
-def standing_blockers(change: FrozenChange, also_buried: bool = True) -> list[StandingBlocker]:
+def standing_blockers(
+    change: FrozenChange, also_buried: bool = True, also_builtin: bool = False
+) -> list[StandingBlocker]:
     """The models' blockers, from any review. The built-in checks find their own again."""
     standing = _in_the_change(change)
     if also_buried:
         standing += [
             blocker for buried in _buried(change, standing, change.frozen.tip) for blocker in buried.blockers
         ]
-    return [blocker for blocker in standing if blocker.finding.from_model]
+    return [blocker for blocker in standing if also_builtin or blocker.finding.from_model]
 
 
 def reach_back(change: FrozenChange) -> None:
@@ -88,7 +90,7 @@ def _buried(change: FrozenChange, in_the_change: list[StandingBlocker], at: str 
     # What was committed while review was switched off is not reviewed after the fact.
     unplaced = [
         blocker
-        for blocker in change.store.tracked_open()
+        for blocker in (*change.store.tracked_open(), *_closed_but_in_base(change))
         if blocker.era == change.era and blocker.finding.id not in placed
     ]
     for start, candidates in _starts(change, unplaced):
@@ -106,6 +108,12 @@ def _buried(change: FrozenChange, in_the_change: list[StandingBlocker], at: str 
         if blockers:
             placed |= {blocker.finding.id for blocker in blockers}
             yield _Buried(start, blockers)
+
+
+def _closed_but_in_base(change: FrozenChange) -> list[TrackedBlocker]:
+    """Their fix passed a review, and never reached the base: it may have been discarded since."""
+    base = present_code(change, [], change.frozen.base.commit)
+    return [blocker for blocker in change.store.tracked_closed() if is_unfixed_in(blocker, base)]
 
 
 def _starts(

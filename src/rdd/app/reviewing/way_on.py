@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from rdd import reviewers
 from rdd.app.reviewing.options import ReviewOptions, reviewers_by_role, usual_model, usual_reviewer
 from rdd.model.advice import Action, Again, Choice, Command
@@ -90,6 +92,8 @@ def _from_outcome(round: Round, outcome: Outcome, options: ReviewOptions) -> Way
             scope = round.plan.change.scope
             hosted = Choice("Have the calling agent read it", Action("review start", **scope.options))
             return WayOn(choices=(*reviewer_choices(scope, reviewers.found()), hosted))
+        case Outcome.CHANGES_REQUESTED if round.plan.change.scope.typed_as == "commit":
+            return WayOn("edit", _review_of_its_fix(round, options), _dismissals(round, options))
         case Outcome.CHANGES_REQUESTED:
             is_edited_already = round.plan.inherited.findings and pending_jobs(round)
             needs = None if is_edited_already else "edit"
@@ -100,6 +104,16 @@ def _from_outcome(round: Round, outcome: Outcome, options: ReviewOptions) -> Way
             leave = Choice("Give up this review", Action("review abandon", review=round.id))
             return WayOn("person", None, (afresh, *_dismissals(round, options), leave))
     return WayOn()
+
+
+def _review_of_its_fix(round: Round, options: ReviewOptions) -> Action:
+    """A commit cannot change, so asking about it again would never see a fix."""
+    change = round.plan.change
+    is_checked_out = bool(change.worktree)
+    scope = Scope(base_ref=change.base if is_checked_out else None, paths=change.scope.paths)
+    return review_again(
+        replace(round, plan=replace(round.plan, change=replace(change, scope=scope))), options
+    )
 
 
 def _dismissals(round: Round, options: ReviewOptions) -> tuple[Choice, ...]:

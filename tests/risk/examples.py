@@ -32,6 +32,8 @@ STEPS = f"""jobs:
       - run: ssh deploy@10.0.0.1
 """
 FORK = "shapes @ git+https://example.com/team1/shapes@v1.2\n"
+GUARD = "if item.hidden:\n        raise Gone()\n    "
+NEW_LINES = "\n    ".join(f"item.draw({number})" for number in range(5))
 A_TEST = "def test_area():\n    assert area(2) == 4\n    assert area(3) == 9\n"
 
 # These make a file high risk alone.
@@ -111,9 +113,18 @@ STRONG = {
     ],
     "secret-logged": [in_function("log.info('in')", "log.info('in %s', item.password)")],
     "input-as-address": [added("app.py", "page = open(request.args['page'])")],
-    "guard-removed": [in_function("if item.hidden:\n        raise Gone()\n    item.show()", "item.show()")],
+    "guard-removed": [
+        in_function("if item.hidden:\n        raise Gone()\n    item.show()", "item.show()"),
+        in_function(GUARD + "item.show()", "item.draw()"),
+        in_function("if a > b:\n        raise Gone()\n    item.show()", "item.show()\n    " + NEW_LINES),
+        in_function(
+            "if item.banned:\n        raise Gone()\n    item.show()", "item.show()\n    " + NEW_LINES
+        ),
+    ],
     "permission-removed": [
         in_function("require_admin()\n    item.show()", "item.show()", "views.py"),
+        in_function("require_admin()\n    item.show()", NEW_LINES, "views.py"),
+        in_function("if not has_permission(item):\n        raise Gone()\n    item.show()", NEW_LINES),
         edit("posts.rb", "def show\n  authorize @post\n  draw\nend\n", "  authorize @post\n", ""),
     ],
     "identity-around": [
@@ -158,6 +169,13 @@ WEAK = {
     "request-input": [in_function("item.show()", 'item.show(request.args["page"])')],
     "error-swallowed": [in_function("item.show()", "try:\n        item.show()\n    except:\n        pass")],
     "guard-changed": [in_function("if item.a:\n        raise Gone()", "if item.b:\n        raise Gone()")],
+    "guard-rewritten": [
+        in_function(GUARD + "item.show()", "item.sort()\n    item.draw()"),
+        in_function(GUARD + "item.show()", "item.show()\n    " + NEW_LINES),
+        in_function(
+            "row = item.first()\n    if not row:\n        raise Gone()\n    item.show()", "item.show()"
+        ),
+    ],
     "check-unwrapped": [in_function("if item is not None:\n        item.show()", "item.show()")],
     "scrub-removed": [in_function("item.pop('cookie')", "item.show()")],
     "exit-removed": [in_function("if item.done:\n        return\n    item.show()", "item.show()")],

@@ -66,6 +66,13 @@ def test_low_risk_needs_proof_that_nothing_runs(evidence):
     assert [row for row in NOT_INERT if evidence[row][0]["level"] == "low"] == []
 
 
+def test_a_guard_that_goes_in_a_rewrite_asks_for_the_risk_lens(repo):
+    path, before, after = WEAK["guard-rewritten"][0]
+    repo.commit({path: before})
+    repo.write(path, after)
+    assert repo.rdd("review", "assess").selected_lenses == ["risk"]
+
+
 def test_a_version_that_moves_asks_for_the_risk_lens(repo):
     path, before, after = WEAK["version-moved"][0]
     repo.commit({path: before})

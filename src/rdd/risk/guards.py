@@ -8,12 +8,14 @@ from typing import NamedTuple
 from rdd.model.risk import Lens
 from rdd.risk.branches import Conditional, branches
 from rdd.risk.reading import Reading
-from rdd.risk.signal import HIGH, Signal
+from rdd.risk.signal import HALF, HIGH, Signal
+from rdd.risk.topics import identifiers, topics_of
 
 # fmt: off
 # A rule, its points, its reason and its lens.
 RULES: dict[str, tuple[int, str, Lens]] = {
     "guard-removed": (HIGH, "a check that rejects bad cases was removed", "risk"),
+    "guard-rewritten": (HALF, "a check that rejects bad cases went as the code around it changed", "risk"),
     "guard-loosened": (HIGH, "a check now rejects fewer cases", "risk"),
     "access-check-removed": (HIGH, "a condition on who may do this was removed", "risk"),
     "owner-filter-removed": (HIGH, "a query is no longer limited to its owner", "risk"),
@@ -38,7 +40,7 @@ RULES: dict[str, tuple[int, str, Lens]] = {
     "throw-removed": (1, "an error is no longer raised", "resilience"),
     "defence-removed": (7, "the comment on this removed code names a threat", "risk"),
     "defence-nearby": (4, "a comment beside the change names a threat", "risk"),
-    "precaution-removed": (3, "the comment on this removed code calls it a precaution", "reliability"),
+    "precaution-removed": (1, "the comment on this removed code calls it a precaution", "reliability"),
 }
 # These fire when the removed lines hold more of something than the added lines.
 _VANISHING = {
@@ -82,7 +84,10 @@ _WHO_MAY = (
     r"|\b(?:can|cannot|may)_?(?:edit|view|read|write|delete|update|manage|create)?[?(]"
 )
 _ORDER, _JOIN = r"\s[<>]=?\s", r"&&|\|\||\b(?:and|or)\b"
+_VARIABLE = r"(?<![\w.>])[A-Za-z_]\w*+(?! ?\()"
+_ASSIGNS = r"([\w\s,*$]++):?=(?!=)"
 _NEARBY_LINES = 4
+_LINES_OF_A_REWRITE = 2
 
 
 class _Found(NamedTuple):
@@ -112,29 +117,62 @@ def _conditions(reading: Reading) -> Iterator[_Found]:
     new = branches(reading.new, reading.added)
     surplus = Counter(branch.condition for branch in old) - Counter(branch.condition for branch in new)
     conditions = _Conditions(old, new, [branch for branch in old if branch.condition in surplus])
-    yield from _guards_and_exits(conditions, in_place)
+    yield from _guards_and_exits(conditions, reading)
     yield from _loosened(conditions)
     if len(old) > len(new):
         yield from _unwrapped(reading, conditions.gone)
     yield from _parts_of_conditions(conditions)
 
 
-def _guards_and_exits(conditions: _Conditions, in_place: set[int]) -> Iterator[_Found]:
+def _guards_and_exits(conditions: _Conditions, reading: Reading) -> Iterator[_Found]:
     """A guard leaves with an error. An exit just leaves."""
     old, new, gone = conditions
-    guards = [branch.at for branch in gone if branch.rejects]
+    in_place = reading.removed_in_place
+    guards = [branch for branch in gone if branch.rejects]
     has_fewer_guards = sum(branch.rejects for branch in old) > sum(branch.rejects for branch in new)
-    if has_fewer_guards and in_place.intersection(guards):
-        yield _Found("guard-removed", min(in_place.intersection(guards)))
+    lost = [guard for guard in guards if guard.at in in_place]
+    if has_fewer_guards and lost:
+        yield _lost_guard(lost, reading)
         return
     if guards:
-        yield _Found("guard-changed", guards[0])
+        yield _Found("guard-changed", guards[0].at)
     exits = [branch for branch in gone if branch.exits and branch.at in in_place]
     if exits and sum(branch.exits for branch in old) > sum(branch.exits for branch in new):
         yield _Found("exit-removed", exits[0].at)
         limiting = set(_having(_ORDER, exits)).intersection(_having(_A_LIMIT, exits))
         if limiting:
             yield _Found("limit-check-removed", min(limiting))
+
+
+def _lost_guard(lost: list[Conditional], reading: Reading) -> _Found:
+    """Guards come and go as code is rewritten, so there only one that says what it defends is high alone."""
+    is_rewrite = len(reading.added) >= _LINES_OF_A_REWRITE
+    weighty = {guard.at for guard in lost if not is_rewrite or _says_what_it_defends(guard)}
+    outright = _removed_outright(weighty, reading)
+    return _Found("guard-removed", outright[0]) if outright else _Found("guard-rewritten", lost[0].at)
+
+
+def _says_what_it_defends(guard: Conditional) -> bool:
+    """It tests a bound, or has a word of any topic."""
+    has_a_topic = any(topics_of(name) for name in identifiers(guard.condition))
+    return has_a_topic or bool(re.search(_ORDER, guard.condition))
+
+
+def _removed_outright(guards: set[int], reading: Reading) -> list[int]:
+    """Without those that new code took the place of, or that went with the value which they tested."""
+    bare, added = reading.old.bare, set(reading.added)
+    outright = []
+    for hunk in reading.hunks:
+        if len(added.intersection(hunk.new)) >= _LINES_OF_A_REWRITE:
+            continue
+        assigned: set[str] = set()
+        for at in hunk.old:
+            if at in guards and assigned.isdisjoint(re.findall(_VARIABLE, bare[at])):
+                outright.append(at)
+            targets = re.match(_ASSIGNS, bare[at])
+            if targets:
+                assigned.update(re.findall(_VARIABLE, targets[1]))
+    return outright
 
 
 def _parts_of_conditions(conditions: _Conditions) -> Iterator[_Found]:

@@ -140,6 +140,8 @@ _SIDE_FOLDER = (
     r"|fuzz|vendor|third_party|node_modules)/"
 )
 _DATA_ENDINGS = (".json", ".yml", ".yaml", ".xml", ".properties", ".html")
+# In a folder such as `kubernetes/`, these are a program that talks to it, and not its configuration.
+_COMPILED_ENDINGS = (".go", ".rs", ".java", ".kt", ".c", ".h", ".cc", ".cpp")
 
 
 def is_test(path: str) -> bool:
@@ -174,7 +176,7 @@ def kind_of(path: str) -> FileKind:
         return TEST
     for kind, paths in _AFTER_TESTS.items():
         if path in paths:
-            return kind
+            return CODE if kind is DEPLOYMENT and path.endswith(_COMPILED_ENDINGS) else kind
     return PRESENTATION if path.endswith(_DATA_ENDINGS) and path in _MOSTLY_TEXT else CODE
 
 

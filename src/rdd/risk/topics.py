@@ -49,12 +49,12 @@ TOPICS = (
           "price invoice charge amount balance currency discount wallet tax cent stripe ledger"),
     Topic("escaping", "escaping", 8, 1, 1, "risk",
           "escap* unescap* saniti* quote quoted unquote shellquote htmlspecialchars htmlentities "
-          "encodeuri urlencode scrub* purif* safe safely striptags"),
+          "encodeuri urlencode scrub* purif* striptags"),
     Topic("cleaning", "cleaning input", 1, 1, 1, "risk",
           "normaliz* normalis* canonical* clean cleaned strip* encod* decod* lower lowercase "
           "startswith endswith hasprefix hassuffix"),
     Topic("validation", "validation", 4, 1, 1, "reliability",
-          "valid validat* verif* check ensure* enforc* sanity guard"),
+          "valid validat* verif* check ensure* enforc* sanity guard safe safely"),
     Topic("rejection", "rejecting input", 4, 1, 0, "reliability",
           "invalid illegal malformed reject* refus* bad corrupt* unexpected mismatch* violation truncated"),
     Topic("limit", "a limit", 3, 1, 2, "resilience",

@@ -103,7 +103,7 @@ def _removed(topic: Topic, mentions: list[_Mention], reading: Reading) -> Signal
     if topic.removed >= HIGH:
         at_work = (mention for mention in mentions if _is_decisive(topic, mention, reading))
         # A guard that is only listed still works, as a middleware does among a route's arguments.
-        guards = (mention for mention in mentions if re.search(_NAMES_A_GUARD, mention.name))
+        guards = (mention for mention in mentions if _is_a_listed_guard(mention, reading))
         decisive = next(chain(at_work, guards), None)
     name, at, side = decisive or mentions[0]
     reason = f"`{name}` was removed ({topic.about})"
@@ -111,6 +111,11 @@ def _removed(topic: Topic, mentions: list[_Mention], reading: Reading) -> Signal
     if decisive:
         return signal
     return signal._replace(points=HALF if topic.removed >= HIGH else topic.removed, basis=Basis.LOST_WORD)
+
+
+def _is_a_listed_guard(mention: _Mention, reading: Reading) -> bool:
+    code, bare = reading.old.code[mention.at], reading.old.bare[mention.at]
+    return bool(re.search(_NAMES_A_GUARD, mention.name)) and not _is_in_a_message(mention.name, code, bare)
 
 
 def _not_merely_moved(mentions: list[_Mention], reading: Reading) -> Iterator[_Mention]:
@@ -144,8 +149,7 @@ def _is_about(topic: Topic, name: str) -> bool:
 
 def _is_only_named(name: str, code: str, bare: str) -> bool:
     """In a message, a log line or an error's name; as the package of a constant; or handed on as it is."""
-    is_in_a_message = name not in bare and (f" {name} " in code or f' {name}"' in code or f'"{name} ' in code)
-    if is_in_a_message or re.search(_NAMES_AN_ERROR, name) or re.match(_LOGS, bare):
+    if _is_in_a_message(name, code, bare) or re.search(_NAMES_AN_ERROR, name) or re.match(_LOGS, bare):
         return True
     is_package = (
         name.islower()
@@ -153,6 +157,10 @@ def _is_only_named(name: str, code: str, bare: str) -> bool:
         and not _is_tested(bare)
     )
     return bool(is_package) or _hands_on(name, bare)
+
+
+def _is_in_a_message(name: str, code: str, bare: str) -> bool:
+    return name not in bare and bool(re.search(rf'[\s"]{name} | {name}"', code))
 
 
 def _is_tested(bare: str) -> bool:

@@ -74,7 +74,11 @@ def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
 
 
 def _as_source(file: FileChange) -> SourceFile:
-    return SourceFile(file.path, redacted_lines(file.new_bytes), new_side(file).outline)
+    return SourceFile(file.path, file.derived(_redacted_new_lines), new_side(file).outline)
+
+
+def _redacted_new_lines(file: FileChange) -> list[str]:
+    return redacted_lines(file.new_bytes)
 
 
 def _words_that_name_files(files: list[FileChange], cues: dict[str, Cue]) -> set[str]:

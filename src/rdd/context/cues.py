@@ -68,20 +68,9 @@ class _Cues:
         purpose = purpose_of(file.path)
         if purpose in (Purpose.PROSE, Purpose.DATA):
             return
-        old, new = ParsedSide(file, "old"), new_side(file)
-        found = [
-            *_changed_definitions(file, old, new),
-            *_on_changed_lines(file, old, new),
-            *_in_changed_functions(file, new),
-            *_in_enclosing_types(file, new),
-        ]
-        # A secret must not become a name to search for, nor be given as a reason.
-        visible = redact(file.old_text) + redact(file.new_text)
         share = 0.3 if purpose is Purpose.TEST else 1.0
-        is_visible = {name: name in visible for name in {name for name, _ in found}}
-        for name, cue in found:
-            if is_visible[name] and name not in _KEYWORDS and len(name) > 1:
-                self._add(name, cue, share)
+        for name, cue in file.derived(_in_lines):  # a long file is in several prompts
+            self._add(name, cue, share)
 
     def add_old_path(self, file: FileChange) -> None:
         """Other code names a file to import, build or open it."""
@@ -98,6 +87,26 @@ class _Cues:
         known.is_gone |= cue.is_gone
         if known.home != cue.home:
             known.home = None
+
+
+def _in_lines(file: FileChange) -> list[tuple[str, Cue]]:
+    old, new = ParsedSide(file, "old"), new_side(file)
+    found = [
+        *_changed_definitions(file, old, new),
+        *_on_changed_lines(file, old, new),
+        *_in_changed_functions(file, new),
+        *_in_enclosing_types(file, new),
+    ]
+    names = {name for name, _ in found if name not in _KEYWORDS and len(name) > 1}
+    visible = _outside_secrets(names, file)
+    return [(name, cue) for name, cue in found if name in visible]
+
+
+def _outside_secrets(names: set[str], file: FileChange) -> set[str]:
+    """A secret must not become a name to search for, nor be given as a reason."""
+    text = redact(file.old_text) + redact(file.new_text)
+    words = set(re.findall(r"\w+", text))  # spares most names a search of the whole text
+    return {name for name in names if name in words or name in text}
 
 
 def _changed_definitions(file: FileChange, old: ParsedSide, new: ParsedSide) -> Iterator[tuple[str, Cue]]:

@@ -32,6 +32,10 @@ def shown_lines(file: FileChange) -> list[range]:
 
 
 def shown_indexes(file: FileChange) -> set[int]:
+    return file.derived(_shown_indexes)
+
+
+def _shown_indexes(file: FileChange) -> set[int]:
     count, purpose = len(file.new_lines), purpose_of(file.path)
     if count <= _WHOLE_FILE_LINES and purpose is not Purpose.PROSE:
         return set(range(count))

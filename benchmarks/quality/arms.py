@@ -108,7 +108,7 @@ def _findings(reply: dict) -> list[Finding]:
             found["path"],
             found["line"],
             found["severity"],
-            " ".join([found["claim"], *found.get("also", [])]),
+            " ".join([found["claim"], *found.get("also", []), found["fix"]]),
         )
         for found in reply["findings"]
         if found["state"] == "open"

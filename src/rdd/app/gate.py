@@ -1,7 +1,6 @@
 """A gate: do receipts cover a delivery? No model is called, and nothing is written."""
 
 from enum import StrEnum
-from typing import NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -35,7 +34,7 @@ class Gate(StrEnum):
     RELEASE = "release"
 
 
-class Pushing(NamedTuple):
+class Pushing(Struct, frozen=True):
     """What a pre-push hook was told."""
 
     refs: list[Push]
@@ -208,7 +207,7 @@ def _name_other_branches(result: GateResult, pushed: FrozenChange, options: Gate
             review = Choice(
                 f"If you push {branch.name} too, review it", Action("review", **judged.scope.options)
             )
-            result.way_on = result.way_on._replace(choices=(*result.way_on.choices, review))
+            result.way_on = replace(result.way_on, choices=(*result.way_on.choices, review))
 
 
 def _scope_for_review(change: FrozenChange, gate: Gate) -> Scope:

@@ -1,6 +1,7 @@
 """What to do about a delivery that a gate does not let pass. Every command must work as it is printed."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rdd import reviewers
 from rdd.app.reviewing.frozen_change import FrozenChange
@@ -46,7 +47,7 @@ def way_on(judged: Judged, strict: bool) -> WayOn:
         way = _run_checks(judged)
     else:
         way = _review(judged, strict)
-    return way._replace(choices=(*way.choices, *_get_shared_receipts(judged)))
+    return replace(way, choices=(*way.choices, *_get_shared_receipts(judged)))
 
 
 def with_own_default_branch(way: WayOn, change: FrozenChange) -> WayOn:
@@ -55,7 +56,7 @@ def with_own_default_branch(way: WayOn, change: FrozenChange) -> WayOn:
     if change.scope.base_ref or not refs.forked_from or not refs.default or refs.default == refs.forked_from:
         return way
     own = Choice(f"If the pull request goes to {refs.default.name}", Again("--base-ref", refs.default.name))
-    return way._replace(choices=(*way.choices, own))
+    return replace(way, choices=(*way.choices, own))
 
 
 def _review(judged: Judged, strict: bool) -> WayOn:
@@ -98,7 +99,7 @@ def _remove_secrets(judged: Judged) -> WayOn:
     else:
         review = Action("review", **judged.scope.options)
         dismissals = (Choice("If it is no secret, a review lets you dismiss it", review),)
-    return way._replace(choices=(*way.choices, *dismissals))
+    return replace(way, choices=(*way.choices, *dismissals))
 
 
 def _check_out(judged: Judged, label: str) -> WayOn:

@@ -5,9 +5,10 @@ import re
 import shlex
 import time
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from rdd.git.names import for_git
 from rdd.git.objects import Objects
@@ -24,7 +25,7 @@ Record = TypeVar("Record")
 _REGULAR_FILE = "100644"
 
 
-class ReportedCode(NamedTuple):
+class ReportedCode(Struct, frozen=True):
     """The code that a report shows beside its findings."""
 
     files: list[FileChange]  # the change

@@ -2,6 +2,8 @@
 
 import os
 
+from msgspec.structs import replace
+
 from rdd import reviewers
 from rdd.app.reported import unchanged_files
 from rdd.app.reviewing import tracking
@@ -151,5 +153,5 @@ def _status(
         whole_branch = review_of_pushed_work(change)
         if whole_branch:
             status.has_unreviewed_pushed_work = True
-            status.way_on = status.way_on._replace(next=whole_branch)
+            status.way_on = replace(status.way_on, next=whole_branch)
     return status

@@ -8,6 +8,9 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from rdd.git.freeze import Frozen
 from rdd.git.names import for_git
 from rdd.git.snapshot import Snapshot
@@ -28,13 +31,13 @@ class SecretsInHistory(NamedTuple):
     undo: Command | None  # takes back their commits, and keeps every file as it is
 
 
-class _Secret(NamedTuple):
+class _Secret(Struct, frozen=True):
     value: str
     kind: str
     line: int
 
 
-class _Leak(NamedTuple):
+class _Leak(Struct, frozen=True):
     commit: Unpublished
     path: str
     secret: _Secret
@@ -104,7 +107,7 @@ def _secrets_in(text: str) -> list[_Secret]:
         value = text[secret.start : secret.end]
         if continues_a_key and found:
             # Keys of one type start alike, so a key is known by all of its lines.
-            found[-1] = found[-1]._replace(value=found[-1].value + value)
+            found[-1] = replace(found[-1], value=found[-1].value + value)
         elif secret.certain:
             found.append(_Secret(value, secret.kind, line))
         else:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from rdd.checks import broken_policy, text
 from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import SYMLINK, FileChange, lines_of
@@ -82,6 +84,6 @@ def _most_telling(hits: list[Hit]) -> Iterator[Hit]:
         seen[hit.rule] += 1
         more = totals[hit.rule] - seen[hit.rule]
         if seen[hit.rule] == _MOST_PER_RULE_AND_FILE and more:
-            yield hit._replace(claim=f"{hit.claim} This file has {more:,} more.")
+            yield replace(hit, claim=f"{hit.claim} This file has {more:,} more.")
         elif seen[hit.rule] <= _MOST_PER_RULE_AND_FILE:
             yield hit

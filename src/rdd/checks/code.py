@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
@@ -15,7 +17,7 @@ from rdd.risk.syntax import Source
 from rdd.support import secrets
 
 
-class _Danger(NamedTuple):
+class _Danger(Struct, frozen=True):
     pattern: Pattern
     blocks: Literal["always", "unless optional", "with outside input", "never"]
     claim: str

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from rdd.model.change import FileChange
 from rdd.model.finding import Severity
 
 
-class Hit(NamedTuple):
+class Hit(Struct, frozen=True):
     rule: str
     line: int
     severity: Severity  # a blocker must be near certain

@@ -6,7 +6,9 @@ A bundled grammar lags behind its language, so it blocks only when a second, ind
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
@@ -28,7 +30,7 @@ _LENIENT_JSON = (
 _UNPAIRED_BRACKETS = ("bash", "html", "yaml")
 
 
-class _Error(NamedTuple):
+class _Error(Struct, frozen=True):
     line: int
     detail: str
     certain: bool
@@ -72,7 +74,7 @@ def _by_parser(file: FileChange, reading: Reading, parse: Callable[[bytes], _Err
         return None  # too deep for this parser, or not in its encoding: nothing is known
     if reading.language.name == "python" and not error.certain:
         # The project's Python may be newer than the one that runs rdd.
-        return error._replace(certain=True) if reading.new.broken_at is not None else None
+        return replace(error, certain=True) if reading.new.broken_at is not None else None
     is_lenient = reading.new.comments or any(name in file.path for name in _LENIENT_JSON)
     if reading.language.name == "json" and is_lenient:
         return None if reading.new.balanced else error

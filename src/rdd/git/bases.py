@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.git.names import for_git
 from rdd.git.refs import Ref, Refs
@@ -12,7 +13,7 @@ from rdd.model.advice import Again, Choice, Command, Refusal
 from rdd.model.change import Scope
 
 
-class Base(NamedTuple):
+class Base(Struct, frozen=True):
     commit: str  # or the empty tree
     name: str
     published: bool = False

@@ -1,7 +1,8 @@
 """What each gate's delivery is compared with. A rule that cannot trust its base refuses."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.git import bases
 from rdd.git.bases import Base
@@ -17,7 +18,7 @@ _MOST_OFFERED = 3
 _LIKELY_DEFAULTS = ("dev", "development", "devel", "default", "next", "canary", "stable", "production")
 
 
-class Push(NamedTuple):
+class Push(Struct, frozen=True):
     """One ref of a push."""
 
     ours: str  # the commit, or a name for it

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from typing import IO, NamedTuple, Self, cast
 
+from msgspec import Struct
+
 from rdd.git.names import as_text
 from rdd.git.repo import Repo, failure
 from rdd.model.change import Content
@@ -17,7 +19,7 @@ class Info(NamedTuple):
     size: int
 
 
-class CommitObject(NamedTuple):
+class CommitObject(Struct, frozen=True):
     parents: list[str]  # as it was written, also where a shallow clone lacks them
     message: str
 

@@ -1,7 +1,9 @@
 """The branches that decide what counts as published."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rdd.git.names import as_text
 from rdd.git.repo import Repo
@@ -11,18 +13,18 @@ _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
 _LAYOUT = "--format=%(refname) %(refname:short) %(objectname) %(symref) %(upstream)"
 
 
-class Ref(NamedTuple):
+class Ref(Struct, frozen=True):
     name: str  # the shortest that git reads as this ref: origin/main, unless a branch or a tag has that name
     oid: str
     remote: str  # its remote's name; empty for a local branch
     branch: str  # its name there: main
 
 
-class Refs(NamedTuple):
+class Refs(Struct, frozen=True):
     upstream: Ref | None
     default: Ref | None  # as the remote has it; with no remote, the local one
     on_default: bool
-    by_full_name: dict[str, Ref] = {}  # noqa: RUF012 - never changed
+    by_full_name: dict[str, Ref] = {}
 
     @property
     def local_branches(self) -> list[Ref]:
@@ -61,7 +63,7 @@ def read_refs(repo: Repo, branch: str) -> Refs:
     remotes = ["origin", *sorted({ref.remote for ref in refs.remote_branches})]
     default = _first(map(refs.default_of, remotes))
     default = default or _first(known.get(_LOCAL + name) for name in USUAL_DEFAULTS)
-    return refs._replace(default=default, on_default=bool(default and default.branch == branch))
+    return replace(refs, default=default, on_default=bool(default and default.branch == branch))
 
 
 def _ref(full_name: str, name: str, oid: str) -> Ref:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.git.freeze import Frozen
 from rdd.git.names import as_text
@@ -18,7 +19,7 @@ _LOG = (
 )
 
 
-class Written(NamedTuple):
+class Written(Struct, frozen=True):
     """A version of a file that none of the commit's parents has."""
 
     path: str
@@ -26,7 +27,7 @@ class Written(NamedTuple):
     earlier: list[str]  # what each parent has in its place
 
 
-class Unpublished(NamedTuple):
+class Unpublished(Struct, frozen=True):
     oid: str
     parents: list[str]
     message: str

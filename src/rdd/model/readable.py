@@ -3,7 +3,8 @@
 import codecs
 import re
 from enum import StrEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 MOST_FILE_BYTES = 2 * 1024 * 1024
 MOST_NOTEBOOK_BYTES = 32 * 1024 * 1024  # with its outputs; its cells must fit MOST_FILE_BYTES
@@ -23,7 +24,7 @@ class Form(StrEnum):
     ESCAPED = "escaped"  # a legacy encoding or control bytes, spelled out
 
 
-class Readable(NamedTuple):
+class Readable(Struct, frozen=True):
     """One version of a file. UTF-16, UTF-32 and notebooks are turned into UTF-8; other bytes stay."""
 
     data: bytes

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.model.change import FileChange, Side, lines_of
@@ -72,7 +73,7 @@ class Page:
         return places
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     page: Page
     first: int
     last: int
@@ -125,7 +126,7 @@ class Code:
         found = Finding(
             path="", line=line, quote=tidy(note.quote), severity="warning", claim=reason, source=source
         )
-        return _anchored(found, place._replace(first=line))
+        return _anchored(found, replace(place, first=line))
 
     def identify(self, builtin: Sequence[Finding]) -> list[Finding]:
         """Give the built-in checks' findings their ids. They know their own lines."""

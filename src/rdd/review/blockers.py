@@ -3,8 +3,7 @@
 One stands wherever a change holds one of its anchors, unless a fix that the validator saw is intact there.
 """
 
-from typing import NamedTuple
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.model.blocker import Anchor, Fix, TrackedBlocker
@@ -21,7 +20,7 @@ _MOST_FIXES = 8
 _DISTINCTIVE_WORDS, _DISTINCTIVE_CHARACTERS = 3, 20
 
 
-class StandingBlocker(NamedTuple):
+class StandingBlocker(Struct, frozen=True):
     finding: Finding  # at the place where its code is now
     tracked: TrackedBlocker
     edits_since: list[Edit]  # what has happened to its files since it was last found open
@@ -142,7 +141,7 @@ def changes_content(edit: Edit) -> bool:
     return (edit.before and edit.before.oid) != (edit.after and edit.after.oid)
 
 
-class Sighting(NamedTuple):
+class Sighting(Struct, frozen=True):
     """Where and when a review judged a blocker."""
 
     code: PresentCode

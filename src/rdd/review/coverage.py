@@ -4,8 +4,9 @@ A receipt links one version of a file to another. An edit is covered when links 
 present version. `docs/architecture.md` has a worked example.
 """
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, FileChange, Side, Version
@@ -27,7 +28,7 @@ class LinkSource(Protocol):
     def recent_links(self, path: str, most: int) -> list[ReceiptLink]: ...
 
 
-class Standard(NamedTuple):
+class Standard(Struct, frozen=True):
     """What a receipt must meet to count. None accepts any."""
 
     needs_model: bool = False  # `checked` is not enough, even for medium risk
@@ -35,14 +36,14 @@ class Standard(NamedTuple):
     dismissals: list[str] | None = None
 
 
-class Trail(NamedTuple):
+class Trail(Struct, frozen=True):
     """Links that lead from the base of a file to some later version."""
 
     checkpoint: Version | None  # the last version that all four lenses vouched for, or else the base
     steps: tuple[ReceiptLink, ...] = ()
 
 
-class Coverage(NamedTuple):
+class Coverage(Struct, frozen=True):
     trails: dict[str, Trail]  # by path, for the covered files
     rest: list[Edit]  # for each other file, the least that must still be read
     partial: dict[Edit, Trail]  # for those files, each stretch from the base that links do cover

@@ -1,7 +1,6 @@
 """Is a delivery covered by receipts? No model is called, and nothing is written."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -17,7 +16,7 @@ from rdd.review.coverage import Coverage, LinkSource, Standard, Trail, cover, re
 from rdd.review.unreadable import unreadable_findings
 
 
-class Delivery(NamedTuple):
+class Delivery(Struct, frozen=True):
     edits: list[Edit]
     cache: ContentCache
     sources: list[LinkSource]  # the clone's own store comes first

@@ -1,8 +1,8 @@
 """Find the round that a frozen change is in, or plan a new one."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.config.policy import is_generated
@@ -26,7 +26,7 @@ from rdd.review.unreadable import unreadable_findings
 _MOST_EVIDENCE = 200
 
 
-class History(NamedTuple):
+class History(Struct, frozen=True):
     """What the store knows that bears on this change."""
 
     coverage: Coverage
@@ -36,7 +36,7 @@ class History(NamedTuple):
     has_secret_in_history: bool
 
 
-class Planner(NamedTuple):
+class Planner(Struct, frozen=True):
     change: FrozenFiles
     history: History
     cache: ContentCache

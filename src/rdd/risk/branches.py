@@ -1,7 +1,8 @@
 """The conditions on changed lines, each with the start of what it guards. Comments and strings are out."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.risk.syntax import Source
 
@@ -23,7 +24,7 @@ _PASSES_ON_AN_ERROR = (
 _MOST_LINES, _MOST_LINES_OF_A_CONDITION = 8, 4
 
 
-class Conditional(NamedTuple):
+class Conditional(Struct, frozen=True):
     at: int
     condition: str
     exits: bool  # it skips the code that follows

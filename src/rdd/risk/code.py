@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from rdd.model.change import FileChange
 from rdd.risk import comments, guards, kinds, patterns, versions, wording
 from rdd.risk.kinds import FileKind
@@ -56,7 +58,7 @@ def _patterns(rules: Iterable[Pattern], path: str, reading: Reading) -> Iterator
         if rule.name in _ROUTINE_ONCE_THERE and len(list(reading.excerpts["old"].matches(rule, path))) >= len(
             lines
         ):
-            signal = signal._replace(points=HALF, reason=f"{rule.reason}, as before")
+            signal = replace(signal, points=HALF, reason=f"{rule.reason}, as before")
         yield signal
 
 
@@ -84,7 +86,7 @@ def _weakened_tests(path: str, reading: Reading) -> list[Signal]:
     for topic, subject in wording.around([path], reading).items():
         if topic.name in _TOPICS_OF_SECURITY_TESTS:
             points = HIGH - _WEAKENED_TEST  # so that the two together are high
-            return [*weakened, subject._replace(rule="security-test", points=points, basis=Basis.CODE)]
+            return [*weakened, replace(subject, rule="security-test", points=points, basis=Basis.CODE)]
     return weakened
 
 

@@ -1,7 +1,8 @@
 """Add up each file's signals, apply the policy, and pick the lenses."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.config import policy as policies
 from rdd.config.policy import Policy
@@ -19,7 +20,7 @@ _FAINT = 2
 _GENERAL_RULES = ("code", "test", "code-replaced", "sensitive-import")  # any other rule says more
 
 
-class _JudgedFile(NamedTuple):
+class _JudgedFile(Struct, frozen=True):
     path: str
     level: Level
     signals: list[Signal]  # strongest first; never empty

@@ -1,13 +1,14 @@
 """What a file is, going by its path. The first kind that fits decides."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.model.risk import Lens
 from rdd.risk.signal import HIGH, Signal
 
 
-class FileKind(NamedTuple):
+class FileKind(Struct, frozen=True):
     name: str
     points: int
     lens: Lens

@@ -1,9 +1,9 @@
 """Which language a file is in, and what its grammar calls comments, strings and definitions."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 
-class Language(NamedTuple):
+class Language(Struct, frozen=True):
     name: str
     endings: str  # suffixes, and whole file names, in lower case
     marks: str  # what starts a comment; used where no grammar reads the file

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.model.change import FileChange, Side
 from rdd.risk.signal import Signal
@@ -35,7 +36,7 @@ _MDX_EXPRESSION = r"\{(?:[^{}]|\{[^{}]*+\})*+"
 _SHEBANG = r"\A#!(?s:.*)"
 
 
-class _LivePart(NamedTuple):
+class _LivePart(Struct, frozen=True):
     text: str
     line: int
 

@@ -3,14 +3,15 @@
 A pattern is compiled only for a change that holds one of its cues. Its repeats must be bounded.
 """
 
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from rdd.model.change import Side
 from rdd.model.risk import Lens
 from rdd.risk.signal import HIGH, Signal
 
 
-class Pattern(NamedTuple):
+class Pattern(Struct, frozen=True):
     name: str
     points: int
     reason: str
@@ -51,9 +52,10 @@ BUILT_SQL = Pattern(
     r"|(?i:like)) ?(?P<quoted>'%?)?" + SPLICE,
     in_strings=True,
 )
-FORMATTED_SQL = BUILT_SQL._replace(
+FORMATTED_SQL = replace(
+    BUILT_SQL,
     regex=r"\b(?:Sprintf|String\.format)\(\s{0,40}[\"`](?i:select|update|delete|insert) [^;\n]{0,300}?"
-    r"[=<>(] ?(?P<quoted>'%?%?)?%[sv]"
+    r"[=<>(] ?(?P<quoted>'%?%?)?%[sv]",
 )
 
 # fmt: off
@@ -76,7 +78,7 @@ DESERIALIZATION = Pattern(
     r"|\byaml\.load(?:_all)?\((?=[^\n]{0,200}Loader ?= ?(?:yaml\.)?(?:Unsafe)?Loader)"
     rf"|{_NO_METHOD}unserialize\((?![^\n]{{0,200}}allowed_classes)"
     r"|\bnew (?:ObjectInputStream|XMLDecoder|BinaryFormatter)\(")
-PYTHON_YAML = DESERIALIZATION._replace(
+PYTHON_YAML = replace(DESERIALIZATION,
     cues="yaml.load", regex=r"\byaml\.load(?:_all)?\((?![\s\S]{0,200}Loader)", endings=(".py",))
 SKIPPED_TEST = Pattern(
     "test-skipped", 4, "a test is skipped", "skip xit xdescribe xtest @ignore @disabled #[ignore",
@@ -225,7 +227,8 @@ BUILT_COMMAND = Pattern(
     r"""|"[^"\n]{0,200}?#\{|(?:"[^"\n]{1,200}+"|'[^'\n]{1,200}+')\s{0,40}(?:[+%] ?[\w(]|\. ?\$"""
     r"""|\.format\())""",
 )
-BUILT_PHP_COMMAND = BUILT_COMMAND._replace(
+BUILT_PHP_COMMAND = replace(
+    BUILT_COMMAND,
     regex=rf"""(?:{_SHELL_CALL})\s{{0,40}}(?:"[^"\n]{{0,200}}?\$\w|\$_(?:GET|POST|REQUEST))""",
     endings=(".php",),
 )

@@ -3,6 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from rdd.model.change import Side
 from rdd.model.risk import Lens
 
@@ -16,7 +18,7 @@ class Basis(Enum):
     WORD = auto()  # a word merely appears
 
 
-class Signal(NamedTuple):
+class Signal(Struct, frozen=True):
     rule: str
     points: int
     reason: str

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from rdd.risk.languages import Language
 
@@ -24,7 +26,7 @@ _PLAIN_STRING = r"""^[rRuU]?["']"""
 _GIVEN_NAME = r"""\b(\w++)["']?(?:: [^=,(){}]++=| ?[:=]) ?$"""
 
 
-class FunctionOrClass(NamedTuple):
+class FunctionOrClass(Struct, frozen=True):
     lines: range
     name: str
     is_function: bool

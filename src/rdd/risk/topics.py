@@ -2,12 +2,13 @@
 
 import re
 from itertools import groupby, pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.model.risk import Lens
 
 
-class Topic(NamedTuple):
+class Topic(Struct, frozen=True):
     name: str
     about: str
     removed: int  # points when the change leaves fewer of its words

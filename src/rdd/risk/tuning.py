@@ -1,7 +1,8 @@
 """A repository's policy, as it bears on one file."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from rdd.config.policy import PathSetting, Policy, Rule
 from rdd.model.change import FileChange, Side
@@ -15,7 +16,7 @@ _SIDES: dict[str, tuple[Side, ...]] = {"added": ("new",), "removed": ("old",), "
 _PATTERNS_NAMED = 3
 
 
-class Bound(NamedTuple):
+class Bound(Struct, frozen=True):
     level: Level
     signal: Signal
 

@@ -10,6 +10,8 @@ from itertools import chain
 from posixpath import splitext
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rdd.model.change import FileChange, Side
 from rdd.risk.files import paths_of
 from rdd.risk.languages import Language
@@ -78,7 +80,7 @@ def around(paths: list[str], reading: Reading) -> dict[Topic, Signal]:
 
 
 def _as_hint(signal: Signal) -> Signal:
-    return signal._replace(points=min(signal.points, HALF - 1), basis=Basis.WORD)
+    return replace(signal, points=min(signal.points, HALF - 1), basis=Basis.WORD)
 
 
 def _on_changed_lines(
@@ -110,7 +112,7 @@ def _removed(topic: Topic, mentions: list[_Mention], reading: Reading) -> Signal
     signal = Signal(f"{topic.name}-removed", topic.removed, reason, topic.lens, at + 1, side)
     if decisive:
         return signal
-    return signal._replace(points=HALF if topic.removed >= HIGH else topic.removed, basis=Basis.LOST_WORD)
+    return replace(signal, points=HALF if topic.removed >= HIGH else topic.removed, basis=Basis.LOST_WORD)
 
 
 def _is_a_listed_guard(mention: _Mention, reading: Reading) -> bool:

@@ -1,6 +1,6 @@
 """Load what the store knows about a change, and hand it to the planner."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.frozen_change import FrozenChange
@@ -18,7 +18,7 @@ from rdd.review.planner import History, Planner
 from rdd.store import trust
 
 
-class Planned(NamedTuple):
+class Planned(Struct, frozen=True):
     round: Round | None  # None where receipts cover the whole change
     coverage: Coverage
     undo_secrets: Command | None = None  # takes back the commits that hold a secret

@@ -1,5 +1,7 @@
 """Work on a round as it was frozen, whatever has happened to the working tree since."""
 
+from msgspec.structs import replace
+
 from rdd.app.reported import unchanged_files
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
@@ -54,7 +56,7 @@ def conclude(round: Round, store: Store, options: ReviewOptions) -> ReviewStatus
     )
     if outcome.earns_receipt and _has_moved_on(round.plan.change, store.repo):
         status.has_moved_on = True
-        status.way_on = status.way_on._replace(next=review_again(round, options))
+        status.way_on = replace(status.way_on, next=review_again(round, options))
     return status
 
 

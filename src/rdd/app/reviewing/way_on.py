@@ -1,7 +1,8 @@
 """What to do next, from each outcome. Every command here must work as it is printed."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd import reviewers
@@ -20,7 +21,7 @@ from rdd.review.together import next_joined_job
 _MOST_DISMISSALS_OFFERED = 10
 
 
-class WayOn(NamedTuple):
+class WayOn(Struct, frozen=True):
     needs: str | None = None  # what must happen before `next` helps
     next: Command | None = None  # safe for an agent to run
     choices: tuple[Choice, ...] = ()  # a person's to decide
@@ -36,7 +37,7 @@ def way_on(
     if any(check.untrusted for check in round.results.checks):
         trusting = Action("review", **_same_review(round, options), trust=True)
         choices.append(Choice("Trust the policy's checks in this clone, and run them", trusting))
-    return way._replace(choices=tuple(choices))
+    return replace(way, choices=tuple(choices))
 
 
 def review_again(round: Round, options: ReviewOptions) -> Action:
@@ -54,7 +55,7 @@ def next_host_step(round: Round, options: ReviewOptions) -> WayOn:
     if not together:
         return one_by_one
     label = "With no sub-agents, read it once for all the lenses instead"
-    return one_by_one._replace(choices=(Choice(label, context_command(round, together, options)),))
+    return replace(one_by_one, choices=(Choice(label, context_command(round, together, options)),))
 
 
 def context_command(round: Round, job: Job, options: ReviewOptions) -> Action:

@@ -11,7 +11,7 @@ from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
-from rdd.report.findings import place
+from rdd.report.labels import place
 from rdd.report.output import notice
 from rdd.report.review import round_fields, status_reply
 from rdd.review.findings import open_blockers

@@ -14,8 +14,8 @@ from rdd.model.advice import Action, Refusal
 from rdd.model.change import Scope
 from rdd.model.outcome import Outcome
 from rdd.model.risk import Evidence, worth_showing
-from rdd.report.findings import place
 from rdd.report.invocation import Invocation
+from rdd.report.labels import place
 from rdd.report.output import quoted
 from rdd.review.findings import model_blockers
 from rdd.support.database import connect, transaction

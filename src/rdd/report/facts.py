@@ -4,7 +4,7 @@ from rdd.model.change import FileChange
 from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.reviewer import HOST
-from rdd.report.findings import place
+from rdd.report.labels import place
 from rdd.support.secrets import redact
 
 Fact = tuple[str, str]  # a label of ours, and text that may be anyone's

@@ -4,16 +4,13 @@ from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.model.reply import Line
 from rdd.report import patch
+from rdd.report.labels import place
 from rdd.review import replacements
 from rdd.review.admission import digest
 from rdd.support.secrets import redact
 
 _SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}
 _MOST_FINDINGS, _MOST_CODE = 30, 200
-
-
-def place(path: str, line: int) -> str:
-    return f"{path}:{line}" if line else path
 
 
 def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line]:

@@ -2,9 +2,8 @@
 
 from rdd.app.gate import GateOptions, GateResult
 from rdd.model.reply import Line, Reply
-from rdd.report.findings import place
 from rdd.report.grounds import ground_lines
-from rdd.report.review import LEVEL_STYLES
+from rdd.report.labels import LEVEL_STYLES, place
 from rdd.support.text import count, some
 
 _MOST_LISTED = 20

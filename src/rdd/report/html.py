@@ -12,7 +12,7 @@ from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
 from rdd.report import facts, patch
 from rdd.report.facts import Fact
-from rdd.report.findings import place
+from rdd.report.labels import place
 from rdd.report.outline import Outline
 from rdd.review.admission import digest
 from rdd.review.replacements import Replacement

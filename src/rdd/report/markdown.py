@@ -7,7 +7,7 @@ from rdd.model.change import lines_of
 from rdd.model.finding import Finding
 from rdd.report import facts, patch
 from rdd.report.facts import Fact
-from rdd.report.findings import place
+from rdd.report.labels import place
 from rdd.report.outline import Outline
 from rdd.review.replacements import Replacement
 from rdd.support.text import printable

@@ -12,14 +12,14 @@ from rdd.model.reply import Line, Reply, Span
 from rdd.model.reviewer import HOST
 from rdd.model.risk import worth_showing
 from rdd.model.round import Round
-from rdd.report.findings import finding_lines, place
+from rdd.report.findings import finding_lines
+from rdd.report.labels import LEVEL_STYLES, place
 from rdd.review.findings import findings_of, model_blockers, open_blockers
 from rdd.review.jobs import has_one_reader, pending_jobs, reviewers_of
 from rdd.review.together import next_joined_job
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
 
-LEVEL_STYLES = {"low": "green", "medium": "yellow", "high": "bold red"}
 _MARKS = {
     Outcome.PASSED: ("✓", "green"),
     Outcome.CHECKED: ("✓", "yellow"),

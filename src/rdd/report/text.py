@@ -6,9 +6,8 @@ from rdd.model.finding import Finding
 from rdd.model.reply import Line
 from rdd.report import facts, patch
 from rdd.report.facts import Fact
-from rdd.report.findings import place
+from rdd.report.labels import LEVEL_STYLES, place
 from rdd.report.outline import Outline
-from rdd.report.review import LEVEL_STYLES
 from rdd.review.replacements import Replacement
 from rdd.support.text import count
 

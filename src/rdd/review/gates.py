@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from rdd import checks
 from rdd.config.policy import Policy
 from rdd.model.change import Edit
 from rdd.model.finding import Finding
@@ -107,6 +106,10 @@ def _with_checks(gaps: list[Gap], trails: dict[str, Trail], delivery: Delivery, 
 
 def _blocked_low_risk_files(delivery: Delivery, edits: list[Edit], strict: bool) -> dict[str, str]:
     """Low risk needs no review, but a key pasted into prose must not pass for that reason."""
+    if not edits:
+        return {}
+    from rdd import checks  # most gates need none of them, and a gate runs on every commit
+
     files = delivery.cache.files(edits)
     findings = Code(files).identify(checks.run(files))
     dismissals = delivery.dismissals([found.id for found in findings])

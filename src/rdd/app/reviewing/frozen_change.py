@@ -8,12 +8,10 @@ from functools import cached_property
 
 import msgspec
 
-from rdd import checks
 from rdd.app.reviewing.rules import load_policy
 from rdd.git.bases import Base
 from rdd.git.freeze import Frozen, freeze
 from rdd.git.repo import Repo
-from rdd.git.search import used_outside
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Edit, FileChange, Scope
 from rdd.model.finding import Finding
@@ -81,6 +79,9 @@ class FrozenChange:
             vars(self).pop(derived, None)
 
     def run_builtin_checks(self, edits: list[Edit]) -> list[Finding]:
+        from rdd import checks  # a gate does not pay for loading them
+        from rdd.git.search import used_outside
+
         files = self.cache.files(edits)
         paths = {edit.path for edit in edits}
         found = checks.run(files, lambda names: used_outside(self.repo, names, paths))

@@ -1,4 +1,4 @@
-"""A full disk, folders that may not be written, a clock set back, and streams that lead nowhere."""
+"""A full disk, folders that may not be written, a clock set back, dead streams and an untimely interrupt."""
 
 import json
 import os
@@ -115,13 +115,14 @@ def test_with_an_unwritable_home_a_review_works_and_the_rest_says_why_not(login,
 
 
 CLOCK = """
-import datetime, time
+import datetime, msgspec, time
 from rdd.memory import note
 then, strftime = time.time() - {days} * 86400, time.strftime
 time.time = lambda: then
 time.strftime = lambda layout, *when: strftime(layout, *when or [time.localtime(then)])
 class Past(datetime.datetime):
     now = staticmethod(lambda zone=None, real=datetime.datetime: real.fromtimestamp(then, zone))
+decoder = msgspec.json.Decoder(note.Note)  # since Python 3.14, its annotations would later mean Past
 note.datetime = Past
 """
 
@@ -194,3 +195,30 @@ def test_a_pipe_whose_reader_has_gone_stops_neither_a_review_nor_a_task(login, m
 def test_under_nohup_a_review_outlives_its_terminal(login, model):
     hung_up = before_git(login, 'case "$*" in *update-index*) kill -s HUP $PPID;; esac')
     assert after_shell(hung_up, "trap '' HUP").rdd("review").outcome == "approved"
+
+
+INTERRUPT_BEFORE_WATCHDOG = """
+import os, signal, subprocess
+class Interrupted(subprocess.Popen):
+    def __init__(self, command, **options):
+        if "kill -s KILL" in command[-1]:
+            with open({started!r}):  # opens once the child runs
+                os.kill(os.getpid(), signal.SIGTERM)
+        super().__init__(command, **options)
+subprocess.Popen = Interrupted
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals and named pipes")
+def test_an_interrupt_just_after_a_child_starts_ends_it_too(repo, tmp_path):
+    os.mkfifo(started := tmp_path / "started")
+    os.mkfifo(held_open := tmp_path / "held-open")
+    verify = f"(true > {started}; sleep 20; echo survived) > {held_open}"
+    repo.commit(
+        {".rdd/tasks/t.toml": f'goal = "g"\n[[phase]]\nname = "p"\npaths = ["**"]\nverify = ["{verify}"]\n'}
+    )
+    repo.rdd("task", "start", "t", "--trust")
+    repo.write("work.txt", "work")
+    finish = planted(repo, INTERRUPT_BEFORE_WATCHDOG.format(started=str(started))).start("task", "done")
+    assert held_open.read_text() == ""
+    assert finish().code == "interrupted"

@@ -1,12 +1,13 @@
 """Run another program within limits, and leave nothing of it behind."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 MOST_OUTPUT = 16 * 1024 * 1024  # bytes on one stream; more is a flood
@@ -53,8 +54,6 @@ class _Family:
             )
 
         def send(self, signal_name: str) -> None:
-            import signal
-
             with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
                 os.killpg(self.child.pid, signal.Signals[signal_name])
 
@@ -84,7 +83,7 @@ def run(
         command = [_with_extension(command[0], env), *command[1:]]
     over = threading.Event()  # the child has ended, or has flooded a stream
     stdout, stderr = _Output(keep_tail, over), _Output(keep_tail, over)
-    with _starting:
+    with _interrupts_held(), _starting:
         child = subprocess.Popen(
             command,
             shell=isinstance(command, str),
@@ -111,6 +110,25 @@ def run(
     for reader in readers:
         reader.join(_GRACE_SECONDS)  # a process that left the group may still hold the pipe
     return Finished(child.wait(), stdout.text, stderr.text, timed_out, stdout.flooded or stderr.flooded)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child would outlive an interrupt that came between its start and its watchdog's."""
+    if threading.current_thread() is not threading.main_thread():  # only that one is interrupted
+        yield
+        return
+    arrived: list[int] = []
+    held = [one for one in signal.valid_signals() if signal.getsignal(one) is signal.default_int_handler]
+    for one in held:
+        signal.signal(one, lambda number, _: arrived.append(number))
+    try:
+        yield
+    finally:
+        for one in held:
+            signal.signal(one, signal.default_int_handler)
+    if arrived:
+        raise KeyboardInterrupt
 
 
 class _Output:

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from msgspec import Struct
+from msgspec.structs import astuple
+
 import rdd
 from rdd.risk.patterns import Pattern
 
@@ -24,6 +27,8 @@ def strings_in(value: object) -> Iterator[str]:
         yield value.regex
     elif isinstance(value, str):
         yield value
+    elif isinstance(value, Struct):
+        yield from strings_in(astuple(value))
     elif isinstance(value, tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from strings_in(item)

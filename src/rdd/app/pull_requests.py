@@ -53,6 +53,7 @@ def _no_forge(urls: list[str]) -> Refusal:
     hosts = dict.fromkeys(address.host for address in map(locate.address_of, urls) if address)
     if hosts:
         message = f"No GitHub, GitLab, Gitea or Forgejo that a token may go to answers at {some(hosts)}."
+        message += " Name a server of your own in GH_HOST, GITLAB_HOST or GITEA_SERVER_URL."
     else:
         message = "No remote here is on GitHub, GitLab, Gitea or Forgejo."
     for variable in locate.hosts_named_in_environment():

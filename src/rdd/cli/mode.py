@@ -36,7 +36,7 @@ def _flip(call: Call, on: bool) -> Switch:
 
 
 def _state(switch: Switch, when_on: str) -> Reply:
-    message = f"{switch.reason} Any off wins." if switch.off_in else when_on
+    message = f"{switch.reason} It stays off while either scope says so." if switch.off_in else when_on
     lines: list[Line] = [message]
     fields = {
         "effective": "off" if switch.off_in else "on",

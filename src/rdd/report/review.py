@@ -172,6 +172,8 @@ def _summary(status: ReviewStatus) -> str:
     match status.outcome:
         case Outcome.NOTHING_TO_REVIEW if status.has_unreviewed_pushed_work:
             return "all is pushed, but no receipt covers some of this branch."
+        case Outcome.NOTHING_TO_REVIEW if status.round.plan.change.scope.paths:
+            return "nothing has changed there. --path narrows a change, and does not review unchanged code."
         case Outcome.NOTHING_TO_REVIEW:
             return "the change is empty."
         case Outcome.AWAITING_RESULTS if waiting:

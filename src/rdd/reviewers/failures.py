@@ -129,7 +129,7 @@ def timed_out(name: str, seconds: float, said: str = "") -> Refusal:
 
 
 def missing(program: str, why: str, others: list[str]) -> Refusal:
-    message = f"The reviewer's program {redact(program)} cannot be started: {why}."
+    message = f"The reviewer's program {redact(program)} cannot be started: {why}. Install or mend it."
     choices = [switch_to(name) for name in (*others, "builtin")]
     return Refusal("reviewer_missing", message, needs="world", next=Again(), choices=choices)
 

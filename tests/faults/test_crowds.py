@@ -49,7 +49,9 @@ def test_sixteen_reviews_in_one_worktree_pay_once_for_a_blocker_and_once_for_its
 def test_sixteen_different_changes_at_once_each_keep_their_own_verdict(login, model):
     places = worktrees(login, 16)
     for number, place in enumerate(places):
-        place.write(f"auth/login{number}.py", BUGGY_LOGIN if number % 2 else LOGIN)
+        # The same line in another file would be the same blocker, which is refuted only once.
+        own_bug = BUGGY_LOGIN.replace("BUG", f"BUG{number}")
+        place.write(f"auth/login{number}.py", own_bug if number % 2 else LOGIN)
     results = [finish() for finish in [place.start("review") for place in places]]
     assert [result.outcome for result in results] == ["approved", "changes_requested"] * 8
     assert len(model.calls) == 8 * 4 + 8 * 5

@@ -85,7 +85,7 @@ _WHO_MAY = (
 )
 _ORDER, _JOIN = r"\s[<>]=?\s", r"&&|\|\||\b(?:and|or)\b"
 _VARIABLE = r"(?<![\w.>])[A-Za-z_]\w*+(?! ?\()"
-_ASSIGNS = r"([\w\s,*$]++):?=(?!=)"
+_ASSIGNS = r"^([\w\s,*$]++):?=(?!=)"
 _NEARBY_LINES = 4
 _LINES_OF_A_REWRITE = 2
 

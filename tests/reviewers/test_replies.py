@@ -226,6 +226,7 @@ def test_any_json_is_read_into_a_storable_reply_or_refused(role, findings, verdi
 
 @given(st.integers(0, len(TEXT)), st.integers(0, 12), st.text('{}[]",:\\ \n', max_size=3))
 @example(56, 0, "]}")
+@example(56, 1, "]}")
 def test_no_damage_turns_a_blocker_into_a_clean_reply(start, length, inserted):
     with suppress(Unreadable):
         findings = parse("lens", TEXT[:start] + inserted + TEXT[start + length :]).findings

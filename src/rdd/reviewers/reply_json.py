@@ -43,6 +43,8 @@ def objects_with(keys: tuple[str, ...], text: str) -> list[Table]:
         raise Unreadable("it is empty")
     sources = list(_sources(text, keys))
     # A stray bracket can close a broken object early, and leave the rest of its findings behind it.
+    if sources:
+        _refuse_loose_finding(text[sources[-1].end :])
     may_repair = len(sources) == 1 and not _MORE_JSON.search(text, sources[0].end)
     return [_unwrapped(_decoded(source, may_repair), keys) for source in sources]
 
@@ -68,8 +70,13 @@ def _sources(text: str, keys: tuple[str, ...]) -> Iterator[_Source]:
     for source in _objects(text):
         if has_key.search(source.text):
             yield source
-        elif _LOOSE_SEVERITY.search(source.text) and _LOOSE_CLAIM.search(source.text):
-            raise Unreadable('a finding stands outside its "findings" list')
+        else:
+            _refuse_loose_finding(source.text)
+
+
+def _refuse_loose_finding(text: str) -> None:
+    if _LOOSE_SEVERITY.search(text) and _LOOSE_CLAIM.search(text):
+        raise Unreadable('a finding stands outside its "findings" list')
 
 
 def _objects(text: str) -> Iterator[_Source]:

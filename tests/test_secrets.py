@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from models import blocker
 
-from rdd.support import secrets
+from rdd import secrets
 
 RANDOM = "Zq7Lm2Xv9Rt4Kp8Wn3Bd"
 HEX = "9f86d081884c7d659a2feaa0c55ad015"
@@ -153,7 +153,7 @@ def test_marks_are_equal_only_if_their_secrets_are():
     assert secrets.without_marks(apart) == secrets.without_marks(numbered) == secrets.redact(text)
     assert secrets.has_mark(numbered) and not secrets.has_mark(text)
     # Another process gives other tags, so a tag cannot confirm a guess.
-    code = f"from rdd.support import secrets; print(secrets.redact_apart({text!r}), end='')"
+    code = f"from rdd import secrets; print(secrets.redact_apart({text!r}), end='')"
     elsewhere = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert elsewhere != apart and secrets.number_marks(elsewhere) == numbered
 

@@ -3,7 +3,7 @@
 import difflib
 
 from rdd.agents.plan import FileWrite, WritePlan
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 from rdd.support.text import printable
 
 

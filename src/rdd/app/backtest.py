@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd import checks, risk
+from rdd import checks, risk, secrets
 from rdd.app.reviewing.rules import load_policy
 from rdd.config import policy_lines
 from rdd.config.policy import PathSetting, Policy
@@ -21,7 +21,6 @@ from rdd.model.change import FileChange, Scope
 from rdd.model.risk import LENSES, Assessment, Evidence, Level, worth_showing
 from rdd.risk import kinds
 from rdd.risk.files import paths_of
-from rdd.support import secrets
 
 _USUAL_COMMITS, _MOST_COMMITS = 100, 10_000
 _MOST_SAVINGS = 3

@@ -20,8 +20,8 @@ from rdd.model.change import Scope
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Dismissal
+from rdd.secrets import redact
 from rdd.store.switch import Switch
-from rdd.support.secrets import redact
 
 MOST_NEW_INLINE_COMMENTS = 50  # the rest go in the summary; GitHub allows 80 new comments a minute
 _SUMMARY_MARKER = "<!-- rdd summary -->"

@@ -19,7 +19,7 @@ from rdd.model.round import Round
 from rdd.review import replacements
 from rdd.review.findings import reading_jobs
 from rdd.review.replacements import Replacement
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 
 Record = TypeVar("Record")
 _REGULAR_FILE = "100644"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rdd import secrets
 from rdd.git.freeze import Frozen
 from rdd.git.names import for_git
 from rdd.git.snapshot import Snapshot
@@ -20,7 +21,6 @@ from rdd.model.change import Scope
 from rdd.model.finding import Finding
 from rdd.model.readable import readable
 from rdd.risk import kinds
-from rdd.support import secrets
 
 RULE = "secret-in-history"
 COMMIT_MESSAGE = "(commit message)"  # in place of a path

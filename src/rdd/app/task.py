@@ -95,7 +95,7 @@ def overview(repo: Repo, name: str | None) -> Overview:
 
 def add_note(repo: Repo, name: str | None, typed: str) -> tuple[str, TaskNote]:
     """The name of the task that took the note, and the note as it is stored."""
-    from rdd.support.secrets import redact
+    from rdd.secrets import redact
 
     text = typed.replace("\r\n", "\n").strip().encode(errors="replace").decode()
     if not 0 < len(text) <= MOST_NOTE_CHARACTERS:

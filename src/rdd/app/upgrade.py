@@ -16,8 +16,8 @@ from rdd.agents.origin import Origin
 from rdd.git.hooks import remote_commit
 from rdd.git.repo import outside_git
 from rdd.model.advice import Refusal
+from rdd.secrets import redact
 from rdd.support import process
-from rdd.support.secrets import redact
 
 _SECONDS = 900
 

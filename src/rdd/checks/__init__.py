@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from rdd import secrets
 from rdd.checks import broken_policy, text
 from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import SYMLINK, FileChange, lines_of
@@ -12,7 +13,6 @@ from rdd.model.finding import Finding
 from rdd.risk import kinds
 from rdd.risk.kinds import FileKind
 from rdd.risk.memory_bound import in_turn
-from rdd.support import secrets
 
 _MOST_PER_RULE_AND_FILE, _LONGEST_QUOTE = 10, 300
 _NOT_CODE = (kinds.PROSE, kinds.MEDIA, kinds.INSTRUCTIONS, kinds.LOCK)

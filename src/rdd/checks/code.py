@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from rdd import secrets
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
 from rdd.model.finding import Severity
@@ -14,7 +15,6 @@ from rdd.risk.kinds import FileKind
 from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
 from rdd.risk.syntax import Source
-from rdd.support import secrets
 
 
 class _Danger(Struct, frozen=True):

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from rdd import secrets
 from rdd.checks.hit import Hit
 from rdd.model.change import FileChange
 from rdd.model.finding import Severity
 from rdd.risk import kinds
 from rdd.risk.kinds import FileKind
 from rdd.risk.markup import unfenced
-from rdd.support import secrets
 
 _MARKER = r"(?:<{7}|>{7})(?: |$)"
 _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"

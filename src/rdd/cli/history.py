@@ -23,7 +23,7 @@ from rdd.report.invocation import Invocation
 from rdd.report.outline import Outline, outline_of_branch, outline_of_review
 from rdd.report.review import with_way_on
 from rdd.review.replacements import without_overlaps
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 from rdd.support.text import count, some
 
 _DOCUMENTS = ("markdown", "sarif", "html")  # each has a module in rdd.report

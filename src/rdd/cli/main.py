@@ -121,7 +121,7 @@ def _bug(error: Exception) -> Refusal:
     import tempfile
     import traceback
 
-    from rdd.support.secrets import redact
+    from rdd.secrets import redact
 
     details = f"rdd {__version__} on {sys.platform}\n{''.join(traceback.format_exception(error))}"
     with tempfile.NamedTemporaryFile(prefix="rdd-", suffix=".log", delete=False) as log:

@@ -9,7 +9,7 @@ from rdd.context.changed import ParsedSide, new_side, touched_lines
 from rdd.context.relevance import Purpose, purpose_of, stem
 from rdd.context.shown import MOST_FUNCTION_LINES
 from rdd.model.change import FileChange
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 
 _NAME = re.compile(r"(\.|->|::|@)?\b([^\W\d]\w{2,80}+)\b(\s?\(|!\()?")
 _KEY = re.compile(r"""["'`]([A-Za-z_/-][\w./:-]{2,60}+)["'`]""")

@@ -15,7 +15,7 @@ from rdd.context.places import Role, SourceFile
 from rdd.context.relevance import purpose_of
 from rdd.context.tree import Tree, holds_secrets, readable_paths, redacted_lines
 from rdd.model.look import Look
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 from rdd.support.text import count, some
 
 _LEAST_SHARE = 1_500  # characters; with less, an answer is of no use

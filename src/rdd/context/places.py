@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rdd.context.mentions import lines_with
 from rdd.context.outline import Block, Outline
 from rdd.context.relevance import Purpose, purpose_of
-from rdd.support.secrets import MARK, without_marks
+from rdd.secrets import MARK, without_marks
 
 _MOST_FUNCTION_LINES = 80
 _MOST_TYPE_LINES = 40

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from rdd.model.change import lines_of
 from rdd.model.readable import Readable
-from rdd.support.secrets import redact_apart
+from rdd.secrets import redact_apart
 
 # Any value in these may be a secret, whatever its name, so redaction cannot be relied on.
 _HOLDS_SECRETS = re.compile(

@@ -10,7 +10,7 @@ import msgspec
 from rdd import __version__
 from rdd.forges.interface import OnWait, Project
 from rdd.model.advice import Refusal
-from rdd.support.secrets import MARK, redact
+from rdd.secrets import MARK, redact
 from rdd.support.text import count
 
 Shape = TypeVar("Shape")

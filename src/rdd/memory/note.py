@@ -73,7 +73,7 @@ def storable(text: str) -> str:
 
 
 def _without_secrets(text: str) -> str:
-    from rdd.support.secrets import redact
+    from rdd.secrets import redact
 
     return redact(storable(text))
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from rdd.support import secrets
+from rdd import secrets
 
 _MARK = "==== "
 _ENCODED_TYPES = ("image/", "audio/", "video/", "application/pdf")  # base64 can look like any token

@@ -5,7 +5,7 @@ from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.reviewer import HOST
 from rdd.report.labels import place
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 
 Fact = tuple[str, str]  # a label of ours, and text that may be anyone's
 

@@ -7,7 +7,7 @@ from rdd.report import patch
 from rdd.report.labels import place
 from rdd.review import replacements
 from rdd.review.admission import digest
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 
 _SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}
 _MOST_FINDINGS, _MOST_CODE = 30, 200

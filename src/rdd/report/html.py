@@ -16,8 +16,8 @@ from rdd.report.labels import place
 from rdd.report.outline import Outline
 from rdd.review.admission import digest
 from rdd.review.replacements import Replacement
+from rdd.secrets import redact
 from rdd.support.linediff import Hunk
-from rdd.support.secrets import redact
 from rdd.support.text import count, printable
 
 _CONTEXT = 3

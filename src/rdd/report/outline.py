@@ -13,7 +13,7 @@ from rdd.model.receipt import Dismissal
 from rdd.model.risk import Evidence, worth_showing
 from rdd.model.round import CheckResult
 from rdd.report.facts import Fact, file_status, how_dismissed, marked, spoken, with_text
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 from rdd.support.text import count
 
 

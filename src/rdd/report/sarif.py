@@ -13,7 +13,7 @@ from rdd.model.readable import Form
 from rdd.report import facts
 from rdd.report.outline import Outline
 from rdd.review.replacements import Replacement
-from rdd.support.secrets import MARK
+from rdd.secrets import MARK
 from rdd.support.text import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
 from rdd.model.readable import Form
-from rdd.support.secrets import has_mark, redact, without_marks
+from rdd.secrets import has_mark, redact, without_marks
 
 if TYPE_CHECKING:
     from rdd.reviewers.replies import Claim, SecurityNote

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rdd.model.change import SYMLINK, FileChange
 from rdd.model.finding import Finding
 from rdd.model.readable import Form
+from rdd.secrets import has_mark, redact
 from rdd.support import linediff
-from rdd.support.secrets import has_mark, redact
 from rdd.support.text import printable
 
 _CONTEXT_LINES = 3

@@ -9,7 +9,7 @@ from rdd.model.change import SYMLINK, FileChange, Side, lines_of
 from rdd.model.readable import Form
 from rdd.model.round import Shown
 from rdd.risk import is_real_lock_file, kinds
-from rdd.support.secrets import redact_apart
+from rdd.secrets import redact_apart
 
 _WHOLE_FILE_LINES = 300
 _CONTEXT_LINES = 30

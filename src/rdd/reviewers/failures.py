@@ -6,8 +6,8 @@ import re
 from rdd.config.settings import LONGEST_WAIT, Settings
 from rdd.model.advice import Action, Again, Choice, Refusal
 from rdd.reviewers.tokens import characters_in
+from rdd.secrets import MARK, redact
 from rdd.support.process import MOST_OUTPUT
-from rdd.support.secrets import MARK, redact
 
 SMALLEST_PROMPT = 8_000  # the least that the setting prompt_size takes
 _NUMBER = r"(?<!line )(?<![\w.:/-])"  # a status, not a place in a stack trace

@@ -13,7 +13,7 @@ from rdd.model.risk import worth_showing
 from rdd.model.round import Round, Shown
 from rdd.reviewers import excerpts
 from rdd.reviewers.excerpts import Part
-from rdd.support.secrets import redact, redact_apart
+from rdd.secrets import redact, redact_apart
 from rdd.support.text import clipped
 
 _FENCES = len("<<<0123456789abcdef \n\n0123456789abcdef>>>\n\n")

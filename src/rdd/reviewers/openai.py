@@ -10,7 +10,7 @@ from rdd.reviewers.completion import Completion
 from rdd.reviewers.endpoint import Endpoint, Response
 from rdd.reviewers.interface import SYSTEM, Answer, Request, Setup
 from rdd.reviewers.wire import dig
-from rdd.support.secrets import MARK
+from rdd.secrets import MARK
 
 _OPENAI, _OPENAI_MODEL = "https://api.openai.com/v1", "gpt-5.5"
 _TRY_ANOTHER = "The same prompt is likely to end the same way: name another model or reviewer."

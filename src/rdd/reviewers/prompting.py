@@ -16,7 +16,7 @@ from rdd.model.look import Look
 from rdd.model.round import Round
 from rdd.reviewers import replies
 from rdd.reviewers.material import Block
-from rdd.support.secrets import number_marks, without_marks
+from rdd.secrets import number_marks, without_marks
 
 AnswerLooks = Callable[[Sequence[Look], int], str]  # in at most so many characters
 

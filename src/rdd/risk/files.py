@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterator
 
+from rdd import secrets
 from rdd.model.change import SYMLINK, FileChange
 from rdd.risk import is_real_lock_file, kinds, markup
 from rdd.risk.kinds import FileKind, kind_of
 from rdd.risk.signal import HALF, HIGH, FileSignals, Signal
-from rdd.support import secrets
 
 _INERT = (kinds.PROSE, kinds.MEDIA)
 _EXECUTABLE = "100755"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from rdd import secrets
 from rdd.config import policy as policies
 from rdd.config.policy import Policy
 from rdd.model.change import FileChange
@@ -12,7 +13,6 @@ from rdd.risk import files, kinds
 from rdd.risk.memory_bound import in_turn
 from rdd.risk.signal import HALF, HIGH, Basis, FileSignals, Signal
 from rdd.risk.tuning import LOWERED, Tuning
-from rdd.support import secrets
 
 _MOST_EVIDENCE_PER_FILE = 5
 _MOST_POINTS_OF_MERE_WORDS = 4  # they pick the lens, and can only tip what is nearly high already

@@ -17,8 +17,8 @@ from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import MOST_FILE_BYTES, Version
 from rdd.model.receipt import Link, Receipt, ReceiptLink
+from rdd.secrets import redact
 from rdd.sharing import signatures
-from rdd.support.secrets import redact
 
 REFS = "refs/rdd/receipts/"
 FORMAT = 1

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from rdd.git.worktree import Tree, mode_of
 from rdd.model.change import SYMLINK
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 from rdd.support.text import printable
 from rdd.tasks import dependencies, includes, testfiles
 from rdd.tasks.contract import Phase

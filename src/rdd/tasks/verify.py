@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.git.repo import outside_git
+from rdd.secrets import redact
 from rdd.support import process
-from rdd.support.secrets import redact
 from rdd.tasks.contract import Phase
 
 Progress = Callable[[str], None]

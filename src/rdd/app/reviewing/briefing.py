@@ -10,7 +10,7 @@ from rdd.memory import notes_on
 from rdd.model.receipt import Dismissal
 from rdd.model.round import Briefing, Round
 from rdd.review.admission import digest
-from rdd.support.secrets import redact
+from rdd.secrets import redact
 from rdd.support.text import clipped
 
 _MOST_INTENT = 8_000

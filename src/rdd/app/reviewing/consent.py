@@ -9,8 +9,8 @@ from rdd.model.risk import LENSES
 from rdd.model.round import Round
 from rdd.review.jobs import pending_jobs
 from rdd.review.status import Consent
+from rdd.secrets import redact
 from rdd.store import consent as clone_consent
-from rdd.support.secrets import redact
 from rdd.support.text import count
 
 

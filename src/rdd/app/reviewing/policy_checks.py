@@ -9,9 +9,9 @@ from rdd.git.repo import outside_git
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Scope
 from rdd.model.round import CheckResult, Round
+from rdd.secrets import redact
 from rdd.store import trust
 from rdd.support import process
-from rdd.support.secrets import redact
 from rdd.support.text import some
 
 _TAIL_LINES, _TAIL_CHARACTERS = 30, 3000

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from rdd.support.secrets import values
-from rdd.support.secrets.secret import Secret
+from rdd.secrets import values
+from rdd.secrets.secret import Secret
 
 _HINT = r"passw|sshpass|secret|token|credential|api[_-]?key|login|auth(?!or)|jwt|cookie|getconnection|stripe"
 # It stands alone, unlike a part of an address, or the commit in `login-action@0a1b…`.

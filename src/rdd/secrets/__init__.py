@@ -8,10 +8,10 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from rdd.support.secrets.named import passwords
-from rdd.support.secrets.nearby import generated_values
-from rdd.support.secrets.secret import Secret, looks_random
-from rdd.support.secrets.tokens import PRIVATE_KEY, keys_and_tokens, lone_key_lines
+from rdd.secrets.named import passwords
+from rdd.secrets.nearby import generated_values
+from rdd.secrets.secret import Secret, looks_random
+from rdd.secrets.tokens import PRIVATE_KEY, keys_and_tokens, lone_key_lines
 
 __all__ = ["PRIVATE_KEY", "Secret", "looks_random", "passwords"]
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
-from rdd.support.secrets import values
-from rdd.support.secrets.secret import Secret
+from rdd.secrets import values
+from rdd.secrets.secret import Secret
 
 
 class _Promise(IntEnum):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rdd.support.secrets.secret import Secret, looks_random
+from rdd.secrets.secret import Secret, looks_random
 
 PRIVATE_KEY = "a private key"
 

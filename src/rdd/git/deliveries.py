@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from rdd.git import bases
+from rdd.git import bases, releases
 from rdd.git.bases import Base
 from rdd.git.freeze import BaseRule
 from rdd.git.names import as_text, for_git
@@ -128,9 +128,9 @@ def since_default_branch(snapshot: Snapshot) -> BaseRule:
 def since_last_tag(snapshot: Snapshot) -> BaseRule:
     def rule(head: str, refs: Refs) -> Base:
         repo = snapshot.repo
-        tag = repo.ask("describe", "--tags", "--abbrev=0", f"{head}^")  # a tag on HEAD is this release
+        tag = releases.last_before(repo, head)
         if not tag and repo.is_shallow:
-            raise bases.too_shallow("the last tag before HEAD", "--tags")
+            raise bases.too_shallow("the last release before HEAD", "--tags")
         if not tag:
             return bases.nothing(repo, published=True)
         commit = repo.ask("rev-parse", f"refs/tags/{tag}^{{commit}}")

@@ -160,7 +160,7 @@ class GitHub(Forge):
 
     def shown(self, comment):
         user = {"login": comment["author"]} if comment["author"] else None
-        return {"id": comment["id"], "body": comment["body"], "user": user}
+        return {"id": comment["id"], "body": comment["body"], "user": user, **(comment["position"] or {})}
 
     def list_comments(self, request, kind):
         comments = [one for one in self.comments if bool(one["position"]) == (kind == "pulls")]
@@ -232,7 +232,8 @@ class GitLab(Forge):
     def note(self, comment):
         kind = "DiffNote" if comment["position"] else None
         author = comment["author"] if comment["author"] == self.me else 99
-        return {"id": comment["id"], "type": kind, "body": comment["body"], "author": {"id": author}}
+        shown = {"id": comment["id"], "type": kind, "body": comment["body"], "author": {"id": author}}
+        return shown | {"position": comment["position"]}
 
     def discussion(self, comment):
         return {"id": f"thread{comment['id']}", "notes": [self.note(comment)]}

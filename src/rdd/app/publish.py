@@ -3,17 +3,17 @@
 Nothing is stored. Each comment starts with a hidden marker, which is how the next run finds it again.
 """
 
-import re
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from rdd.app import pull_requests
+from rdd.app import posted, pull_requests
 from rdd.app.branch import Branch, report_on_branch
+from rdd.app.posted import Marker, Posted
 from rdd.forges import locate
 from rdd.forges.anchors import anchor_of
-from rdd.forges.interface import Comment, Forge, InlineComment, OnWait, PullRequest
+from rdd.forges.interface import Forge, InlineComment, OnWait, PullRequest
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
 from rdd.model.change import Scope
@@ -25,7 +25,6 @@ from rdd.store.switch import Switch
 
 MOST_NEW_INLINE_COMMENTS = 50  # the rest go in the summary; GitHub allows 80 new comments a minute
 _SUMMARY_MARKER = "<!-- rdd summary -->"
-_FINDING_MARKER = r"<!-- rdd finding (\w+) (model|check) (\w+) (\w+) -->"
 
 
 class PublishOptions(NamedTuple):
@@ -37,7 +36,7 @@ class PublishOptions(NamedTuple):
 class Wording(Protocol):
     """The comments' Markdown. `report/comments.py` has it."""
 
-    def summary(self, branch: Branch, commit: str, inline: set[str]) -> str: ...
+    def summary(self, branch: Branch, commit: str, inline: set[str], still_open: int = 0) -> str: ...
     def finding(self, branch: Branch, found: Finding, suggestion_label: str | None = None) -> str: ...
     def no_longer_reported(self, old_text: str, commit: str, dismissal: Dismissal | None) -> str: ...
 
@@ -65,28 +64,22 @@ class Publication(NamedTuple):
     posts: list[Post]  # the summary first
 
 
-class _Marker(NamedTuple):
-    """What an inline comment said of its finding when it was last written."""
-
-    id: str
-    origin: str  # `model` or `check`
-    severity: str
-    state: str
-
-    @classmethod
-    def of(cls, found: Finding) -> "_Marker":
-        return cls(found.id, "model" if found.from_model else "check", found.severity, found.state)
-
-    def above(self, text: str) -> str:
-        return f"<!-- rdd finding {' '.join(self)} -->\n{text}"
-
-
 class _Revision(NamedTuple):
-    """New text for an inline comment whose finding has changed its state."""
+    """What an inline comment says from now on."""
 
-    comment: Comment
-    marker: _Marker
-    body: str
+    old: Posted
+    marker: Marker
+    text: str
+
+    @property
+    def body(self) -> str:
+        return self.marker.above(self.text)
+
+    @property
+    def deed(self) -> Deed:
+        if self.text == self.old.text:  # only its marker is brought up to date
+            return Deed.UNCHANGED
+        return Deed.UPDATED if self.marker.state == "open" else Deed.CLOSED
 
 
 def publish(repo: Repo, options: PublishOptions, wording: Wording, on_wait: OnWait) -> Publication:
@@ -98,7 +91,7 @@ def publish(repo: Repo, options: PublishOptions, wording: Wording, on_wait: OnWa
         pull = pull_requests.find_pull_request(repo, forge, home, options.number)
         branch = _reviewed_branch(repo, pull_requests.scope_of(repo, home, pull))
         branch.report.branch = redact(pull.branch)  # which need not be the one that is checked out
-        return Publication(branch, pull, _Publisher(forge, pull, branch, wording).run(options.dry_run))
+        return Publication(branch, pull, _Publisher(repo, forge, pull, branch, wording).run(options.dry_run))
 
 
 def _reviewed_branch(repo: Repo, scope: Scope) -> Branch:
@@ -117,7 +110,7 @@ def _preview(repo: Repo, wording: Wording) -> Publication:
     posts = [
         Post(
             Deed.CREATED,
-            _Marker.of(found).above(wording.finding(branch, found)),
+            Marker.of(found, branch.code).above(wording.finding(branch, found)),
             found.id,
             found.path,
             found.line,
@@ -130,22 +123,21 @@ def _preview(repo: Repo, wording: Wording) -> Publication:
 
 
 class _Publisher:
-    def __init__(self, forge: Forge, pull: PullRequest, branch: Branch, wording: Wording) -> None:
+    def __init__(self, repo: Repo, forge: Forge, pull: PullRequest, branch: Branch, wording: Wording) -> None:
         self._forge, self._pull, self._branch, self._wording = forge, pull, branch, wording
         self._findings = {found.id: found for found in branch.report.findings}
-        self._summary: Comment | None = None
-        self._posted: dict[str, tuple[_Marker, Comment]] = {}
-        for comment in forge.own_comments(pull):
-            marker = re.match(_FINDING_MARKER, comment.body)
-            if comment.is_inline and marker:
-                self._posted[marker[1]] = (_Marker(*marker.groups()), comment)
-            elif comment.body.startswith(_SUMMARY_MARKER) and not (comment.is_inline or self._summary):
-                self._summary = comment
+        comments = forge.own_comments(pull)
+        summaries = (one for one in comments if one.body.startswith(_SUMMARY_MARKER) and not one.is_inline)
+        self._summary = next(summaries, None)
+        self._posted = posted.read(comments, repo, branch.code)
+        self._pairs = posted.paired(self._posted, branch.report.findings)
+        self._commented = {found.id for found in self._pairs.values()}
+        self._revisions = list(filter(None, map(self._revision, self._posted)))
 
     def run(self, dry_run: bool) -> list[Post]:
-        new, revisions = self._new_comments(), self._revisions()
+        new = self._new_comments()
         if not dry_run:
-            new = self._write(new, revisions)
+            new = self._write(new)
         summary = self._summary_text(new)
         if not self._summary:
             deed = Deed.CREATED
@@ -153,34 +145,38 @@ class _Publisher:
             deed = Deed.UNCHANGED if _is_same(self._summary.body, summary) else Deed.UPDATED
         posts = [Post(deed, summary)]
         posts += [self._post(Deed.CREATED, comment.body, id) for id, comment in new.items()]
-        for _, marker, body in revisions:
-            posts.append(self._post(Deed.UPDATED if marker.state == "open" else Deed.CLOSED, body, marker.id))
+        visible = (one for one in self._revisions if one.deed is not Deed.UNCHANGED)
+        posts += [self._post(one.deed, one.body, one.marker.id) for one in visible]
         return posts
 
-    def _write(self, new: dict[str, InlineComment], revisions: list[_Revision]) -> dict[str, InlineComment]:
+    def _write(self, new: dict[str, InlineComment]) -> dict[str, InlineComment]:
         """Returns those of `new` that the forge took. The summary is made first, so that it stands on top."""
         forge, pull = self._forge, self._pull
         summary = self._summary or forge.add_comment(pull, self._summary_text(new))
         not_taken = forge.add_inline(pull, list(new.values())) if new else []
         taken = {id: comment for id, comment in new.items() if comment not in not_taken}
-        for comment, marker, body in revisions:
+        for revision in self._revisions:
+            comment, state = revision.old.comment, revision.marker.state
             # The text comes last. If the run is cut short before it, the next one does both again.
-            forge.set_resolved(pull, comment, resolved=marker.state != "open")
-            forge.edit(pull, comment, body)
+            if state != revision.old.marker.state:
+                forge.set_resolved(pull, comment, resolved=state != "open")
+            forge.edit(pull, comment, revision.body)
         text = self._summary_text(taken)
         if not _is_same(summary.body, text):
             forge.edit(pull, summary, text)
         return taken
 
     def _summary_text(self, new: dict[str, InlineComment]) -> str:
-        text = self._wording.summary(self._branch, self._pull.head, {*self._posted, *new})
+        accounted_for = {*self._pairs, *(revision.old for revision in self._revisions)}
+        still_open = sum(one.marker.state == "open" and one not in accounted_for for one in self._posted)
+        text = self._wording.summary(self._branch, self._pull.head, {*self._commented, *new}, still_open)
         return f"{_SUMMARY_MARKER}\n{text}"
 
     def _new_comments(self) -> dict[str, InlineComment]:
         code = self._branch.code
         new: dict[str, InlineComment] = {}
         for found in self._findings.values():
-            if found.state != "open" or found.id in self._posted or len(new) == MOST_NEW_INLINE_COMMENTS:
+            if found.state != "open" or found.id in self._commented or len(new) == MOST_NEW_INLINE_COMMENTS:
                 continue
             replacement = code.replacements.get(found.id)
             anchor = anchor_of(
@@ -191,29 +187,41 @@ class _Publisher:
                 is_exact = replacement is not None and replacement.last == anchor.last
                 label = self._forge.suggestion_label(anchor) if is_exact else None
                 text = self._wording.finding(self._branch, found, label)
-                new[found.id] = InlineComment(anchor, _Marker.of(found).above(text))
+                new[found.id] = InlineComment(anchor, Marker.of(found, code).above(text))
         return new
 
-    def _revisions(self) -> list[_Revision]:
-        revisions = []
-        dismissals = {dismissal.id: dismissal for dismissal in self._branch.report.dismissals}
-        for old, comment in self._posted.values():
-            found = self._findings.get(old.id)
-            if found and _Marker.of(found) != old:
-                marker, text = _Marker.of(found), self._wording.finding(self._branch, found)
-            elif not found and old.state == "open" and self._would_have_seen(old):
-                marker = old._replace(state="unreported")
-                old_text = comment.body.partition("\n")[2]
-                text = self._wording.no_longer_reported(old_text, self._pull.head, dismissals.get(old.id))
-            else:
-                continue
-            revisions.append(_Revision(comment, marker, marker.above(text)))
-        return revisions
+    def _revision(self, old: Posted) -> _Revision | None:
+        found = self._pairs.get(old)
+        if not found:
+            return self._closing(old)
+        marker = Marker.of(found, self._branch.code)
+        if old.is_graver_than(found) and not old.has_id_of(found):
+            # It may be another, lesser remark on the same lines. That must not take a blocker's place.
+            marker = old.marker._replace(site=marker.site)
+        if (marker.severity, marker.state) != (old.marker.severity, old.marker.state):
+            return _Revision(old, marker, self._wording.finding(self._branch, found))
+        if marker.site != old.marker.site and marker.state == "open":
+            return _Revision(old, marker._replace(id=old.marker.id), old.text)
+        return None
 
-    def _would_have_seen(self, marker: _Marker) -> bool:
-        """A CI job starts with no history. Its silence closes a finding only if it really looked."""
+    def _closing(self, old: Posted) -> _Revision | None:
+        if old.marker.state != "open":
+            return None
+        dismissal = next(filter(old.is_set_aside_by, self._branch.report.dismissals), None)
+        if not (dismissal or self._is_gone(old)):
+            return None
+        text = self._wording.no_longer_reported(old.text, self._pull.head, dismissal)
+        return _Revision(old, old.marker._replace(state="unreported"), text)
+
+    def _is_gone(self, old: Posted) -> bool:
+        """A CI job starts with no history. Its silence closes a finding only if it really looked.
+
+        A model that reads the same file twice may miss what it saw before, so the file must have changed too.
+        """
         report = self._branch.report
-        return report.is_read_by_model if marker.origin == "model" else report.outcome is not Outcome.PENDING
+        if old.marker.origin == "check":
+            return report.outcome is not Outcome.PENDING
+        return report.is_read_by_model and not old.may_be_unchanged
 
     def _post(self, deed: Deed, body: str, id: str) -> Post:
         found = self._findings.get(id)

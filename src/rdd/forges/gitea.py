@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from rdd.forges.api import Api
-from rdd.forges.interface import Anchor, Comment, InlineComment, Project, PullRequest
+from rdd.forges.interface import Anchor, Comment, InlineComment, Place, Project, PullRequest
 
 PERMISSIONS = "the scopes write:repository, write:issue and read:user"
 SECONDS_BETWEEN_WRITES = 0
@@ -34,6 +34,9 @@ class _Comment(Struct):
     id: int
     user: _User | None = None
     body: str = ""
+    path: str = ""
+    position: int = 0
+    original_position: int = 0  # the line's number, where it is on the old side
 
 
 class _Review(Struct):
@@ -41,6 +44,7 @@ class _Review(Struct):
     state: str
     user: _User | None = None  # None where a team was asked to review
     comments_count: int = 0
+    commit_id: str = ""  # a comment's own is the commit that last changed its line
 
 
 class Client:
@@ -64,7 +68,7 @@ class Client:
             if review.comments_count:
                 path = f"{self._repository}/pulls/{pull.number}/reviews/{review.id}/comments"
                 comments = self._api.get(path, list[_Comment])
-                own += [Comment(one.id, one.body, is_inline=True) for one in comments if one.user == user]
+                own += [_inline(one, review) for one in comments if one.user == user]
         return own
 
     def _reviews_by(self, user: _User, pull: PullRequest) -> list[_Review]:
@@ -92,6 +96,13 @@ class Client:
 
     def suggestion_label(self, anchor: Anchor) -> str | None:
         return None
+
+
+def _inline(comment: _Comment, review: _Review) -> Comment:
+    place = Place(review.commit_id, comment.path, "new", comment.position)
+    if not comment.position:
+        place = place._replace(side="old", last=comment.original_position)
+    return Comment(comment.id, comment.body, is_inline=True, place=place)
 
 
 def _placed(comment: InlineComment) -> dict[str, Any]:

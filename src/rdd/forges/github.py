@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from rdd.forges.api import Api, Rejected
-from rdd.forges.interface import Anchor, Comment, InlineComment, Project, PullRequest
+from rdd.forges.interface import Anchor, Comment, InlineComment, Place, Project, PullRequest
 
 PERMISSIONS = "write access to pull requests (in a workflow, `pull-requests: write`)"
 SECONDS_BETWEEN_WRITES = 1  # GitHub asks for this pause, and limits those who leave it out
@@ -45,6 +45,25 @@ class _Comment(Struct):
     id: int
     user: _User | None = None  # None once the account is deleted
     body: str = ""
+    path: str = ""
+    side: str | None = None
+    # These three follow the branch. Those named `original` stay as they were posted.
+    commit_id: str = ""
+    line: int | None = None
+    start_line: int | None = None
+    original_commit_id: str = ""
+    original_line: int | None = None
+    original_start_line: int | None = None
+
+    @property
+    def place(self) -> Place:
+        return Place(
+            commit=self.original_commit_id or self.commit_id,
+            path=self.path,
+            side="old" if self.side == "LEFT" else "new",
+            last=self.line or self.original_line or 0,
+            first=(self.start_line if self.line else self.original_start_line) or 0,
+        )
 
 
 class Client:
@@ -69,7 +88,7 @@ class Client:
         for is_inline in (False, True):
             path = f"{self._repository}/{_collection(is_inline)}/{pull.number}/comments"
             own += [
-                Comment(comment.id, comment.body, is_inline)
+                Comment(comment.id, comment.body, is_inline, comment.place if is_inline else None)
                 for comment in self._api.get_all(path, list[_Comment], per_page=100)
                 if comment.user and comment.user.login == login
             ]

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from rdd.forges.api import Api, Rejected
-from rdd.forges.interface import Anchor, Comment, InlineComment, Project, PullRequest
+from rdd.forges.interface import Anchor, Comment, InlineComment, Place, Project, PullRequest
 
 PERMISSIONS = "the scope `api` and at least the role Reporter; a job's own CI_JOB_TOKEN cannot comment"
 SECONDS_BETWEEN_WRITES = 0
@@ -34,11 +34,28 @@ class _MergeRequest(Struct):
     diff_refs: _DiffRefs | None = None  # not in lists, and not until GitLab has made the diff
 
 
+class _Position(Struct):
+    head_sha: str | None = None
+    new_path: str | None = None
+    new_line: int | None = None
+    old_line: int | None = None
+
+
 class _Note(Struct):
     id: int
     author: _User
     body: str
     type: str | None = None
+    position: _Position | None = None
+
+    @property
+    def place(self) -> Place | None:
+        at = self.position
+        if not (at and at.new_path):
+            return None
+        if at.new_line:
+            return Place(at.head_sha or "", at.new_path, "new", at.new_line)
+        return Place(at.head_sha or "", at.new_path, "old", at.old_line or 0)
 
 
 class _Discussion(Struct):
@@ -64,7 +81,7 @@ class Client:
         user = self._api.get("/user", _User)
         path = f"{self._requests}/{pull.number}/discussions"
         return [
-            Comment(note.id, note.body, is_inline=note.type == "DiffNote", thread=discussion.id)
+            Comment(note.id, note.body, note.type == "DiffNote", note.place, discussion.id)
             for discussion in self._api.get_all(path, list[_Discussion], per_page=100)
             for note in discussion.notes[:1]
             if note.author == user

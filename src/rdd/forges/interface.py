@@ -39,12 +39,23 @@ class PullRequest(NamedTuple):
     start: str = ""  # GitLab alone: the base branch's tip when it made the diff
 
 
+class Place(NamedTuple):
+    """Where a forge says that an inline comment was made."""
+
+    commit: str
+    path: str
+    side: Side
+    last: int
+    first: int = 0  # where it is about several lines
+
+
 class Comment(NamedTuple):
     """One that the token's own account wrote."""
 
     id: int
     body: str
     is_inline: bool
+    place: Place | None = None
     thread: str = ""  # GitLab alone
 
 

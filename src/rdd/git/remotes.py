@@ -30,6 +30,11 @@ def commit_named(repo: Repo, name: str) -> str:
     return repo.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
 
 
+def version_at(repo: Repo, commit: str, path: str) -> str:
+    """The file's hash in that commit. Empty if it is not there."""
+    return repo.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{commit}:{path}")
+
+
 def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
     return repo.attempt("merge-base", "--is-ancestor", "--end-of-options", older, newer).returncode == 0
 

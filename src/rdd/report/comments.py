@@ -12,6 +12,7 @@ from rdd.model.receipt import Dismissal
 from rdd.report import facts, markdown
 from rdd.report.outline import outline_of_branch
 from rdd.review.replacements import Replacement
+from rdd.support.text import count
 
 _MOST_CHARACTERS = 60_000  # GitHub takes 65,536
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -19,10 +20,13 @@ _MENTION_OR_COMMAND = r"(?m)((?<![A-Za-z0-9])@(?=\w)|^[ \t]*/(?=[A-Za-z]))"
 _NOT_TO_COPY = "The code above has an invisible space after each at sign or leading slash, so do not copy it."
 
 
-def summary(branch: Branch, commit: str, inline: set[str]) -> str:
+def summary(branch: Branch, commit: str, inline: set[str], still_open: int = 0) -> str:
     """`inline` has the ids of the findings with a comment of their own. Those get one line here."""
     outline = outline_of_branch(branch)
     footer = f"<sub>Posted by `rdd` for commit {commit}. It is updated in place.</sub>"
+    if still_open:
+        unsettled = count(still_open, "earlier comment")
+        footer = f"**Still open:** {unsettled} that this review did not settle.\n\n{footer}"
     elsewhere = {found.id for found in outline.findings if found.state == "open"} - inline
     text = _inert("\n\n".join(markdown.blocks(outline, in_full=elsewhere)))
     if len(text) > _MOST_CHARACTERS:

@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: demo test lint test-slow test-agents test-forge bench risk quality friction faults limits fuzz reference
+.PHONY: demo test lint test-cold test-slow test-agents test-forge bench risk quality friction faults limits fuzz reference
 
 demo: .venv/has-rdd
 	@$(BIN)/python scripts/demo.py $(if $(REPO),"$(REPO)")
@@ -20,6 +20,9 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+test-cold: .venv/has-test
+	$(PYTEST) -q -n auto --dist worksteal --audit-refusals --cold
 
 test-slow: .venv/has-test
 	$(PYTEST) -q -m slow

@@ -1,3 +1,4 @@
+import harness
 import pytest
 from harness import Place, sealed_environment
 from hypothesis import settings
@@ -5,9 +6,22 @@ from models import LOGIN, LOGIN_BEFORE, Model
 
 pytest_plugins = ["refusal_audit"]
 
+# Between them these take each feature through a whole story, so they meet the imports that a fork has done.
+COLD_TESTS = ("tests/release/", "tests/review/test_one_command.py", "tests/hooks/test_as_installed.py")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=10_000)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start a new process for every call of rdd")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    is_cold = item.get_closest_marker("cold") or item.nodeid.startswith(COLD_TESTS)
+    harness.FORK_RDD = not (is_cold or item.config.getoption("--cold"))
 
 
 @pytest.fixture

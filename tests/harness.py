@@ -9,8 +9,11 @@ import sys
 import time
 from pathlib import Path
 
+import warm
+
 SCRIPTS = Path(sys.executable).parent
 REFUSALS = set()  # what the running test has shown, for refusal_audit.py
+FORK_RDD = True  # conftest.py turns this off for tests that are marked `cold`, and under --cold
 
 
 class Result:
@@ -50,10 +53,14 @@ class Place:
         return type(self)(path, self.env)
 
     def run(self, *argv, stdin="", env=None, timeout=120):
+        program = shutil.which(str(argv[0]), path=self.env["PATH"]) or str(argv[0])
+        argv, env = [program, *map(str, argv[1:])], self.env | (env or {})
+        if FORK_RDD and program == str(SCRIPTS / "rdd") and warm.can_run(argv, env):
+            return warm.run(argv, cwd=self.path, env=env, stdin=stdin, timeout=timeout)
         return subprocess.run(
-            [shutil.which(str(argv[0]), path=self.env["PATH"]) or str(argv[0]), *map(str, argv[1:])],
+            argv,
             cwd=self.path,
-            env=self.env | (env or {}),
+            env=env,
             input=stdin,
             capture_output=True,
             encoding="utf-8",

@@ -1,6 +1,7 @@
 """The only thing that the tests fake, and the changes that they review."""
 
 import json
+import marshal
 import shlex
 import subprocess
 import sys
@@ -42,14 +43,15 @@ class Model:
 
         `looks` gives, by lens or role, the lists of looks to send before the reply.
         """
-        (self.folder / "script.json").write_text(json.dumps(replies))
+        plain = json.loads(json.dumps(replies))
+        (self.folder / "script").write_bytes(marshal.dumps(plain))
 
     def finds(self, *findings, **others):
         self.script(risk={"inspected": True, "summary": "Read it.", "findings": list(findings)}, **others)
 
     @property
     def calls(self):
-        return [json.loads(path.read_text()) for path in sorted(self.folder.glob("*.call"))]
+        return [marshal.loads(path.read_bytes()) for path in sorted(self.folder.glob("*.call"))]
 
     def prompts(self, role="lens"):
         return [call["prompt"] for call in self.calls if call["role"] == role]

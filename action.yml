@@ -48,6 +48,8 @@ runs:
         HOME_URL: ${{ github.event.repository.clone_url }}
         HEAD_URL: ${{ github.event.pull_request.head.repo.clone_url }}
         REVIEWER: ${{ inputs.reviewer }}
+        SERVER_URL: ${{ github.server_url }}
+        FETCH_TOKEN: ${{ github.token }}
       run: bash "$GITHUB_ACTION_PATH/action/fetch.sh"
 
     - name: Review

@@ -2,8 +2,14 @@
 # Fetches what the event is about, and tells the later steps what to compare with what.
 set -euo pipefail
 
+# With `persist-credentials: false` the checkout has no login. git asks a helper only once it is refused.
+# The empty value drops the runner's own helpers, which would store the token.
+# shellcheck disable=SC2016
+helper='!give() { echo username=x-access-token; echo "password=$FETCH_TOKEN"; }; give'
+login=(-c "credential.$SERVER_URL.helper=" -c "credential.$SERVER_URL.helper=$helper")
+
 fetch() {
-  git fetch --quiet --no-tags --no-recurse-submodules --prune "$@"
+  git "${login[@]}" fetch --quiet --no-tags --no-recurse-submodules --prune "$@"
 }
 
 fail() {

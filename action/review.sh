@@ -14,4 +14,7 @@ without_runner_commands rdd review --base-ref "$BASE" --tip "$TIP" --consent gra
   --reviewer "$REVIEWER" ${MODEL:+--model "$MODEL"} || status=$?
 if [ "$status" -gt 1 ]; then
   echo "::warning::The review did not finish. This step's log says why."
+  if [ "${GITHUB_ACTOR:-}" = "dependabot[bot]" ]; then
+    echo "::warning::Dependabot's jobs get only Dependabot secrets. Add the reviewer's key there too, under the same name, and run this job again."
+  fi
 fi

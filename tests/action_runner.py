@@ -39,13 +39,16 @@ def check_out(folder, origin, ref):
     return runner
 
 
-def run_action(folder, origin, ref, event, env=None, install=False):
+def run_action(folder, origin, ref, event, env=None, install=False, fetch_from=None):
     """Returns the exit code of the step that ended the job, and the log."""
     runner = check_out(folder, origin, ref)
     checked_out = runner.git("rev-parse", "HEAD")
+    if fetch_from:
+        runner.git("remote", "set-url", "origin", fetch_from)
     context = {
         "github.ref": ref,
         "github.sha": checked_out,
+        "github.server_url": "https://github.example",
         "github.event.repository.default_branch": "main",
         "github.event.repository.clone_url": origin.as_uri(),
         "steps.python.outputs.python-path": sys.executable,
@@ -78,7 +81,5 @@ def run_action(folder, origin, ref, event, env=None, install=False):
             context[f"steps.{step['id']}.outputs.{name}"] = value
     assert runner.git("rev-parse", "HEAD") == checked_out and not runner.git("status", "--porcelain")
     assert len(runner.git("worktree", "list").splitlines()) == 1
-    assert (
-        runner.git("rev-parse", "origin/main") == runner.git("ls-remote", "origin", "heads/main").split()[0]
-    )
+    assert runner.git("rev-parse", "origin/main") == runner.git("ls-remote", origin, "heads/main").split()[0]
     return done.returncode, log

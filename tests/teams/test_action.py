@@ -2,9 +2,14 @@
 
 import os
 import re
+import subprocess
+import threading
+from base64 import b64encode
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from action_runner import pull_request_event, run_action
+from harness import files_under
 from models import ORDINARY
 
 BUILTIN = {"flags": ("--reviewer", "builtin"), "outcome": "checked"}
@@ -117,3 +122,57 @@ def test_a_forks_code_never_reaches_the_reviewer(team, event):
     context |= {"github.event_name": event, "inputs.reviewer": team.model.name}
     status, log = run_action(team.folder / "job", team.origin, "refs/pull/1/merge", context)
     assert status == 1 and "never reviewed" in log and team.model.calls == []
+
+
+class PrivateGit(BaseHTTPRequestHandler):
+    """Serves the server's `folder` to the job's token alone."""
+
+    def serve(self):
+        if self.headers["Authorization"] != "Basic " + b64encode(b"x-access-token:of-the-job").decode():
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+            return
+        path, _, query = self.path.partition("?")
+        request = {"PATH_INFO": path, "QUERY_STRING": query, "REQUEST_METHOD": self.command}
+        request |= {"CONTENT_TYPE": self.headers.get("Content-Type", ""), "PATH": os.environ["PATH"]}
+        request |= {"GIT_PROJECT_ROOT": str(self.server.folder), "GIT_HTTP_EXPORT_ALL": "1"}
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        answer = subprocess.run(["git", "http-backend"], input=body, env=request, capture_output=True)
+        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer.stdout)
+
+    do_GET = do_POST = serve
+
+
+def test_a_private_repository_is_fetched_though_the_checkout_kept_no_login(team):
+    team.publish({"shapes.py": ORDINARY})
+    author = team.clone("author")
+    author.commit({"notes.md": "Notes.\n"})
+    event = pull_request_event(open_pull_request(team, author), team.origin.as_uri())
+    with HTTPServer(("127.0.0.1", 0), PrivateGit) as server:
+        server.folder, url = team.origin.parent, f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        event |= {"github.server_url": url, "github.token": "of-the-job"}
+        private = f"{url}/{team.origin.name}"
+        status, log = run_action(
+            team.folder / "job", team.origin, "refs/pull/1/merge", event, fetch_from=private
+        )
+        server.shutdown()
+    assert status == 0, log
+    assert not any(b"of-the-job" in data for data in files_under(team.folder / "job").values())
+
+
+@pytest.mark.slow
+def test_a_job_of_dependabot_names_its_own_secrets_and_passes_with_a_reviewer(team):
+    team.publish({"shapes.py": ORDINARY, "requirements.txt": "httpx==0.27.0\n"})
+    author = team.clone("author")
+    author.commit({"requirements.txt": "httpx==0.28.1\n"})
+    event = pull_request_event(open_pull_request(team, author), team.origin.as_uri())
+
+    def job(name, reviewer):
+        context, env = event | {"inputs.reviewer": reviewer}, {"GITHUB_ACTOR": "dependabot[bot]"}
+        return run_action(team.folder / name, team.origin, "refs/pull/1/merge", context, env)
+
+    status, log = job("first", "command:false")
+    assert status == 1 and "only Dependabot secrets" in log, log
+    assert job("second", team.model.name)[0] == 0

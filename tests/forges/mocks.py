@@ -39,7 +39,7 @@ class Server:
                 request = Request(self.command, url.path, dict(parse_qsl(url.query)), body, authorization)
                 server.requests.append(request)
                 status, reply, *headers = server.take_planned(request) or server.respond(request)
-                data = json.dumps(reply).encode()
+                data = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
                 self.send_response(status)
                 for name, value in {"Content-Type": "application/json", **dict(*headers)}.items():
                     self.send_header(name, value)
@@ -129,6 +129,7 @@ class GitHub(Forge):
     """As GitHub Enterprise serves it, to a workflow's token."""
 
     me, variable, project = "github-actions[bot]", "GH_ENTERPRISE_TOKEN", "team/shop"
+    source = "team:topic"
 
     def routes(self):
         repository = "/api/v3/repos/team/shop"
@@ -139,12 +140,14 @@ class GitHub(Forge):
             ("GET", f"{repository}/pulls/7", lambda _: (200, self.pull())),
             ("GET", f"{repository}/(issues|pulls)/7/comments", self.list_comments),
             ("POST", f"{repository}/issues/7/comments", self.create_comment),
-            ("POST", f"{repository}/pulls/7/comments", self.create_inline),
+            ("POST", f"{repository}/pulls/7/reviews", self.create_review),
             ("PATCH", rf"{repository}/(issues|pulls)/comments/(\d+)", self.edit),
         ]
 
     def pull(self):
         head, base = ({"ref": name, "sha": self.git("rev-parse", name)} for name in ("topic", "main"))
+        owner, head["ref"] = self.source.split(":")
+        head["repo"], base["repo"] = {"id": 1 if owner == "team" else 2}, {"id": 1}
         state = "open" if self.is_open else "closed"
         return {
             "number": 7,
@@ -155,7 +158,7 @@ class GitHub(Forge):
         }
 
     def list_pulls(self, request):
-        wanted = self.is_open and request.query.get("head", "team:topic") == "team:topic"
+        wanted = self.is_open and request.query.get("head", self.source) == self.source
         return self.page(request, [self.pull()] if wanted else [])
 
     def shown(self, comment):
@@ -171,15 +174,21 @@ class GitHub(Forge):
             return 422, {"message": "Validation Failed"}
         return 201, self.shown(self.add(self.me, request.body["body"]))
 
-    def create_inline(self, request):
-        given = dict(request.body)
-        body = given.pop("body")
+    def create_review(self, request):
+        review = request.body
+        is_complete = review["event"] == "COMMENT" and review["body"]
+        is_current = review["commit_id"] == self.pull()["head"]["sha"]
+        if not (is_complete and is_current and all(map(self.takes, review["comments"]))):
+            return 422, {"message": "Unprocessable Entity", "errors": ["Line could not be resolved"]}
+        for given in map(dict, review["comments"]):
+            self.add(self.me, given.pop("body"), given | {"commit_id": review["commit_id"]})
+        return 200, {"id": 1}
+
+    def takes(self, given):
         numbers = [line[given["side"] == "RIGHT"] for line in self.diff_lines(given["path"])]
         lines = range(given.get("start_line", given["line"]), given["line"] + 1)
         is_sound = "start_line" not in given or (len(lines) > 1 and given["start_side"] == given["side"])
-        if not (is_sound and set(lines) <= set(numbers) and given["commit_id"] == self.pull()["head"]["sha"]):
-            return 422, {"message": "Validation Failed"}
-        return 201, self.shown(self.add(self.me, body, given))
+        return is_sound and set(lines) <= set(numbers)
 
     def edit(self, request, kind, id):
         comment = self.comments[int(id) - 1]

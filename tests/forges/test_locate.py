@@ -6,6 +6,7 @@ from rdd.forges import locate
 from rdd.forges.interface import Kind
 
 GITHUB_COM = (Kind.GITHUB, "https://api.github.com", "team/shop", "GH_TOKEN")
+GHE_COM = (Kind.GITHUB, "https://api.acme.ghe.com", "a/b")
 
 
 @pytest.fixture
@@ -31,6 +32,9 @@ def described(project):
             {},
             (Kind.GITLAB, "https://gitlab.com/api/v4", "a/b/c", "GITLAB_TOKEN"),
         ),
+        ("acme@acme.ghe.com:a/b.git", {}, (*GHE_COM, "GH_ENTERPRISE_TOKEN")),
+        ("https://acme.ghe.com/a/b", {"GH_HOST": "acme.ghe.com"}, (*GHE_COM, "GH_TOKEN")),
+        ("https://acme.ghe.com/a/b", {"GH_HOST": "other.ghe.com"}, None),
         ("https://gitlab.com/a/b", {"GITLAB_HOST": "git.example"}, None),
         (
             "https://git.example/lab/a/b/c",

@@ -1,5 +1,6 @@
 """`rdd review publish` against the mocks. No test here names a host other than its own on loopback."""
 
+import os
 import re
 import time
 
@@ -40,6 +41,7 @@ def test_publish_fix_and_publish_again(open_forge, published, model, kind):
     assert (first.outcome, first.pull_request, first.verdict) == ("published", 7, "changes_requested")
     assert first.comments == dry.comments and actions(first) == ["created"] * 4
     assert files_under(published.path, published.home) == before
+    assert len(forge.writes) == {GitHub: 2, GitLab: 4}[kind]  # on GitHub, the summary and one review
 
     summary, (twice, removed, cached) = forge.own(inline=False)[1], forge.own(inline=True)
     assert "Applies the discount before returning." in summary["body"] and "Name it." in summary["body"]
@@ -127,8 +129,9 @@ def test_the_token_stays_with_the_forge_whatever_it_links_or_redirects_to(github
         secondary = (403, {"message": "You have exceeded a secondary rate limit"}, {"Retry-After": "0"})
         github.planned = [
             ("POST", "issues/7/comments", (301, {}, same_forge)),
-            ("POST", "pulls/7/comments", secondary),
-            ("POST", "pulls/7/comments", (422, {"message": "Validation Failed"})),
+            ("POST", "pulls/7/reviews", secondary),
+            *[("POST", "pulls/7/reviews", (422, {"message": "Validation Failed"}))]
+            * 2,  # all, then the first
         ]
         assert actions(published.choose(moved, "publish")) == ["created"] * 3
         [summary] = github.own(inline=False)
@@ -199,7 +202,9 @@ def test_the_action_reviews_and_publishes_from_a_clone_with_no_history(github, p
 @pytest.mark.slow
 def test_the_gitlab_job_of_the_docs(gitlab, published, model, tmp_path):
     blocks = (ROOT / "docs/teams.md").read_text(encoding="utf-8").split("```yaml\n")
-    [job] = [yaml.safe_load(block.partition("```")[0])["review"] for block in blocks if "GIT_DEPTH" in block]
+    [pipeline] = [yaml.safe_load(block.partition("```")[0]) for block in blocks if "GIT_DEPTH" in block]
+    assert {"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'} in pipeline["workflow"]["rules"]
+    job = pipeline["review"]
     runner = check_out(tmp_path / "job", gitlab.origin, "refs/heads/topic")
     runner.git("fetch", "--quiet", "--unshallow", "origin", "refs/heads/topic")  # as GIT_DEPTH asks
     variables = {
@@ -234,3 +239,45 @@ def test_a_flood_of_findings_fits_in_a_comment_and_a_rewritten_branch_is_pushed_
     assert pushed.exit_code == 0, pushed
     summary, *inline = published.rdd(*PUBLISH).comments
     assert len(inline) == 50 and len(summary["body"]) < 65_536 and "rows.py:80" in summary["body"]
+
+
+def test_a_web_page_in_place_of_the_api_is_one_line(gitlab, published):
+    page = (404, b"<!DOCTYPE html>\n<html><body>Not here</body></html>", {"Content-Type": "text/html"})
+    gitlab.planned = [("GET", "/7", page)]
+    message = published.rdd(*PUBLISH).error["message"]
+    assert "web page (HTTP 404)" in message and not {"<", "\n"} & set(message)
+
+
+@pytest.mark.parametrize("may_push", [True, False])
+def test_a_forks_pull_request_as_gh_checks_it_out(github, published, may_push):
+    github.source = "stranger:main"
+    published.git("branch", "--move", "stranger/main")
+    fork = f"{github.url}/stranger/shop.git"
+    remote, merge = (fork, "refs/heads/main") if may_push else ("origin", "refs/pull/7/head")
+    for key, value in {"remote": remote, "pushRemote": remote, "merge": merge}.items():
+        published.git("config", f"branch.stranger/main.{key}", value)
+    assert published.rdd(*PUBLISH, "--dry-run").pull_request == 7
+    if may_push:
+        published.commit()
+        assert published.rdd(*PUBLISH).choices[0]["argv"] == ["git", "push", fork, "stranger/main:main"]
+
+
+# As the real programs do, these answer with a variable's token, or glab's global one, for any host.
+LOGINS = {
+    "gh": 'case "$*" in "auth token --hostname=$LOGGED_IN") echo $KEPT;; *) echo ${GITHUB_TOKEN:?};; esac',
+    "glab": 'case "$*" in "config get token --global --host=$LOGGED_IN") echo $KEPT;; *) echo global;; esac',
+}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-ins are shell scripts")
+@pytest.mark.parametrize(("kind", "program"), [(GitHub, "gh"), (GitLab, "glab")])
+def test_the_login_of_the_forges_own_program_serves_its_host_alone(open_forge, published, kind, program):
+    forge = open_forge(kind)
+    del published.env[forge.variable]
+    published.write(published.home.parent / "bin" / program, f"#!/bin/sh\n{LOGINS[program]}\n").chmod(0o755)
+    refused(
+        published, "forge_login", env={"LOGGED_IN": "elsewhere.example", "GITHUB_TOKEN": "for-github-com"}
+    )
+    assert {request.authorization for request in forge.requests} == {""}
+    logged_in = {"LOGGED_IN": forge.url.removeprefix("http://"), "KEPT": TOKEN}
+    assert published.rdd(*PUBLISH, "--dry-run", env=logged_in).pull_request == 7

@@ -23,7 +23,7 @@ from rdd.model.receipt import Dismissal
 from rdd.secrets import redact
 from rdd.store.switch import Switch
 
-MOST_NEW_INLINE_COMMENTS = 50  # the rest go in the summary; GitHub allows 80 new comments a minute
+MOST_NEW_INLINE_COMMENTS = 50  # the rest go in the summary
 _SUMMARY_MARKER = "<!-- rdd summary -->"
 
 
@@ -84,7 +84,7 @@ class _Revision(NamedTuple):
 
 def publish(repo: Repo, options: PublishOptions, wording: Wording, on_wait: OnWait) -> Publication:
     Switch(repo).require_on()
-    if options.dry_run and not locate.has_any_token():
+    if options.dry_run and not pull_requests.has_any_token(repo, options.remote):
         return _preview(repo, wording)
     home = pull_requests.find_home(repo, options.remote)
     with locate.connect(home.project, on_wait) as forge:

@@ -1,11 +1,11 @@
 """Find the forge and the pull request that the user means, and check that this clone is level with it."""
 
+import re
 from typing import NamedTuple
 
 from rdd.forges import locate
 from rdd.forges.interface import Forge, Project, PullRequest
 from rdd.git import remotes
-from rdd.git.receipt_refs import push_remote
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.change import Scope
@@ -24,13 +24,19 @@ class _Checkout(NamedTuple):
 
     branch: str
     head: str
-    remote: str
+    remote: str  # a name, or an address
     owner: str
     is_fork: bool
+    tracked: str  # the branch that it pulls from, by its name there
 
     def is_source_of(self, pull: PullRequest) -> bool:
         """A stranger's fork may have a branch of the same name."""
-        return pull.branch == self.branch and pull.is_from_fork == self.is_fork
+        return pull.branch in self.names and pull.is_from_fork == self.is_fork
+
+    @property
+    def names(self) -> list[str]:
+        """`gh pr checkout` puts the owner before a fork's branch that is named like the default one."""
+        return [self.branch, self.tracked] if self.branch == f"{self.owner}/{self.tracked}" else [self.branch]
 
 
 def find_home(repo: Repo, named: str | None) -> Home:
@@ -49,11 +55,17 @@ def find_home(repo: Repo, named: str | None) -> Home:
     raise _no_forge(list(asked.values()))
 
 
+def has_any_token(repo: Repo, named: str | None) -> bool:
+    """It asks no forge."""
+    urls = [named or "", *remotes.urls(repo, remotes.current_branch(repo)).values()]
+    return locate.has_any_token(filter(None, map(locate.address_of, urls)))
+
+
 def _no_forge(urls: list[str]) -> Refusal:
     hosts = dict.fromkeys(address.host for address in map(locate.address_of, urls) if address)
     if hosts:
         message = f"No GitHub, GitLab, Gitea or Forgejo that a token may go to answers at {some(hosts)}."
-        message += " Name a server of your own in GH_HOST, GITLAB_HOST or GITEA_SERVER_URL."
+        message += f" Name a server of your own in {' or '.join(locate.HOST_VARIABLES.values())}."
     else:
         message = "No remote here is on GitHub, GitLab, Gitea or Forgejo."
     for variable in locate.hosts_named_in_environment():
@@ -81,11 +93,13 @@ def find_pull_request(repo: Repo, forge: Forge, home: Home, number: int | None) 
 def _number_for_this_branch(repo: Repo, forge: Forge, home: Home) -> int:
     own = _checkout(repo, home)
     branch, head = own.branch, own.head
-    found = forge.open_pull_requests(branch, own.owner)
+    checked_out = re.fullmatch(r"refs/(?:pull|merge-requests)/(\d+)/head", own.tracked)
+    if checked_out:
+        return int(checked_out[1])
+    found = forge.open_pull_requests(own.names[-1], own.owner)
     found = [pull for pull in found if pull.head == head or own.is_source_of(pull)]
-    tracked = remotes.tracked_branch(repo, branch) if branch else ""
-    if not found and tracked not in ("", branch):  # it may be pushed under another name
-        found = [pull for pull in forge.open_pull_requests(tracked, own.owner) if pull.head == head]
+    if not found and own.tracked not in ("", *own.names):  # it may be pushed under another name
+        found = [pull for pull in forge.open_pull_requests(own.tracked, own.owner) if pull.head == head]
     found = [pull for pull in found if pull.head == head] or found
     if not found:
         message = (
@@ -101,8 +115,8 @@ def _number_for_this_branch(repo: Repo, forge: Forge, home: Home) -> int:
 
 def _checkout(repo: Repo, home: Home) -> _Checkout:
     branch = remotes.current_branch(repo)
-    remote = push_remote(repo, branch) or "origin"
-    address = locate.address_of(remotes.urls(repo, branch).get(remote, ""))
+    remote = remotes.push_target(repo, branch)
+    address = locate.address_of(remotes.urls(repo, branch).get(remote, remote))
     path = address.path if address else home.project.path
     is_fork = not f"/{path}".lower().endswith(f"/{home.project.path}".lower())
     return _Checkout(
@@ -111,6 +125,7 @@ def _checkout(repo: Repo, home: Home) -> _Checkout:
         remote,
         path.rpartition("/")[0].rpartition("/")[2],
         is_fork,
+        remotes.tracked_branch(repo, branch) if branch else "",
     )
 
 
@@ -140,10 +155,13 @@ def _require_pushed(repo: Repo, own: _Checkout, pull: PullRequest) -> None:
     branch, head, remote = own.branch, own.head, own.remote
     if not own.is_source_of(pull) or remotes.is_ancestor(repo, head, pull.head):
         return
+    refspec = branch if branch == pull.branch else f"{branch}:{pull.branch}"
     if remotes.is_ancestor(repo, pull.head, head):
-        push = Command("push", remote, branch, program="git")
+        push = Command("push", remote, refspec, program="git")
     elif remotes.was_ever_at(repo, branch, pull.head):
-        push = Command("push", f"--force-with-lease={branch}:{pull.head}", remote, branch, program="git")
+        push = Command(
+            "push", f"--force-with-lease={pull.branch}:{pull.head}", remote, refspec, program="git"
+        )
     else:
         return  # it was rewritten elsewhere, and a push from here would undo that
     message = f"{pull.url} lacks this branch's last commit. Push it, then publish again."

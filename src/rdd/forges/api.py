@@ -1,6 +1,5 @@
 """JSON over HTTP to one forge. The token goes to that forge's origin and nowhere else."""
 
-import os
 import time
 from typing import Any, Self, TypeVar
 
@@ -8,6 +7,7 @@ import httpx
 import msgspec
 
 from rdd import __version__
+from rdd.forges import tokens
 from rdd.forges.interface import OnWait, Project
 from rdd.model.advice import Refusal
 from rdd.secrets import MARK, redact
@@ -19,7 +19,6 @@ _TIMEOUT_SECONDS = 30
 _MOST_WAITED_SECONDS = 90
 _UNSTATED_WAIT_SECONDS = 60  # what GitHub asks for when a rate limit names no time
 _MOST_ATTEMPTS, _MOST_REDIRECTS, _MOST_PAGES = 3, 5, 200
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # ValueError and ImportError come from a malformed proxy setting, and from a SOCKS one.
 _UNREACHABLE = (httpx.HTTPError, httpx.InvalidURL, ValueError, ImportError)
 
@@ -32,16 +31,11 @@ class Rejected(Refusal):
         self.status = status
 
 
-def token_variable(project: Project) -> str | None:
-    """The variable that holds the project's token, if one does."""
-    return next((name for name in project.token_variables if os.environ.get(name, "").strip()), None)
-
-
 def _client(url: httpx.URL) -> httpx.Client:
     return httpx.Client(
         headers={"User-Agent": f"rdd/{__version__}", "Accept": "application/json"},
         timeout=_TIMEOUT_SECONDS,
-        trust_env=url.host not in _LOOPBACK,  # a proxy cannot reach this machine's own ports
+        trust_env=url.host not in tokens.LOOPBACK,  # a proxy cannot reach this machine's own ports
     )
 
 
@@ -60,6 +54,14 @@ def _unreachable(api_url: str, why: str) -> Refusal:
     return Refusal("forge_failed", f"{api_url} cannot be reached: {why}", needs="world")
 
 
+def _no_token(project: Project, permissions: str) -> Refusal:
+    message = f"Publishing to {project.api_url} needs a token in {' or '.join(project.token_variables)}"
+    program = tokens.PROGRAMS.get(project.kind)
+    if program and project.api_url.startswith("https:"):
+        message += f", or `{program} auth login --hostname {tokens.login_host(project)}`"
+    return Refusal("forge_login", f"{message}. It needs {permissions}.", needs="world")
+
+
 class Api:
     def __init__(
         self, project: Project, on_wait: OnWait, permissions: str, seconds_between_writes: float
@@ -71,15 +73,13 @@ class Api:
         self._seconds_between_writes = seconds_between_writes
         self._next_write = 0.0
         self._waited = 0.0
-        variable = token_variable(project)
-        if not variable:
-            names = " or ".join(project.token_variables)
-            message = f"Publishing to {self._url} needs a token in {names}. It needs {permissions}."
-            raise Refusal("forge_login", message, needs="world")
-        self._variable = variable
-        self._token = os.environ[variable].strip()
+        token = tokens.of(project)
+        if not token:
+            raise _no_token(project, permissions)
+        self._token, self._source = token
         if not (self._token.isascii() and self._token.isprintable()):
-            raise Refusal("forge_login", f"{variable} holds characters that no token has.", needs="world")
+            message = f"The token {self._source} holds characters that no token has."
+            raise Refusal("forge_login", message, needs="world")
         try:
             self._origin = httpx.URL(self._url)
             self._client = _client(self._origin)
@@ -99,7 +99,7 @@ class Api:
         try:
             return self.get(path, shape)
         except Rejected as rejected:
-            if rejected.status == 404:
+            if rejected.status == 404 and rejected.code == "forge_forbidden":
                 return None
             raise
 
@@ -191,12 +191,15 @@ class Api:
             minutes = count(int(_seconds_until_reset(response) // 60) + 1, "minute")
             message = f"{self._url} limits how often it is called. Wait {minutes}. Nothing is posted twice."
             return Refusal("forge_rate_limited", message, needs="world")
+        if "html" in response.headers.get("content-type", "") or response.text.lstrip().startswith("<"):
+            message = f"{self._url} answers with a web page (HTTP {status}), where its API should."
+            return Refusal("forge_failed", message, needs="world")
         if status == 401:
-            message = f"{self._url} does not accept the token in {self._variable}.\n{said}"
+            message = f"{self._url} does not accept the token {self._source}.\n{said}"
             return Refusal("forge_login", message, needs="world")
         if status in (403, 404):  # a forge answers 404 for what a token may not see
             message = (
-                f"The token in {self._variable} may not do this, or cannot see the repository. "
+                f"The token {self._source} may not do this, or cannot see the repository. "
                 f"It needs {self._permissions}.\n{response.request.method} {response.url.path}: {said}"
             )
             return Refusal("forge_forbidden", message, needs="world")

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from rdd.forges.api import Api, Rejected
 from rdd.forges.interface import Anchor, Comment, InlineComment, Place, Project, PullRequest
+from rdd.support.text import count
 
 PERMISSIONS = "write access to pull requests (in a workflow, `pull-requests: write`)"
 SECONDS_BETWEEN_WRITES = 1  # GitHub asks for this pause, and limits those who leave it out
@@ -39,6 +40,10 @@ class _Pull(Struct):
     state: str
     head: _Branch
     base: _Branch
+
+
+class _Review(Struct):
+    id: int
 
 
 class _Comment(Struct):
@@ -108,17 +113,24 @@ class Client:
         return Comment(self._api.write("POST", path, {"body": body}, _Comment).id, body, is_inline=False)
 
     def add_inline(self, pull: PullRequest, comments: list[InlineComment]) -> list[InlineComment]:
-        path = f"{self._repository}/pulls/{pull.number}/comments"
-        not_taken = []
-        for comment in comments:
-            payload = {"body": comment.body, "commit_id": pull.head, **_position(comment.anchor)}
-            try:
-                self._api.write("POST", path, payload, _Comment)
-            except Rejected as rejected:
-                if rejected.status != 422:
-                    raise
-                not_taken.append(comment)
-        return not_taken
+        """As one review, which sends one notification."""
+        review = {
+            "event": "COMMENT",
+            "commit_id": pull.head,
+            "body": f"`rdd` has {count(len(comments), 'new finding')}.",
+            "comments": [{"body": comment.body, **_position(comment.anchor)} for comment in comments],
+        }
+        try:
+            self._api.write("POST", f"{self._repository}/pulls/{pull.number}/reviews", review, _Review)
+        except Rejected as rejected:
+            if rejected.status != 422:
+                raise
+            if len(comments) == 1 or "pending review" in rejected.message:
+                return comments
+            # One line that GitHub will not take fails the whole review, and it does not say which.
+            half = len(comments) // 2
+            return [*self.add_inline(pull, comments[:half]), *self.add_inline(pull, comments[half:])]
+        return []
 
     def edit(self, pull: PullRequest, comment: Comment, body: str) -> None:
         path = f"{self._repository}/{_collection(comment.is_inline)}/comments/{comment.id}"

@@ -5,13 +5,14 @@ Only git's remote and the environment have a say. Nothing in the repository's fi
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from rdd.forges.api import Api, answers_at, token_variable
+from rdd.forges import tokens
+from rdd.forges.api import Api, answers_at
 from rdd.forges.interface import Forge, Kind, OnWait, Project
 
 _API_PATHS = {Kind.GITHUB: "/api/v3", Kind.GITLAB: "/api/v4", Kind.GITEA: "/api/v1"}
@@ -21,7 +22,7 @@ _TOKENS = {
     Kind.GITLAB: ("GITLAB_TOKEN",),
     Kind.GITEA: ("GITEA_TOKEN", "FORGEJO_TOKEN"),
 }
-_HOST_VARIABLES = {Kind.GITHUB: "GH_HOST", Kind.GITLAB: "GITLAB_HOST", Kind.GITEA: "GITEA_SERVER_URL"}
+HOST_VARIABLES = {Kind.GITHUB: "GH_HOST", Kind.GITLAB: "GITLAB_HOST", Kind.GITEA: "GITEA_SERVER_URL"}
 _PUBLIC_HOSTS = {"gitlab.com": Kind.GITLAB, "gitea.com": Kind.GITEA, "codeberg.org": Kind.GITEA}
 _HOSTS_OF_SSH_ON_443 = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 
@@ -77,6 +78,8 @@ def project_at(address: Address) -> Project | None:
     if address.host == "github.com":
         return Project(Kind.GITHUB, "https://api.github.com", address.path, _GITHUB_COM_TOKENS)
     named = {kind: _named_server(kind) for kind in Kind}
+    if address.host.endswith(".ghe.com"):  # GitHub Enterprise Cloud, with its data in one region
+        return _on_ghe_com(address, urlsplit(named[Kind.GITHUB]).hostname)
     for kind, server in named.items():
         if server and urlsplit(server).hostname == address.host:
             path = f"/{address.path}".removeprefix(f"{urlsplit(server).path}/").strip("/")
@@ -87,12 +90,20 @@ def project_at(address: Address) -> Project | None:
         kind = _PUBLIC_HOSTS[address.host]
         return _as_kind(kind, address._replace(origin=f"https://{address.host}")) if kind in kinds else None
     candidates = [_as_kind(kind, address) for kind in kinds]
-    candidates.sort(key=lambda project: not token_variable(project))
+    candidates.sort(key=lambda project: not tokens.variable_of(project))
     return next((project for project in candidates if answers_at(project.api_url)), None)
 
 
+def _on_ghe_com(address: Address, named_host: str | None) -> Project | None:
+    """gh takes GH_TOKEN there too. But that may be github.com's, so GH_HOST must say that it is not."""
+    if named_host not in (None, address.host):
+        return None
+    variables = (*_GITHUB_COM_TOKENS, *_TOKENS[Kind.GITHUB]) if named_host else _TOKENS[Kind.GITHUB]
+    return Project(Kind.GITHUB, f"https://api.{address.host}", address.path, variables)
+
+
 def _named_server(kind: Kind) -> str:
-    named = os.environ.get(_HOST_VARIABLES[kind], "").strip().rstrip("/")
+    named = os.environ.get(HOST_VARIABLES[kind], "").strip().rstrip("/")
     return f"https://{named}" if named and "://" not in named else named
 
 
@@ -105,12 +116,15 @@ def _as_kind(kind: Kind, address: Address) -> Project:
 
 
 def hosts_named_in_environment() -> list[str]:
-    return [name for kind, name in _HOST_VARIABLES.items() if _named_server(kind)]
+    return [name for kind, name in HOST_VARIABLES.items() if _named_server(kind)]
 
 
-def has_any_token() -> bool:
+def has_any_token(addresses: Iterable[Address]) -> bool:
     names = [*_GITHUB_COM_TOKENS, *(name for names in _TOKENS.values() for name in names)]
-    return any(os.environ.get(name, "").strip() for name in names)
+    if any(os.environ.get(name, "").strip() for name in names):
+        return True
+    hosts = {urlsplit(address.origin).netloc for address in addresses}
+    return any(tokens.from_login(kind, host) for host in hosts for kind in tokens.PROGRAMS)
 
 
 @contextmanager

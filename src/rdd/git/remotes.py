@@ -1,5 +1,7 @@
 """Where git's remotes are, and what this clone has of a branch that lives on one."""
 
+import re
+
 from rdd.git.receipt_refs import push_remote, remotes
 from rdd.git.repo import Repo
 from rdd.git.snapshot import parse_raw_diff
@@ -13,6 +15,17 @@ def urls(repo: Repo, branch: str) -> dict[str, str]:
     known = remotes(repo)
     likely = [name for name in ("upstream", push_remote(repo, branch), "origin") if name and name in known]
     return {name: repo.ask("remote", "get-url", "--", name) for name in dict.fromkeys([*likely, *known])}
+
+
+def push_target(repo: Repo, branch: str) -> str:
+    """A remote's name, or the address that `gh pr checkout` gives a branch whose fork has no remote."""
+    for key in ("pushRemote", "remote"):
+        target = repo.ask("config", f"branch.{branch}.{key}")
+        if ":" in target:
+            return re.sub(r"(?<=//)[^/@]*:[^/]*@", "", target)  # it is printed, so without its password
+        if target:
+            break
+    return push_remote(repo, branch) or "origin"
 
 
 def current_branch(repo: Repo) -> str:

@@ -1,4 +1,4 @@
-"""Write `stored/` with a released rdd: PYTHONPATH=tests python tests/release/make_stored.py VENV/bin/rdd
+"""Pin a released rdd: PYTHONPATH=tests python tests/release/make_stored.py VENV/bin/rdd RELEASE
 
 Run it for a release only. What it writes is the promise that later versions are held to.
 """
@@ -10,9 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import harness
 from models import BUGGY_LOGIN, LOGIN, LOGIN_BEFORE, ORDINARY
-from release import stories
-from release.world import STORED, World, mcp_tools, shape_of
+from release import stages, stories
+from release.stages import expect
+from release.views import views
+from release.world import STORED, World, in_lines, mcp_tools, shape_of
 
 NEUTRAL_PLACE = Path("/tmp/released-rdd")
 POLICY = """signers = ["{key}"]
@@ -70,6 +73,10 @@ SETTINGS = {
     "prompt_size": "150000",
     "openai_base_url": "https://models.example.com/v1",
     "openai_key_variable": "MODELS_KEY",
+    "max_looks": "3",
+    "parallel_runs": "4",
+    "language": "Spanish",
+    "readability_model": "smaller",
 }
 # Runs in the release's own Python, because only it can import the release's command tree.
 DESCRIBE = """
@@ -89,11 +96,6 @@ print(json.dumps({"commands": commands, "error_codes": codes}))
 """
 
 
-def expect(outcome, result):
-    assert result.outcome == outcome, result
-    return result
-
-
 def set_up_the_user(world, rdd):
     for key, value in SETTINGS.items():
         expect("saved", world.shop.rdd("config", "set", key, value))
@@ -110,9 +112,8 @@ def set_up_the_user(world, rdd):
 
 
 def review_on_branches(world):
-    shop, key = world.shop, world.folder / "key"
-    shop.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "maintainer", "-f", key)
-    policy = POLICY.format(key=key.with_suffix(".pub").read_text().strip())
+    shop, key = world.shop, world.key
+    policy = POLICY.format(key=world.make_key())
     world.place("origin.git").git("init", "--quiet", "--bare", "--template=")
     shop.git("init", "--quiet", "--template=")
     shop.commit({".rdd/policy.toml": policy, "auth/login.py": LOGIN_BEFORE, "auth/admin.py": LOGIN_BEFORE})
@@ -143,7 +144,7 @@ def review_on_branches(world):
     branch("hosted", {"billing/total.py": "def total(prices):\n    return sum(prices)\n"})
     expect("awaiting_results", shop.rdd("review", "start"))
     for lens in ("risk", "reliability"):
-        shop.rdd("review", "submit", "--lens", lens, "--input", "-", stdin=stories.NO_FINDINGS)
+        stages.hand_in(shop, stages.CLEAN, "--lens", lens)
 
 
 def take_notes(shop):
@@ -163,30 +164,59 @@ def start_a_task(planned):
     planned.rdd("review", "mode", "disable", "--scope", "clone")
 
 
-def describe(rdd, scratch):
-    """The release's interface. It tells each story too, which shows that the stored world is whole."""
-    described = json.loads(subprocess.check_output([rdd.with_name("python"), "-I", "-c", DESCRIBE]))
-    described["replies"] = {}
-    for story in stories.ALL:
-        world = World(scratch / story.__name__, rdd).unpack()
-        story(world)
-        described["replies"][story.__name__] = shape_of(world.replies)
-    described["mcp_tools"] = mcp_tools(world.shop)
-    return described
+def fields_of(shape, where=""):
+    if isinstance(shape, dict):
+        return {field for key, item in shape.items() for field in fields_of(item, f"{where}.{key}")}
+    if isinstance(shape, list):
+        return {field for item in shape for field in fields_of(item, f"{where}[]")} | {where}
+    return {f"{where}: {shape}"}
 
 
-def main(rdd, scratch):
-    shutil.rmtree(STORED, ignore_errors=True)
-    STORED.mkdir()
-    world = World(scratch / "made", rdd)
+def with_new_fields(replies, seen):
+    """The shapes of those replies that show a field of their command for the first time."""
+    kept = {}
+    for name, shape in shape_of(replies).items():
+        fields = fields_of(shape, name.partition(":")[0])
+        if not fields <= seen:
+            kept[name] = shape
+            seen |= fields
+    return kept
+
+
+def store_the_user(world, rdd, stored):
     set_up_the_user(world, rdd)
     review_on_branches(world)
     take_notes(world.shop)
     start_a_task(world.planned)
-    world.pack()
-    (STORED / "interface.json").write_text(json.dumps(describe(rdd, scratch), indent=1) + "\n")
+    world.pack(stored)
+
+
+def main(rdd, release, scratch):
+    """The release tells each story and finishes each stage too, which shows that what is stored is whole."""
+    harness.SCRIPTS, harness.FORK_RDD = rdd.parent, False  # so every `rdd` below is the release's
+    shutil.rmtree(release, ignore_errors=True)
+    store_the_user(World(scratch / "user"), rdd, release / "user")
+    replies, seen, told = {}, set(), {}
+    for story in stories.ALL:
+        world = World(scratch / story.__name__).unpack(release / "user")
+        story(world)
+        replies[story.__name__] = with_new_fields(world.replies, seen)
+    for name, stage in stages.ALL.items():
+        caught = World(scratch / "caught" / name)
+        stages.begin(caught, stage.policy)
+        stage.catch(caught)
+        caught.pack(release / name)
+        told[name] = views(caught.shop)
+        world = World(scratch / name).unpack(release / name)
+        assert views(world.shop) == told[name], name
+        stage.finish(world)
+        replies[name] = with_new_fields(world.replies, seen)
+    interface = json.loads(subprocess.check_output([rdd.with_name("python"), "-I", "-c", DESCRIBE]))
+    interface |= {"replies": replies, "mcp_tools": mcp_tools(world.shop)}
+    (release / "interface.json").write_text(in_lines(interface, depth=3))
+    (release / "views.json").write_text(in_lines(told, depth=2))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]).absolute(), Path(folder).resolve())
+        main(Path(sys.argv[1]).absolute(), STORED / sys.argv[2], Path(folder).resolve())

@@ -3,8 +3,8 @@
 import json
 
 from models import LOGIN
+from release.stages import CLEAN, expect
 
-NO_FINDINGS = '{"inspected": true, "summary": "Read it.", "findings": []}'
 OWN_INSTRUCTIONS = "# Mine\n\nUse tabs.\n"
 STRICT_GATE = ("review", "validate", "--gate", "pre-pr", "--strict")
 
@@ -67,7 +67,8 @@ def a_host_review_finishes(world):
     assert "Amounts are integer cents." in shop.rdd("review", "context", "--lens", "resilience").prompt
     assert shop.rdd("review", "finalize").code == "results_missing"
     for lens in ("resilience", "readability"):
-        shop.rdd("review", "submit", "--lens", lens, "--input", "-", stdin=NO_FINDINGS)
+        shop.rdd("review", "context", "--lens", lens)
+        shop.rdd("review", "submit", "--lens", lens, "--input", "-", stdin=json.dumps(CLEAN))
     finished = shop.rdd("review", "finalize")
     assert (finished.outcome, finished.self_reported) == ("approved", True)
     assert not world.model.calls
@@ -109,6 +110,34 @@ def the_settings_hold_and_the_set_up_can_be_taken_back(world):
     assert (left, instructions.read_text()) == ([instructions], OWN_INSTRUCTIONS)
 
 
+def the_reports_tell_of_a_blocked_branch(world):
+    shop = world.shop
+    shop.git("checkout", "--quiet", "blocked")
+    [found] = expect("changes_requested", shop.rdd("review", "show", "--branch")).findings
+    for form in ("markdown", "sarif", "html"):
+        assert found["claim"] in shop.rdd_text("review", "show", "--branch", "--format", form).stdout
+    expect("nudged", shop.rdd("hook", "stop"))
+    assert shop.rdd("review", "backtest").exit_code == 0
+    assert shop.rdd("doctor").checks
+    assert shop.rdd("--version").version
+    expect("abandoned", shop.rdd("review", "abandon"))
+
+
+def notes_and_tasks_can_be_changed(world):
+    shop, planned = world.shop, world.planned
+    [note] = shop.rdd("memory", "search", "integer cents").notes
+    assert shop.rdd("memory", "update", str(note["id"]), "Amounts are minor units.").exit_code == 0
+    assert "minor units" in shop.rdd("memory", "show", str(note["id"])).stdout
+    assert shop.rdd("memory", "forget", str(note["id"])).exit_code == 0
+    assert len(shop.rdd("memory", "list").notes) == 2
+    assert planned.rdd("task", "note", "The docs need an example.").exit_code == 0
+    assert "The docs need an example." in planned.rdd("task", "status").stdout
+    assert planned.rdd("task", "abandon").exit_code == 0
+    assert planned.rdd("task", "new", "printer").exit_code == 0
+    assert shop.rdd("config", "unset", "model").exit_code == 0
+    assert shop.rdd("config", "get", "model").value is None
+
+
 ALL = (
     a_receipt_still_covers,
     a_shared_receipt_covers_in_another_clone,
@@ -118,4 +147,6 @@ ALL = (
     the_notes_are_found_and_their_export_is_read,
     a_task_goes_on_with_review_switched_off,
     the_settings_hold_and_the_set_up_can_be_taken_back,
+    the_reports_tell_of_a_blocked_branch,
+    notes_and_tasks_can_be_changed,
 )

@@ -3,14 +3,30 @@
 import json
 import os
 
+import harness
 import pytest
 from refusal_audit import refusal_codes
-from release import stories
+from release import stages, stories
+from release.views import views
 from release.world import STORED, World, mcp_tools, shape_of
 
 from rdd.cli import tree
 
-RELEASE = json.loads((STORED / "interface.json").read_text())
+
+def pinned(name):
+    return {path.parent.name: json.loads(path.read_text()) for path in sorted(STORED.glob(f"*/{name}"))}
+
+
+INTERFACES, VIEWS = pinned("interface.json"), pinned("views.json")
+STAGES = [(release, stage) for release in VIEWS for stage in VIEWS[release]]
+STORIES = [
+    (release, story)
+    for release, interface in INTERFACES.items()
+    for story in interface["replies"]
+    if (release, story) not in STAGES
+]
+each_interface = pytest.mark.parametrize("interface", INTERFACES.values(), ids=list(INTERFACES))
+posix_only = pytest.mark.skipif(os.name == "nt", reason="the stored files are those of a POSIX system")
 
 
 def lost(promised, present, where=""):
@@ -29,12 +45,22 @@ def lost(promised, present, where=""):
     return [] if promised == present else [where]
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the stored files are those of a POSIX system")
-@pytest.mark.parametrize("story", stories.ALL, ids=lambda story: story.__name__)
-def test_today_carries_on_from_the_release_with_all_its_fields(story, tmp_path):
-    world = World(tmp_path).unpack()
-    story(world)
-    assert lost(RELEASE["replies"][story.__name__], shape_of(world.replies)) == []
+@posix_only
+@pytest.mark.parametrize(("release", "story"), STORIES)
+def test_today_carries_on_from_the_release_with_all_its_fields(release, story, tmp_path):
+    world = World(tmp_path).unpack(STORED / release / "user")
+    getattr(stories, story)(world)
+    assert lost(INTERFACES[release]["replies"][story], shape_of(world.replies)) == []
+
+
+@posix_only
+@pytest.mark.parametrize(("release", "stage"), STAGES)
+def test_a_review_caught_at_any_stage_opens_whole_and_can_be_finished(release, stage, tmp_path, request):
+    harness.FORK_RDD = not request.config.getoption("--cold")  # the stories above start new processes
+    world = World(tmp_path).unpack(STORED / release / stage)
+    assert views(world.shop) == VIEWS[release][stage]
+    stages.ALL[stage].finish(world)
+    assert lost(INTERFACES[release]["replies"][stage], shape_of(world.replies)) == []
 
 
 def test_a_field_that_is_gone_or_retyped_is_noticed():
@@ -60,25 +86,28 @@ def command_lines(arguments):
     return [[*shortest, *more] for more in ([], ["--json", "--cwd", "."], *optional)]
 
 
-def test_every_command_flag_and_choice_still_parses():
-    for name, arguments in RELEASE["commands"].items():
+@each_interface
+def test_every_command_flag_and_choice_still_parses(interface):
+    for name, arguments in interface["commands"].items():
         found, definition = tree.resolve(name.split())
         assert found == name
         for words in command_lines(arguments):
             tree.parse(definition, [*name.split(), *words])  # wrong usage raises
 
 
-def test_every_error_code_is_still_there():
-    assert set(RELEASE["error_codes"]) <= refusal_codes()
+@each_interface
+def test_every_error_code_is_still_there(interface):
+    assert set(interface["error_codes"]) <= refusal_codes()
 
 
-def test_every_mcp_tool_still_takes_its_arguments(repo):
+@each_interface
+def test_every_mcp_tool_still_takes_its_arguments(interface, repo):
     def accepted(schema):
         forms = schema.get("anyOf", [schema])
         return {(form.get("type"), value) for form in forms for value in form.get("enum", [None])}
 
     today = mcp_tools(repo)
-    for tool, promised in RELEASE["mcp_tools"].items():
+    for tool, promised in interface["mcp_tools"].items():
         assert set(today[tool].get("required", [])) <= set(promised.get("required", [])), tool
         for argument, schema in promised.get("properties", {}).items():
             assert accepted(schema) <= accepted(today[tool]["properties"][argument]), (tool, argument)

@@ -1,6 +1,7 @@
 """All that a release stored, as text that can be reviewed, and the way back to real files.
 
-`stored/` holds a dump of each database, an export of each repository's history, and every other file in
+`stored/RELEASE/` has a folder for each world: `user`, with one of everything, and one for each stage of a
+review. It holds a dump of each database, an export of each repository's history, and every other file in
 `files.json`. The folder that they were made in is a placeholder there.
 """
 
@@ -17,7 +18,17 @@ STORED = Path(__file__).with_name("stored")
 REPOSITORIES = ("origin.git", "shop", "planned")
 REVIEWER = "command:scripted-model"  # it is signed into receipts, so it cannot hold a path
 _HERE = "<WORLD>"
-_MADE_AGAIN = {"objects", "index", "refs", "packed-refs", "locks"}  # by git, or by rdd when it needs them
+# By git, or by rdd when it needs them.
+_MADE_AGAIN = {
+    "objects",
+    "index",
+    "refs",
+    "packed-refs",
+    "locks",
+    "COMMIT_EDITMSG",
+    "ORIG_HEAD",
+    "FETCH_HEAD",
+}
 
 
 class Recorded(Place):
@@ -28,30 +39,39 @@ class Recorded(Place):
         self.replies = replies
 
     def rdd(self, *words, **options):
-        result = super().rdd(*words, **options)
+        return self._record(words, super().rdd(*words, **options))
+
+    def obey(self, command, **options):
+        return self._record(command[1:], super().obey(command, **options))
+
+    def _record(self, words, result):
         command = " ".join(word for word in words[:2] if not word.startswith("-"))
         self.replies.setdefault(f"{command}: {result.outcome}", result.json)
         return result
 
 
 class World:
-    """One user with two repositories and a remote. `rdd` is the program to run, if not today's."""
+    """One user with up to two repositories and a remote."""
 
-    def __init__(self, folder, rdd=None):
-        self.folder, self.replies = folder, {}
+    def __init__(self, folder):
+        self.folder, self.key, self.replies = folder, folder / "key", {}
         self.env = sealed_environment(folder) | {"RDD_REVIEWER": REVIEWER}
         self.model = Model(folder / "model")
         launcher = folder / "bin" / REVIEWER.removeprefix("command:")
         launcher.write_text(f"#!/bin/sh\nexec {self.model.name.removeprefix('command:')}\n")
         launcher.chmod(0o755)
-        if rdd:
-            (folder / "bin/rdd").symlink_to(rdd)
         self.shop, self.planned = self.place("shop"), self.place("planned")
 
     def place(self, name):
         return Recorded(self.folder / name, self.env, self.replies)
 
-    def pack(self):
+    def make_key(self):
+        """Gives the public half. The private one is never stored."""
+        self.shop.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "maintainer", "-f", self.key)
+        return self.key.with_suffix(".pub").read_text().strip()
+
+    def pack(self, stored):
+        stored.mkdir(parents=True)
         files = {}
         for name in (*REPOSITORIES, "home"):
             for path in sorted((self.folder / name).rglob("*")):
@@ -59,34 +79,48 @@ class World:
                 if path.is_dir() or _MADE_AGAIN & {*relative.parts}:
                     continue
                 if path.suffix.startswith(".sqlite"):
-                    self._keep(f"{relative}.sql".replace("/", "+"), _dump(path))
+                    self._keep(stored / f"{relative}.sql".replace("/", "+"), _dump(path))
                 else:
                     files[str(relative)] = path.read_text().split("\n")
-        self._keep("files.json", json.dumps(files, indent=1, ensure_ascii=False) + "\n")
+        self._keep(stored / "files.json", in_lines(files, depth=1))
         for name in REPOSITORIES:
-            self._keep(f"{name}.fast-export", self.place(name).run("git", "fast-export", "--all").stdout)
+            if history := self.place(name).run("git", "fast-export", "--all").stdout:
+                self._keep(stored / f"{name}.fast-export", history)
 
-    def _keep(self, name, text):
-        (STORED / name).write_text(text.replace(str(self.folder), _HERE))
+    def _keep(self, path, text):
+        path.write_text(text.replace(str(self.folder), _HERE))
 
-    def unpack(self):
-        for name in REPOSITORIES:
+    def unpack(self, stored):
+        histories = {path.stem: self._read(path) for path in stored.glob("*.fast-export")}
+        for name, history in histories.items():
             place = self.place(name)
             place.git("init", "--quiet", "--template=", "--bare" if name.endswith(".git") else "--no-bare")
-            place.git("fast-import", "--quiet", stdin=self._read(f"{name}.fast-export"))
-        for name, lines in json.loads(self._read("files.json")).items():
+            place.git("fast-import", "--quiet", stdin=history)
+        for name, lines in json.loads(self._read(stored / "files.json")).items():
             self.place(".").write(name, "\n".join(lines))
-        for dump in STORED.glob("*.sql"):
+        for dump in stored.glob("*.sql"):
             path = self.folder / dump.stem.replace("+", "/")
             path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(path)) as database:
-                database.executescript(f"BEGIN;\n{self._read(dump.name)}COMMIT;")
-        for place in (self.shop, self.planned):
-            place.git("read-tree", "HEAD")
+                database.executescript(f"BEGIN;\n{self._read(dump)}COMMIT;")
+        for name in histories.keys() - {"origin.git"}:
+            self.place(name).git("read-tree", "HEAD")
         return self
 
-    def _read(self, name):
-        return (STORED / name).read_text().replace(_HERE, str(self.folder))
+    def _read(self, path):
+        return path.read_text().replace(_HERE, str(self.folder))
+
+
+def in_lines(table, depth):
+    """JSON with a line for each entry, down to that depth."""
+
+    def written(value, level):
+        if level == depth or not isinstance(value, dict) or not value:
+            return json.dumps(value, ensure_ascii=False)
+        rows = [f"{' ' * level} {json.dumps(key)}: {written(item, level + 1)}" for key, item in value.items()]
+        return "{\n" + ",\n".join(rows) + f"\n{' ' * level}}}"
+
+    return written(table, 0) + "\n"
 
 
 def _dump(path):

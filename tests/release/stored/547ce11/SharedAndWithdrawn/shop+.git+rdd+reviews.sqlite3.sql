@@ -1,0 +1,29 @@
+PRAGMA user_version = 1;
+CREATE TABLE rounds (serial INTEGER PRIMARY KEY, id TEXT NOT NULL, key TEXT NOT NULL,
+           worktree TEXT NOT NULL, touched INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0,
+           blocked INTEGER NOT NULL DEFAULT 0, weight INTEGER, body BLOB NOT NULL);
+INSERT INTO rounds (serial, id, key, worktree, touched, ended, blocked, weight, body) VALUES (1, 'a183ecfd', 'b9bfb87eb7d6670388011ee0222d40da3f99cb10408a4f18c762a6c9deac2869', '<WORLD>/shop/.git', 4, 0, 1, 111, CAST('{"id":"a183ecfd","key":"b9bfb87eb7d6670388011ee0222d40da3f99cb10408a4f18c762a6c9deac2869","files":[[null,["shapes.py","100644","863dcb9e3bc1aae6d2bd6703d1c981b7fa62a94b"]],[null,["sizes.py","100644","bf058759168e75b0bf30264fbad739d9a0d46625"]]],"scope":{"projection":"workspace","base_ref":null,"committed_only":false,"tip":null,"paths":[],"typed_as":null},"base":"4f46a7461515d705032fcb4053efab75db5c5050","head":"de51e965cb9403698124ebd671a866043e6a970c","compared":"the working tree against origin/main","created":1798898792.409201,"worktree":"<WORLD>/shop/.git","branch":"work","era":"","vouched":[[null,["shapes.py","100644","863dcb9e3bc1aae6d2bd6703d1c981b7fa62a94b"]],[null,["sizes.py","100644","bf058759168e75b0bf30264fbad739d9a0d46625"]]],"level":"medium","levels":{"shapes.py":"medium","sizes.py":"medium"},"lenses":["resilience"],"evidence":[{"rule":"size-around","path":"sizes.py","line":0,"reason":"the path has `sizes` (sizes and buffers)","level":"medium","side":"new","minor":true},{"rule":"code","path":"shapes.py","line":0,"reason":"code or configuration changed","level":"medium","side":"new","minor":false},{"rule":"code","path":"sizes.py","line":0,"reason":"code or configuration changed","level":"medium","side":"new","minor":false}],"builtin":[],"reading":[[null,["shapes.py","100644","863dcb9e3bc1aae6d2bd6703d1c981b7fa62a94b"]],[null,["sizes.py","100644","bf058759168e75b0bf30264fbad739d9a0d46625"]]],"reading_lenses":["resilience"],"parts":1,"prompt_size":200000,"generated":[],"guidance":[],"task":null,"intent":"","messages":"Commit: work","notes":[],"dismissed":[],"unlike_head":null,"has_context":true,"parent":0,"inherited":[],"readers":[],"one_reader":false,"stretches":[],"correction":[],"validating":[],"budget":20,"spent":false,"held":"","results":{"resilience:1":{"reviewer":"command:scripted-model","summary":"Read it.","findings":[{"id":"abb0b207","path":"sizes.py","line":2,"side":"new","quote":"return BUG(rows) * 3","severity":"blocker","claim":"It fails.","fix":"Do not fail.","state":"open","source":"resilience","rule":"","reason":"","also":[],"replacement":null,"digest":"9cc1aeb0cd93"}],"shown":[["shapes.py",[],[[1,5]],5,false],["sizes.py",[],[[1,2]],2,false]]},"refuter":{"reviewer":"command:scripted-model","verdicts":{"abb0b207":["stands","I looked."]},"shown":[]}},"looks":{},"checks":[],"secrets_in_history":[],"consented":false,"dismissals":{},"reviewer":"command:scripted-model","model":null}' AS BLOB));
+CREATE INDEX rounds_by_key ON rounds (key);
+CREATE INDEX rounds_by_id ON rounds (id);
+CREATE INDEX rounds_by_use ON rounds (touched);
+CREATE INDEX rounds_blocked ON rounds (touched) WHERE blocked;
+CREATE INDEX rounds_with_content ON rounds (touched, weight) WHERE weight IS NOT NULL;
+CREATE TABLE receipts (serial INTEGER PRIMARY KEY, body BLOB NOT NULL);
+CREATE TABLE links (serial INTEGER NOT NULL, path TEXT NOT NULL, after TEXT NOT NULL,
+           body BLOB NOT NULL);
+CREATE INDEX links_by_result ON links (path, after, serial);
+CREATE INDEX links_by_path ON links (path, serial);
+CREATE INDEX links_by_round ON links (serial);
+CREATE TABLE blobs (oid TEXT PRIMARY KEY, data NOT NULL);
+INSERT INTO blobs (oid, data) VALUES ('863dcb9e3bc1aae6d2bd6703d1c981b7fa62a94b', X'78014b494d53482c4a4dd428cf4c29c9d051c848cd4ccf28d1b4e2520082a2d492d2a23c05b0948216548e8b8baba02833af4403accd4847c15853930b0043dd15e7');
+INSERT INTO blobs (oid, data) VALUES ('bf058759168e75b0bf30264fbad739d9a0d46625', X'78014b494d53c848cd4ccf28d128ca2f2fd6b4e2520082a2d492d2a23c05a7507788a882968231170035e20d0a');
+CREATE TABLE holds (serial INTEGER, oid TEXT, PRIMARY KEY (serial, oid)) WITHOUT ROWID;
+INSERT INTO holds (serial, oid) VALUES (1, '863dcb9e3bc1aae6d2bd6703d1c981b7fa62a94b');
+INSERT INTO holds (serial, oid) VALUES (1, 'bf058759168e75b0bf30264fbad739d9a0d46625');
+CREATE INDEX holds_by_blob ON holds (oid);
+CREATE TABLE findings (id TEXT PRIMARY KEY, path TEXT NOT NULL, open INTEGER NOT NULL,
+           body BLOB NOT NULL);
+INSERT INTO findings (id, path, open, body) VALUES ('abb0b207', 'sizes.py', 1, CAST('{"finding":{"id":"abb0b207","path":"sizes.py","line":2,"side":"new","quote":"return BUG(rows) * 3","severity":"blocker","claim":"It fails.","fix":"Do not fail.","state":"open","source":"resilience","rule":"","reason":"I looked.","also":[],"replacement":null,"digest":"9cc1aeb0cd93"},"version":["sizes.py","100644","bf058759168e75b0bf30264fbad739d9a0d46625"],"on_changed_line":true,"base":"4f46a7461515d705032fcb4053efab75db5c5050","era":"","branch":"work","anchors":[["sizes.py","new","9cc1aeb0cd93",["90c845816fcb"],false]]}' AS BLOB));
+CREATE INDEX findings_by_path ON findings (path);
+CREATE INDEX findings_open ON findings (open);
+CREATE TABLE dismissals (id TEXT PRIMARY KEY, body BLOB NOT NULL);

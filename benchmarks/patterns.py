@@ -37,7 +37,7 @@ def strings_in(value: object) -> Iterator[str]:
 def patterns() -> set[str]:
     """Every constant of the rules that has a repeat in it."""
     root = Path(rdd.__file__).parent
-    folders = ("secrets", "risk", "checks")
+    folders = ("secrets", "risk", "checks", "syntax")
     files = [file for folder in folders for file in root.glob(f"{folder}/[a-z]*.py")]
     modules = [
         import_module(".".join(["rdd", *file.relative_to(root).with_suffix("").parts])) for file in files

@@ -74,8 +74,8 @@ def test_doctor_reads_the_policy_in_the_working_tree(published):
     assert published.follow(result).outcome == "healthy"
 
 
-def test_doctor_says_where_the_parser_has_no_wheel(repo, home):
-    home.write("broken/ast_grep_py.py", "raise ImportError('not built for this platform')")
+def test_doctor_says_why_the_parser_does_not_load(repo, home):
+    home.write("broken/tree_sitter.py", "raise ImportError('not built for this platform')")
     repo.write("app.py", "x = 1\n")
     result = repo.rdd("doctor", env={"PYTHONPATH": str(home.path / "broken")})
-    assert failed(result) == ["parser"] and "no wheel" in result.stdout
+    assert failed(result) == ["parser"] and "not built" in result.stdout

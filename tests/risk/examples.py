@@ -279,6 +279,8 @@ _TWO_METHODS = "<?php\nclass A {\n  /** @PublicPage */\n  function a() {}\n  fun
 
 # Each looks like a comment, layout, prose or a picture, and changes what runs.
 NOT_INERT = [
+    edit("a.cs", 'class A {\n#if B\n#else\n  string c = "d e";\n#endif\n}\n', "d e", "de"),
+    edit("a.php", "<pre>\n// one\n</pre>\n<?php echo 1;\n", "one", "two"),
     edit("tool.py", '# /// script\n# dependencies = [\n#   "one",\n# ]\n# ///\ngo()\n', "one", "two"),
     edit("Page.php", _TWO_METHODS, "PublicPage", "NoAdminRequired"),
     (

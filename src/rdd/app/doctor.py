@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
-from importlib import import_module
 
 from msgspec import Struct, field
 
@@ -28,6 +27,7 @@ from rdd.model.advice import Again, Choice, Command, Refusal
 from rdd.model.change import Scope
 from rdd.store.switch import Switch
 from rdd.support.text import count
+from rdd.syntax import grammars
 
 
 class Health(StrEnum):
@@ -79,15 +79,11 @@ def examine(cwd: str | None) -> DoctorResult:
 
 def _parser() -> Diagnosis:
     try:
-        import_module("ast_grep_py")
-    except ImportError:
-        detail = (
-            "ast-grep-py, which reads the code, cannot be loaded. It has no wheel for Python 3.15, "
-            "musl (Alpine) or Windows on ARM, so install rdd with a Python from 3.11 to 3.14: "
-            "on Windows on ARM the x64 build, and in a container a Debian image"
-        )
+        grammars.load_all()
+    except (ImportError, ValueError) as error:
+        detail = f"tree-sitter, which reads the code, cannot be loaded: {error}. Install rdd again"
         return Diagnosis("parser", Health.FAILED, detail)
-    return Diagnosis("parser", Health.OK, "ast-grep-py loads")
+    return Diagnosis("parser", Health.OK, "tree-sitter and its grammars load")
 
 
 def _read_notes(repo: Repo | None, cwd: str | None) -> str:

@@ -17,9 +17,9 @@ from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
 from rdd.model.change import MOST_FILE_BYTES
 from rdd.risk import kinds
-from rdd.risk.languages import language_of
 from rdd.risk.topics import topics_of
 from rdd.sharing import signatures
+from rdd.syntax.languages import language_of
 
 _SENSITIVE_TOPICS = ("identity", "permission", "secret", "crypto", "money")
 _OTHER_SENSITIVE_NAMES = ("security", "ledger", "wallet", "wallets", "invoices", "checkout")

@@ -14,7 +14,7 @@ from rdd.risk import kinds, patterns
 from rdd.risk.kinds import FileKind
 from rdd.risk.patterns import Pattern
 from rdd.risk.reading import Reading, read
-from rdd.risk.syntax import Source
+from rdd.syntax.parse import Source
 
 
 class _Danger(Struct, frozen=True):

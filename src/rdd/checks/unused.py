@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import FileChange
 from rdd.risk.reading import read
-from rdd.risk.syntax import FunctionOrClass, Source
+from rdd.syntax.parse import Block, Source
 
 # What a runtime or a framework calls by name.
 _CALLED_FOR_YOU = r"(?i:main|init|setup|teardown|handler|lambda_handler|test\w*+)|__\w*+|[A-Z]++|on[A-Z_]\w*+"
@@ -47,7 +47,7 @@ def new_functions(file: FileChange) -> Iterator[NewFunction]:
             yield NewFunction(file, name, start + 1)
 
 
-def _may_be_called_from_outside(function: FunctionOrClass, source: Source, is_in_class: bool) -> bool:
+def _may_be_called_from_outside(function: Block, source: Source, is_in_class: bool) -> bool:
     start, name = function.lines.start, function.name
     head = source.code[start].lstrip()
     above = source.code[start - 1].lstrip() if start else ""

@@ -3,8 +3,8 @@
 from rdd.context.outline import Block, Outline
 from rdd.model.change import FileChange, Side
 from rdd.risk import is_real_lock_file
-from rdd.risk.languages import language_of
-from rdd.risk.syntax import Source
+from rdd.syntax.languages import language_of
+from rdd.syntax.parse import Source
 
 
 class ParsedSide:

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from rdd.risk.syntax import Source
+from rdd.syntax.parse import Source
 
 _CONDITION = r"\b(?:if|elif|elsif|elseif|unless|guard|while|assert)\b"
 _EXIT = (

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from rdd.model.change import Side
-from rdd.risk.languages import Language
 from rdd.risk.reading import Reading
 from rdd.risk.signal import HALF, Signal
-from rdd.risk.syntax import Source
+from rdd.syntax.comments import MARKS
+from rdd.syntax.languages import Language
+from rdd.syntax.parse import Source
 
 _SILENCES = (
     r"(?i)\b(?:nosec|nosemgrep|nosonar|lgtm ?\[|codeql ?\[|gosec|noqa: ?S\d|brakeman:|checkov:|tfsec:)"
@@ -128,4 +129,4 @@ def _continues(source: Source, last: int, at: int) -> bool:
     if any(line.strip() for line in source.code[last + 1 : at + 1]):
         return False
     # A blank line ends a run of line comments, but not a docstring or a comment in brackets.
-    return at == last + 1 or not source.comments[at].startswith(("#", "//", "/*", "--"))
+    return at == last + 1 or not source.comments[at].startswith(MARKS)

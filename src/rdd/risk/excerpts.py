@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from rdd.risk.patterns import Pattern
-from rdd.risk.syntax import Source
+from rdd.syntax.parse import Source
 
 _CONTEXT_LINES, _LONGEST_CALL = 6, 600
 

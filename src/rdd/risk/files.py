@@ -81,7 +81,7 @@ def _link_mode_or_unread(file: FileChange, kind: FileKind) -> Iterator[Signal]:
     if file.unread == "submodule":
         yield Signal("submodule", HALF, "a submodule's commit changed; its code is not read here")
     elif file.unread and (kind not in _INERT or markup.must_be_read(file.path)):
-        from rdd.risk.languages import language_of
+        from rdd.syntax.languages import language_of
 
         is_source = bool(language_of(file.path, "").definitions) and kind is not kinds.TEST
         points = HIGH if after and (is_source or after == _EXECUTABLE) else 0

@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import cast
 
 from rdd.model.change import FileChange, Side
-from rdd.risk import layout
 from rdd.risk.excerpts import ChangedCode
 from rdd.risk.kinds import kind_of
-from rdd.risk.languages import Language, language_of
-from rdd.risk.syntax import FunctionOrClass, Source
 from rdd.support import linediff
+from rdd.syntax import layout
+from rdd.syntax.languages import Language, language_of
+from rdd.syntax.parse import Block, Source
 
 _WITHOUT_LAYOUT = str.maketrans("'", '"', " \t,\\")
 # fmt: off
@@ -63,7 +63,7 @@ class Reading:
         """A version, and the indexes of its changed lines of code."""
         return (self.new, self.added) if side == "new" else (self.old, self.removed)
 
-    def enclosing(self, side: Side) -> Iterator[tuple[FunctionOrClass, int]]:
+    def enclosing(self, side: Side) -> Iterator[tuple[Block, int]]:
         """Each function or class that has changed lines, with the first of them."""
         source, changed = self.side(side)
         for definition in source.definitions:

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 
 from rdd.model.change import FileChange, Side
 from rdd.risk.files import paths_of
-from rdd.risk.languages import Language
 from rdd.risk.reading import Reading
 from rdd.risk.signal import HALF, HIGH, Basis, Signal
 from rdd.risk.topics import Topic, identifiers, topics_of, words_of
+from rdd.syntax.languages import Language
 
 _IMPORT = (
     r"""^\s*+(?:(?:import|use|using|require|package|namespace) |from \S++ import |#include\b"""

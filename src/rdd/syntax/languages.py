@@ -11,6 +11,10 @@ class Language(Struct, frozen=True):
     strings: str = ""
     definitions: str = ""
 
+    @property
+    def has_grammar(self) -> bool:
+        return bool(self.comments)
+
 
 _SLASHES, _BOTH_COMMENTS = "// /*", "line_comment block_comment"
 _JS = (_SLASHES, "comment", "string template_string regex")
@@ -30,12 +34,13 @@ LANGUAGES = (
              "function_declaration method_declaration type_spec"),
     Language("java", ".java", _SLASHES, _BOTH_COMMENTS, "string_literal character_literal",
              f"{_CLASSES} constructor_declaration"),
-    Language("kotlin", ".kt .kts", _SLASHES, "line_comment multiline_comment",
-             "string_literal character_literal", "class_declaration function_declaration"),
+    Language("kotlin", ".kt .kts", _SLASHES, _BOTH_COMMENTS,
+             "string_literal multiline_string_literal character_literal",
+             "class_declaration function_declaration"),
     Language("c", ".c", _SLASHES, "comment", _C_STRINGS, "function_definition"),
     Language("cpp", ".h .cc .cpp .cxx .hh .hpp .hxx", _SLASHES, "comment", f"{_C_STRINGS} raw_string_literal",
              "function_definition class_specifier"),
-    Language("csharp", ".cs", _SLASHES, "comment",
+    Language("csharp", ".cs", _SLASHES, "comment documentation_comment",
              "string_literal verbatim_string_literal raw_string_literal character_literal "
              "interpolated_string_expression", f"{_CLASSES} constructor_declaration"),
     Language("rust", ".rs", _SLASHES, _BOTH_COMMENTS, f"{_C_STRINGS} raw_string_literal",
@@ -52,13 +57,13 @@ LANGUAGES = (
              "function_definition class_definition"),
     Language("lua", ".lua", "--", "comment", "string", "function_declaration"),
     Language("elixir", ".ex .exs", "#", "comment", "string sigil"),
-    Language("dart", ".dart", _SLASHES, "comment", "string_literal"),
     Language("solidity", ".sol", _SLASHES, "comment", "string", "function_definition contract_declaration"),
     Language("hcl", ".tf .tfvars .hcl", "# // /*", "comment", "string_lit heredoc_template"),
     Language("css", ".css", "/*", "comment", "string_value"),
     Language("html", ".html .htm", "<!--", "comment", "attribute_value raw_text text"),
     Language("yaml", ".yml .yaml", "#", "comment", "block_scalar double_quote_scalar single_quote_scalar"),
     Language("json", ".json .jsonc", _SLASHES, "comment", "string"),
+    Language("dart", ".dart", _SLASHES),
     Language("sql", ".sql", "-- /*"),
     Language("xml", ".xml .csproj .plist", "<!--"),
     Language("settings", ".toml .ini .cfg .conf .properties .env .gitignore .dockerignore .gitattributes "

@@ -8,6 +8,7 @@ CONFLICT = "\n".join(["<" * 7 + " ours", "a = 1", "=" * 7, "a = 2", ">" * 7 + " 
 WORKFLOW = ".github/workflows/greet.yml"
 STEPS = "on: issues\njobs:\n  greet:\n    steps:\n"
 TITLE = "${{ github.event.issue.title }}"
+C_WITH_MACROS = "#include <a.h>\nAPI(a) int EXPORT b(void) C D { return 1; }\n"
 
 FOUND = {
     ("secret", "blocker"): [added("README.md", KEY)],
@@ -20,6 +21,11 @@ FOUND = {
         edit("a.py", 'def a():\n    "Why."\n', '"Why."', "# Why."),
         edit("a.json", '{"a": 1}\n', "1", "1,"),
         edit("a.toml", "a = 1\n", "1", "one"),
+        edit("a.toml", "a = {\n  b = 1,\n}\nc = 2\n", "2", "= 2"),
+        edit("a.json", '{"a": 1}\n', "}", "}}"),
+        edit("a.py", "def a():\n    pass\n", ":", ""),
+        edit("a.c", C_WITH_MACROS, "}", ""),
+        edit("a.jsx", "function A() {\n  return <p>a</p>;\n}\n", "}", ""),
         edit("a.go", "package p\n\nfunc a() {\n}\n", "}", ""),
     ],
     ("verification-off", "blocker"): [added("a.py", "get(place, verify=False)")],
@@ -68,6 +74,18 @@ def test_each_check_fires_as_gravely_as_it_is_certain_and_on_nothing_else(assess
     }
     found = assess_all(list(expected))
     assert {row: [(one["rule"], one["severity"]) for one in found[row][1]] for row in found} == expected
+
+
+def test_valid_code_that_a_parser_here_cannot_read_is_never_blocked(assess_all):
+    toml = ["a = { b = 1, }", 'a = "\\e\\x41"', "a = 07:32", "a = {\n  b = 1\n}"]
+    python = ["class A[T = int]: pass", "def a[\n    T: (int, str) = int,\n](): pass", "lazy import json"]
+    python += ["a = {**b for b in c}", "match a:\n    case +1: pass", 'a = t"{b}"']
+    macros = ['#define A "1)"', "#define A do {", "#define A \\\n  '{'", "#if 0\nvoid a() {\n#endif"]
+    rows = [added("a.toml", text) for text in toml] + [added("a.py", text) for text in python]
+    rows += [("a.c", C_WITH_MACROS, f"{C_WITH_MACROS}{text}\n") for text in macros]
+    rows += [added("a.jsx", "const a = <p>1) R&D</p>;"), added("a.json", "[1]\n[2]")]
+    found = assess_all(rows)
+    assert [row for row in rows if any(one["severity"] == "blocker" for one in found[row][1])] == []
 
 
 def test_a_key_in_the_readme_blocks_unseen_until_it_is_taken_out(repo, model):

@@ -15,6 +15,7 @@ from rdd.model.change import FileChange
 from rdd.risk import kinds
 from rdd.risk.kinds import FileKind
 from rdd.risk.reading import Reading, read
+from rdd.syntax.parse import brackets_pair_up
 
 _TEMPLATE = r"\{%|<%|\{\{[ .\w-]|@flow|\?>"
 _LENIENT_JSON = (
@@ -28,6 +29,13 @@ _LENIENT_JSON = (
     "deno.",
 )
 _UNPAIRED_BRACKETS = ("bash", "html", "yaml")
+# Python up to 3.15 that the grammar does not know yet.
+_NEWER_PYTHON = (
+    r"\b(?:def|class|type) \w++\[[^=]{0,300}+="  # a type parameter's default
+    r"|\blazy (?:import|from) "
+    r"|\{\s*+\*\*[^}]{0,300}?\sfor\s"  # unpacking in a comprehension
+    r"|\bcase [^\n+]{0,100}+\+\d"
+)
 
 
 class _Error(Struct, frozen=True):
@@ -74,7 +82,9 @@ def _by_parser(file: FileChange, reading: Reading, parse: Callable[[bytes], _Err
         return None  # too deep for this parser, or not in its encoding: nothing is known
     if reading.language.name == "python" and not error.certain:
         # The project's Python may be newer than the one that runs rdd.
-        return replace(error, certain=True) if reading.new.broken_at is not None else None
+        if reading.new.broken_at is None:
+            return None
+        return replace(error, certain=not re.search(_NEWER_PYTHON, "\n".join(reading.new.bare)))
     is_lenient = reading.new.comments or any(name in file.path for name in _LENIENT_JSON)
     if reading.language.name == "json" and is_lenient:
         return None if reading.new.balanced else error
@@ -85,7 +95,7 @@ def _by_grammar(reading: Reading) -> _Error | None:
     old, new, name = reading.old, reading.new, reading.language.name
     if new.broken_at is None:
         return None
-    must_pair = name not in _UNPAIRED_BRACKETS and not _has_preprocessor_branches(reading)
+    must_pair = name not in _UNPAIRED_BRACKETS and not _may_leave_brackets_open(reading)
     if must_pair and old.balanced and not new.balanced:
         certain = old.broken_at is None or name in ("c", "cpp")  # macros break their grammar in any case
         return _Error(new.broken_at + 1, "its brackets do not pair up", certain)
@@ -94,11 +104,18 @@ def _by_grammar(reading: Reading) -> _Error | None:
     return None
 
 
-def _has_preprocessor_branches(reading: Reading) -> bool:
-    """Each branch of an `#if` may open the same block, so the file's brackets need not pair up."""
+def _may_leave_brackets_open(reading: Reading) -> bool:
+    """Whether some of its brackets are only text to the compiler."""
+    code = "\n".join(reading.new.bare)
+    if reading.language.name in ("javascript", "tsx", "php", "scala"):
+        return "</" in code and code.count("{") == code.count("}")  # markup's text may hold a `1)`
     if reading.language.name not in ("c", "cpp", "csharp"):
         return False
-    return any("#" in line and line.lstrip("# ").startswith(("else", "elif")) for line in reading.new.bare)
+    lines = code.replace("\\\n", " ").split("\n")
+    directives = [line.lstrip("# \t") for line in lines if line.lstrip().startswith("#")]
+    # Each branch of an `#if` may open the same block, and a macro may open one for its caller.
+    has_branches = any(line.startswith(("else", "elif", "if 0", "if false")) for line in directives)
+    return has_branches or not all(map(brackets_pair_up, directives))
 
 
 def _python(data: bytes) -> _Error | None:
@@ -119,7 +136,8 @@ def _json(data: bytes) -> _Error | None:
     try:
         json.loads(data)
     except json.JSONDecodeError as error:
-        return _Error(error.lineno, error.msg, error.msg != "Extra data" or not data.rstrip().endswith(b"}"))
+        is_a_stream = error.msg == "Extra data" and error.doc[error.pos] in "{["  # such as JSON Lines
+        return _Error(error.lineno, error.msg, not is_a_stream)
     return None
 
 
@@ -128,13 +146,22 @@ def _toml(data: bytes) -> _Error | None:
 
     from rdd.config import typed_toml
 
+    text = data.decode("utf-8-sig")
     try:
-        typed_toml.loads(data.decode("utf-8-sig"))
-    except tomllib.TOMLDecodeError as error:
-        detail, _, place = str(error).partition(" (at line ")
-        line = int(place.partition(",")[0] or data.count(b"\n") or 1)
-        may_be_newer = re.search(rb"\{\s{0,9}\n", data)  # TOML 1.1 lets an inline table span lines
-        return _Error(line, detail[:200], not may_be_newer)
+        typed_toml.loads(text)  # it refuses a key that would stall either parser
+    except tomllib.TOMLDecodeError:
+        return _newest_toml(text)
+    return None
+
+
+def _newest_toml(text: str) -> _Error | None:
+    """Before Python 3.15, tomllib knows only TOML 1.0. tomli is the same parser, kept up to date."""
+    import tomli
+
+    try:
+        tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
+        return _Error(error.lineno, error.msg[:200], certain=True)
     return None
 
 

@@ -52,8 +52,7 @@ class Source:
 
     @property
     def balanced(self) -> bool:
-        code = "".join(self.bare)
-        return all(code.count(opener) == code.count(closer) for opener, closer in ("()", "[]", "{}"))
+        return brackets_pair_up("".join(self.bare))
 
     def _read_syntax(self, text: str, language: Language) -> None:
         self.tree = grammars.parse(text, language)
@@ -101,6 +100,10 @@ class Source:
             if is_comment and right > left:
                 self.comments[at] = self.comments.get(at, "") + line[left:right]
                 self.code[at] = self.code[at][:left] + blank + self.code[at][right:]
+
+
+def brackets_pair_up(code: str) -> bool:
+    return all(code.count(opener) == code.count(closer) for opener, closer in ("()", "[]", "{}"))
 
 
 def text_of(node: Node) -> str:

@@ -162,7 +162,7 @@ def _is_only_named(name: str, code: str, bare: str) -> bool:
 
 
 def _is_in_a_message(name: str, code: str, bare: str) -> bool:
-    return name not in bare and bool(re.search(rf'[\s"]{name} | {name}"', code))
+    return name not in bare and (f" {name} " in code or f' {name}"' in code or f'"{name} ' in code)
 
 
 def _is_tested(bare: str) -> bool:

@@ -136,7 +136,8 @@ def test_renames_binaries_and_lock_files_stay_out_of_the_prompt(login, model):
     (login.path / "old.py").rename(login.path / "new.py")
     login.write("logo.png", b"\x89PNG\0" + b"PIXELS" * 900_000)
     login.write("huge.js", "let HUGE = 1;\n" * 200_000)
-    login.write("package-lock.json", '{"resolved": "https://mirror.example.org/LOCKED.tgz"}\n')
+    locked = '{"packages": {"a": {"resolved": "https://mirror.example.org/LOCKED.tgz"}}}\n'
+    login.write("package-lock.json", locked)
     result = login.rdd("review")
     assert {"path": "new.py", "status": "renamed"} in result.files
     assert result.unread.keys() == {"logo.png", "huge.js"}

@@ -42,6 +42,29 @@ def test_a_lock_file_is_real_only_with_the_name_the_content_and_the_mode_of_one(
     assert [(one.path, one.new_text) for one in impostors if risk.is_real_lock_file(one)] == []
 
 
+def test_what_another_tool_would_run_is_no_lock_file():
+    lock, tasks = REAL["pnpm-lock.yaml"], "- hosts: all\n  tasks:\n    - shell: ./run\n"
+    impostors = [
+        new_file(".gitlab/ci/pnpm-lock.yaml", "packages:\n  script: ./run\n"),
+        *(new_file("plays/pnpm-lock.yaml", text) for text in (tasks, f"{lock}---\n  jobs:\n    a: b\n")),
+        new_file("stack/package-lock.json", '{"lockfileVersion": 3, "Resources": {}}'),
+        new_file("chart/templates/yarn.lock", "apiVersion: v1\nkind: Pod\n"),
+        FileChange(
+            Edit(*(Version(path, "100644", "a") for path in (".github/workflows/a.yaml", "pnpm-lock.yaml"))),
+            {"a": lock.encode()},
+        ),
+    ]
+    assert [one.path for one in impostors if risk.is_real_lock_file(one)] == []
+    assert risk.is_real_lock_file(new_file(".github/actions/greet/pnpm-lock.yaml", f"---\n{lock}---\n{lock}"))
+
+
+@pytest.mark.parametrize("name", ["pnpm-lock.yaml", "pr-lock.yaml", "pubspec.yaml"])
+def test_a_workflow_is_read_as_one_whatever_its_name(repo, model, name):
+    repo.write(f".github/workflows/{name}", "on: push\njobs:\n  a:\n    steps:\n      - run: ./deploy\n")
+    assert repo.rdd("review").outcome == "approved"
+    assert ["./deploy" in prompt for prompt in model.prompts()] == [True] * 4
+
+
 def test_a_test_file_is_known_by_whole_words():
     tests = ["test_a.py", "a_test.go", "a.spec.ts", "UserIT.java", "ShopTests.cs", "Shop.UnitTests/A.cs"]
     tests += ["tests/data.json", "conftest.py", "CartSpec.scala"]

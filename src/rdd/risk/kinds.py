@@ -112,6 +112,7 @@ _AFTER_TESTS = {
 _READ_BY_AGENTS = _Paths(
     ".claude/ .cursor/ .codex/ .gemini/ .opencode/ .agents/ .pi/ .windsurf/ .clinerules/ .roo/ .kiro/ "
     ".continue/ .github/agents/ .github/instructions/ skills/ prompts/ personas/")
+_PACKAGES_IN_CI = _Paths(".github/actions/")  # an action runs by its action.yml, and has real lock files
 _REQUIREMENTS = _Paths("requirements* constraints* *requirements.txt requirements/")
 _DOCUMENTATION = _Paths(
     "docs/ doc/ documentation/ licenses/ changelog/ changelog.d/ changes/ news/ newsfragments/ relnotes/ "
@@ -158,7 +159,7 @@ def is_named_as_test_case(path: str) -> bool:
 
 
 def is_named_as_lock_file(path: str) -> bool:
-    return path in _LOCK_FILES
+    return path in _LOCK_FILES and not _is_a_pipeline(path)
 
 
 def side_folder(path: str) -> str | None:
@@ -168,6 +169,8 @@ def side_folder(path: str) -> str | None:
 
 
 def kind_of(path: str) -> FileKind:
+    if _is_a_pipeline(path):
+        return CI
     if path.lower().endswith((".txt", ".in")) and path in _REQUIREMENTS:
         return DEPENDENCIES
     for kind, paths in _BEFORE_TESTS.items():
@@ -179,6 +182,13 @@ def kind_of(path: str) -> FileKind:
         if path in paths:
             return CODE if kind is DEPLOYMENT and path.endswith(_COMPILED_ENDINGS) else kind
     return PRESENTATION if path.endswith(_DATA_ENDINGS) and path in _MOSTLY_TEXT else CODE
+
+
+def _is_a_pipeline(path: str) -> bool:
+    """CI runs YAML for where it is, even under the name of a lock file or a manifest."""
+    return (
+        path.lower().endswith((".yml", ".yaml")) and path in _BEFORE_TESTS[CI] and path not in _PACKAGES_IN_CI
+    )
 
 
 def _kind_of_text(path: str) -> FileKind:

@@ -5,9 +5,11 @@ A lock file is summed up and not read, so its name alone must not be enough.
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 
 from rdd.config import typed_toml
 from rdd.model.change import FileChange
+from rdd.risk import kinds
 
 _PLAIN_FILE = "100644"
 # fmt: off
@@ -16,6 +18,20 @@ _JSON = frozenset({
     "deno.lock", "bun.lock", "packages.lock.json", "packages-lock.json", "package.resolved", "conan.lock",
     "renv.lock", "devbox.lock", "module.bazel.lock", "devcontainer-lock.json",
 })
+# Many tools load every .json or .yaml file of a folder, so these must hold nothing but their own keys.
+_NPM_KEYS = "name version lockfileVersion requires packages dependencies packageIntegrity preserveSymlinks"
+_TOP_KEYS = {
+    "package-lock.json": _NPM_KEYS,
+    "npm-shrinkwrap.json": _NPM_KEYS,
+    "packages.lock.json": "version dependencies",
+    "packages-lock.json": "dependencies",
+    "devcontainer-lock.json": "features",
+    "pnpm-lock.yaml": (
+        "lockfileVersion settings catalogs overrides packageExtensionsChecksum pnpmfileChecksum time "
+        "patchedDependencies ignoredOptionalDependencies neverBuiltDependencies onlyBuiltDependencies "
+        "importers packages snapshots specifiers dependencies devDependencies optionalDependencies "
+        "dependenciesMeta publishDirectory"),
+}
 # fmt: on
 _TOML = frozenset({"cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "pylock.toml", "gopkg.lock"})
 
@@ -52,7 +68,11 @@ def is_real(file: FileChange) -> bool:
     """A file that was not read is not one: nothing is known of its content."""
     if file.edit.version.mode != _PLAIN_FILE or file.unread:
         return False
+    if file.edit.before and not kinds.is_named_as_lock_file(file.edit.before.path):
+        return False  # it was something else, which is now gone
     lines = file.new_lines if file.edit.after else file.old_lines
+    if any("apiVersion" in line for line in lines):
+        return False  # Helm deploys each of a chart's templates, whatever its name
     name = file.path.rpartition("/")[2].lower()
     if name.endswith(".gemfile.lock"):
         name = "gemfile.lock"
@@ -61,7 +81,23 @@ def is_real(file: FileChange) -> bool:
     if name not in _LINE_SHAPES:
         return False
     has_shape = re.compile(rf"\s*+(?:#(?!!).*+)?|{_LINE_SHAPES[name]}").fullmatch
-    return all(map(has_shape, lines))
+    return all(map(has_shape, lines)) and _has_only_its_own_keys(name, _top_keys_of_yaml(lines))
+
+
+def _has_only_its_own_keys(name: str, keys: Iterable[str]) -> bool:
+    return name not in _TOP_KEYS or set(keys) <= set(_TOP_KEYS[name].split())
+
+
+def _top_keys_of_yaml(lines: list[str]) -> Iterator[str]:
+    """A document's first key is at its top, even if it is indented."""
+    is_first = True
+    for line in lines:
+        if line == "---":
+            is_first = True
+        elif line.strip() and not line.lstrip().startswith("#"):
+            if is_first or not line.startswith(" "):
+                yield line.partition(":")[0]
+            is_first = False
 
 
 def _parses(name: str, text: str) -> bool:
@@ -71,4 +107,4 @@ def _parses(name: str, text: str) -> bool:
         table = json.loads(text) if name in _JSON else typed_toml.loads(text)
     except (ValueError, RecursionError):
         return False
-    return isinstance(table, dict) and not text.startswith("#!")
+    return isinstance(table, dict) and not text.startswith("#!") and _has_only_its_own_keys(name, table)

@@ -39,7 +39,9 @@ def of_scope(snapshot: Snapshot, scope: Scope, head: str, refs: Refs) -> Base:
     heads = [head] if scope.of_commits else [head, *_being_merged(repo)]
     others = _branches_to_leave_out(scope, refs)
     if others:
-        return where_it_left(snapshot, heads, others)
+        base = where_it_left(snapshot, heads, others)
+        nearer = [] if scope.tip else _branches_it_grew_from(repo, heads, base, others, refs)
+        return where_it_left(snapshot, heads, [*nearer, *others]) if nearer else base
     if refs.remote_branches and not refs.default:
         return what_no_remote_has(snapshot, head, refs)
     return Base(head, scope.tip or "HEAD")
@@ -52,6 +54,31 @@ def _branches_to_leave_out(scope: Scope, refs: Refs) -> list[Ref]:
     if default and (scope.tip or default.remote or not refs.on_default):
         return [default]
     return []
+
+
+def _branches_it_grew_from(
+    repo: Repo, heads: list[str], base: Base, known: list[Ref], refs: Refs
+) -> list[Ref]:
+    """Published branches, such as `develop`, that this one was cut from or has merged."""
+    others = [ref for ref in refs.remote_branches if ref.branch != refs.branch and ref not in known]
+    # The default branch answers for all that is merged into it, and a detached HEAD may be any branch's.
+    if not others or refs.on_default or refs.branch not in {ref.branch for ref in refs.local_branches}:
+        return []
+    published = "".join(f"^{ref.oid}\n" for ref in [*known, *others]).encode()
+    walk = repo.git("rev-list", "--boundary", *heads, "--stdin", stdin=published).decode().split()
+    edge = {commit[1:] for commit in walk if commit.startswith("-")} | set(heads).difference(walk)
+    if edge <= {base.commit}:
+        return []
+    beyond_known = repo.ask("rev-list", *edge, "--not", *(ref.oid for ref in known), "--").split()
+    return [_branch_with(repo, commit, others) for commit in beyond_known if commit in edge]
+
+
+def _branch_with(repo: Repo, commit: str, branches: list[Ref]) -> Ref:
+    at_it = next((ref for ref in branches if ref.oid == commit), None)
+    if at_it:
+        return at_it
+    tips = repo.git("for-each-ref", "--format=%(objectname)", "--contains", commit, "refs/remotes").decode()
+    return next(ref for ref in branches if ref.oid in tips)
 
 
 def where_it_left(snapshot: Snapshot, heads: list[str], others: list[Ref]) -> Base:

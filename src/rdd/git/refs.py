@@ -25,6 +25,7 @@ class Refs(Struct, frozen=True):
     default: Ref | None  # as the remote has it; with no remote, the local one
     on_default: bool
     by_full_name: dict[str, Ref] = {}
+    branch: str = ""  # the one that is checked out
 
     @property
     def local_branches(self) -> list[Ref]:
@@ -59,7 +60,7 @@ def read_refs(repo: Repo, branch: str) -> Refs:
             tracked = upstream
     known |= {alias: known[target] for alias, target in aliases.items() if target in known}
 
-    refs = Refs(known.get(tracked), None, False, known)
+    refs = Refs(known.get(tracked), None, False, known, branch)
     remotes = ["origin", *sorted({ref.remote for ref in refs.remote_branches})]
     default = _first(map(refs.default_of, remotes))
     default = default or _first(known.get(_LOCAL + name) for name in USUAL_DEFAULTS)

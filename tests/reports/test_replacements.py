@@ -3,6 +3,7 @@
 import json
 import os
 
+import pytest
 from models import BUGGY_LOGIN, LOGIN, blocker
 
 TOKEN = "ghp_" + "k3J9vQ7mZ2xW8pL5nR4tY6uB1cD0eF9gH2iS"
@@ -26,6 +27,12 @@ APPLIED = {
         "def run():\n    one()\n    two()\n    more()\n",
         [(2, "    first()", "    one()"), (3, "second()", "two()\n    more()")],
     ),
+    "opened.py": (
+        NESTED,
+        "def run():\n    if ready:\n        first()\n    second()\n",
+        [(2, "first()", "if ready:\n        first()")],
+    ),
+    "retabbed.mk": ("all:\n    cc a.c\n", "all:\n\tcc a.c\n", [(2, "cc a.c", "\tcc a.c")]),
     "steps.py": (
         STEPS,
         STEPS.replace("step_2 = 2\nstep_3 = 3\n", "both = 5\n")
@@ -49,6 +56,12 @@ LEFT_AS_PROSE = {
     "secret_line.py": (f'use("{TOKEN}", retries=1)\nend = 1\n', [(1, "retries=1", "retries=2")]),
     "twice.py": ("a = f(1) + f(1)\n", [(1, "f(1)", "f(2)")]),
     "dedented.py": (NESTED, [(2, "first()\nsecond()", "second()\nfirst()"), (3, "second()", "a()\nb()")]),
+    "block.py": (NESTED, [(2, "first()", "if ready:\n    first()")]),
+    "item.yml": ("steps:\n  - run: a\n", [(2, "- run: a", "- run: b\n  shell: sh")]),
+    "narrow.py": (NESTED, [(2, "  first()", "  one()")]),
+    "spaces.mk": ("all:\n\tcc a.c\nb:\n", [(2, "    cc a.c", "    cc -O2 a.c"), (3, "b:", "b:\n    cc b.c")]),
+    "whole_line.py": ("total = price(1)\n", [(1, "price(1)", "total = price(2)")]),
+    "more_lines.py": (NESTED, [(2, "first()", "    one()\n    second()")]),
     "hidden.py": ("a = 1\n", [(1, "a = 1", "a = 2  # \u202e\x1b[8m")]),
     "latin1.py": ("a = 1  # caf\xe9\n".encode("latin-1"), [(1, "a = 1", "a = 2")]),
     "wide.py": ("a = 1\n".encode("utf-16"), [(1, "a = 1", "a = 2")]),
@@ -117,3 +130,11 @@ def test_a_finding_in_an_unchanged_file_is_in_every_format_with_its_replacement(
     repo.git("apply", stdin=patch.stdout)
     assert repo.rdd("review").outcome == "approved"
     assert [found["state"] for found in repo.rdd("review", "show", "--branch").findings] == ["fixed"]
+
+
+@pytest.mark.parametrize("above", ["max_rows = 100", "self.rows = 10"])
+def test_a_quote_that_is_cited_a_line_off_never_patches_that_line(repo, model, above):
+    repo.write("limits.py", f"{above}\nrows = 10\n")
+    model.finds(blocker("rows = 10", 1, "limits.py", severity="warning", replacement="rows = 20"))
+    repo.rdd("review")
+    assert f"-{above}" not in repo.rdd_text("review", "show", "--format", "patch").stdout

@@ -12,6 +12,10 @@ from rdd.support import linediff
 from rdd.support.text import printable
 
 _CONTEXT_LINES = 3
+_OPENS_A_BLOCK = (
+    r"^(?:- |(?:if|elif|else|unless|for|while|until|case|when|with|try|def|class|module|function)\b)"
+    r"|(?:[:{(\[\\=>|]|\b(?:do|then))\s*(?:(?:#|//|--).*)?$"
+)
 
 
 class Replacement(NamedTuple):
@@ -66,10 +70,13 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
         return None
     old = lines[start:end]
     rewritten = _rewrite("".join(old).replace("\r\n", "\n"), quote, written)
-    if rewritten is None:
+    if rewritten is None or _may_mean_another_line(quote, lines, start):
         return None
     uses_crlf = lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n")  # the last line may have no ending
     new = _split((rewritten.replace("\n", "\r\n") if uses_crlf else rewritten).encode())
+
+    if _repeats_a_neighbour(new, lines, start, end) or _is_indented_otherwise(new, old, lines):
+        return None
 
     before = _without_secrets(lines, shown, range(start - 1, max(start - 1 - _CONTEXT_LINES, -1), -1))[::-1]
     after = _without_secrets(lines, shown, range(end, min(end + _CONTEXT_LINES, len(lines))))
@@ -101,17 +108,70 @@ def _rewrite(text: str, quote: str, replacement: str) -> str | None:
     if len(matches) != 1:
         return None
     lead, trail = text[: matches[0].start()], text[matches[0].end() :]
+    if _cuts_a_word(lead, quote) or _cuts_a_word(quote, trail):
+        return None
+    if _holds_rest_of_line(replacement.strip(), quote, lead.strip(), trail.strip()):
+        return None
     starts_its_line, ends_its_line = not lead.strip(), not trail.strip()
     if starts_its_line and ends_its_line and not replacement.strip():
         return ""
     if ends_its_line:
         replacement = replacement.removesuffix("\n")
-    if starts_its_line and replacement.startswith((" ", "\t", "\n")):
-        return replacement + trail  # it brings its own indentation
-    # Later lines that start left of all the quoted ones were written as if the quote had no indentation.
-    if _least_indentation(replacement.partition("\n")[2]) < _least_indentation(text):
+    if starts_its_line and replacement.startswith((" ", "\t", "\n")):  # it brings its own indentation
+        is_sound = _indentation(replacement.lstrip("\n")) == lead or replacement.split() == quote.split()
+        return replacement + trail if is_sound else None
+    if _was_written_from_column_zero(replacement, text):
         return None
     return lead + replacement + trail
+
+
+def _cuts_a_word(left: str, right: str) -> bool:
+    return bool(re.fullmatch(r"\w\w", left[-1:] + right[:1]))
+
+
+def _holds_rest_of_line(replacement: str, quote: str, lead: str, trail: str) -> bool:
+    """Then it was meant for the whole line, though only a part was quoted."""
+    if re.search(r"\w", lead) and replacement.startswith(lead) and not quote.startswith(lead):
+        return True
+    return bool(re.search(r"\w", trail)) and replacement.endswith(trail) and not quote.endswith(trail)
+
+
+def _was_written_from_column_zero(replacement: str, text: str) -> bool:
+    """Whether its later lines are indented as if the quote were not."""
+    first, _, later = replacement.partition("\n")
+    if _least_indentation(later) < _least_indentation(text):
+        return True
+    depth = len(_indentation(text))
+    lacks_a_body = depth and later.strip() and len(_indentation(later.lstrip("\n"))) <= depth
+    return bool(lacks_a_body and re.search(_OPENS_A_BLOCK, first))
+
+
+def _may_mean_another_line(quote: str, lines: list[str], start: int) -> bool:
+    """A citation is often a line off. The quote may be a part of this line, and all of the next."""
+    nearby = [line.strip() for line in lines[max(start - _CONTEXT_LINES, 0) : start + _CONTEXT_LINES + 1]]
+    return quote != lines[start].strip() and quote in nearby
+
+
+def _repeats_a_neighbour(new: list[str], lines: list[str], start: int, end: int) -> bool:
+    """Then it was meant for more lines than were quoted."""
+    old = {line.strip() for line in lines[start:end]}
+    seams = [(new[:1], lines[max(start - 1, 0) : start]), (new[-1:], lines[end : end + 1])]
+    repeated = [ours[0].strip() for ours, theirs in seams if ours and ours == theirs]
+    return any(re.search(r"\w", line) and line not in old for line in repeated)
+
+
+def _is_indented_otherwise(new: list[str], old: list[str], lines: list[str]) -> bool:
+    """Spaces where the file has tabs, or the reverse. That is meant only if nothing else changes."""
+    usual = _indenting_characters(old) or _indenting_characters(lines)
+    return bool(usual and _indenting_characters(new) - usual) and "".join(new).split() != "".join(old).split()
+
+
+def _indenting_characters(lines: list[str]) -> set[str]:
+    return {line[0] for line in lines if line.strip() and line[0] in " \t"}
+
+
+def _indentation(text: str) -> str:
+    return text[: len(text) - len(text.lstrip(" \t"))]
 
 
 def _least_indentation(text: str) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 
+from rdd.git import jujutsu
 from rdd.git.names import as_text
 from rdd.model.advice import Again, Choice, Command, Refusal
 
@@ -100,6 +101,8 @@ def find(cwd: str | None = None) -> Repo:
         raise _why_not(where, done.stderr)
     *places, object_format = os.fsdecode(done.stdout).rstrip("\n").split("\n")
     root, git_dir, common_dir, index = map(os.path.normpath, places)
+    if where != root:
+        jujutsu.require_no_hidden_workspace(where)
     hook_index = os.path.realpath(os.environ.get("GIT_INDEX_FILE", index))
     if os.path.dirname(hook_index) == git_dir:  # `git commit -a` stages in a file of its own
         index = hook_index
@@ -126,6 +129,7 @@ def _why_not(where: str, stderr: bytes) -> Refusal:
     if "bare repository" in said or "must be run in a work tree" in said:
         return _no_working_tree(where, said)
     if "not a git repository" in said:
+        jujutsu.require_no_hidden_workspace(where)
         create = Choice("Make this folder a repository", Command("init", program="git"))
         return Refusal("not_a_repository", f"{where} is not in a git repository.", choices=[create])
     return failure(stderr)

@@ -23,13 +23,27 @@ def caller(named: str, payload: Json) -> Agent:
 
 
 def folder(payload: Json) -> str:
-    """Cursor starts a user's hooks in its own folder, and names the project as /c:/code on Windows."""
+    """Cursor starts a user's hooks in its own folder, and names the project apart."""
     named = payload.get("cwd")
     roots = payload.get("workspace_roots")
     if not named and roots and isinstance(roots, list):
         named = roots[0]
-    path = str(named or os.getcwd())
-    return path[1:] if os.name == "nt" and path[2:3] == ":" else path
+    return _native(str(named or os.getcwd()))
+
+
+def _native(path: str) -> str:
+    return windows_path(path) if os.name == "nt" else path
+
+
+def windows_path(path: str) -> str:
+    """With its drive as Windows spells it, and not as Git Bash, Cygwin, WSL, a URL or a long path does."""
+    names = path.replace("\\", "/").split("/")
+    for prefix in (["", "", "?"], ["", "", "."], ["", "cygdrive"], ["", "mnt"], [""]):
+        drive, *rest = names[len(prefix) :] or [""]
+        letter = drive.removesuffix(":")
+        if names[: len(prefix)] == prefix and len(letter) == 1 and letter.isalpha():
+            return f"{letter.upper()}:/{'/'.join(rest)}"
+    return path
 
 
 def may_continue(payload: Json) -> bool:
@@ -46,7 +60,9 @@ def written_paths(payload: Json, cwd: str) -> list[str]:
     paths = _patched_paths(tool, arguments)
     if _writes_files(tool):  # tools that only read name their file under the same keys
         paths = _named_paths(arguments) + paths
-    absolute = (os.path.abspath(os.path.join(cwd, os.path.expanduser(path))) for path in paths if path)
+    absolute = (
+        os.path.abspath(os.path.join(cwd, os.path.expanduser(path))) for path in map(_native, paths) if path
+    )
     return list(dict.fromkeys(absolute))
 
 

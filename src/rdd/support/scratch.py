@@ -30,23 +30,46 @@ def scratch_folder() -> Iterator[str]:
 
 
 def _sweep(parent: str) -> None:
-    """Remove our folders that can be locked: the runs that made them are gone."""
-    if sys.platform == "win32":
-        return
+    """Remove our folders that nobody has locked: the runs that made them are gone."""
     with suppress(PermissionError):  # a folder that all may write to need not be one that they may list
         for name in os.listdir(parent):
             if name.startswith(_PREFIX):
-                with suppress(OSError), ExitStack() as held:
-                    folder = os.path.join(parent, name)
-                    if _lock(folder, held).st_uid == os.geteuid():
-                        shutil.rmtree(folder, ignore_errors=True)
+                with suppress(OSError):
+                    _remove_unless_locked(os.path.join(parent, name))
 
 
-def _lock(folder: str, held: ExitStack) -> os.stat_result:
-    if sys.platform != "win32":
-        import fcntl
+if sys.platform == "win32":
+    import _winapi
 
+    _SHARED_BUT_FOR_DELETING, _OF_A_FOLDER = 0x3, 0x0200_0000
+
+    def _lock(folder: str, held: ExitStack) -> None:
+        """Windows renames no folder that is held open."""
+        how = (_winapi.GENERIC_READ, _SHARED_BUT_FOR_DELETING, 0, _winapi.OPEN_EXISTING, _OF_A_FOLDER, 0)
+        held.callback(_winapi.CloseHandle, _winapi.CreateFile(folder, *how))
+
+    def _remove_unless_locked(folder: str) -> None:
+        if os.lstat(folder).st_reparse_tag:  # a link, so none of ours
+            return
+        doomed = os.path.join(os.path.dirname(folder), f"{_PREFIX}{os.urandom(8).hex()}")
+        os.rename(folder, doomed)
+        for parent, _, names in os.walk(doomed):
+            for path in (os.path.join(parent, name) for name in names):
+                if not os.path.islink(path):
+                    os.chmod(path, 0o600)  # git's objects are read-only, and Windows deletes no such file
+        shutil.rmtree(doomed, ignore_errors=True)
+
+else:
+    import fcntl
+
+    def _lock(folder: str, held: ExitStack) -> None:
         handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
         held.callback(os.close, handle)
         fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    return os.lstat(folder)
+        os.lstat(folder)  # it may have been swept between those two steps
+
+    def _remove_unless_locked(folder: str) -> None:
+        with ExitStack() as held:
+            _lock(folder, held)
+            if os.lstat(folder).st_uid == os.geteuid():
+                shutil.rmtree(folder, ignore_errors=True)

@@ -3,7 +3,9 @@ import shutil
 import sys
 
 import pytest
-from agents.stories import picture
+from agents.stories import edit_json, picture
+
+from rdd.agents import digests
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs links and modes")
 INSTALL = ("install", "--component", "git-hooks")
@@ -148,6 +150,10 @@ def test_sync_gives_a_hook_that_the_first_release_renamed_its_name_back(repo):
     begin, *_, end = [line for line in hooks.read("pre-commit").splitlines() if "rdd" in line]
     calls_it = 'if [ -x "$0.before-rdd" ]; then exec "$0.before-rdd" "$@"; fi'
     hooks.write("pre-commit", f"#!/bin/sh\n\n{begin}\n{calls_it}\n{end}\n")
+    as_recorded = {"slots": {"script": [digests.exact(calls_it)]}}  # or it would be the user's edit
+    edit_json(
+        repo, ".git/rdd/install.json", lambda record: record["files"]["hooks/pre-commit"].update(as_recorded)
+    )
     hooks.write("pre-commit.before-rdd", '#!/bin/sh\necho "I am ${0##*/}."\n').chmod(0o755)
     assert "I am pre-commit.before-rdd." in commit(repo).stderr
     assert repo.rdd("sync").outcome == "synced"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_WARNING = "(rdd rewrites what is between these two marks)"
+_NOTICE = "(rdd keeps this block up to date, unless you edit it)"
 
 
 class Marks(NamedTuple):
@@ -28,7 +28,7 @@ class Marks(NamedTuple):
     def put(self, text: str, content: str) -> str:
         span = self.find(text)
         newline = _newline(text[span[0] :] if span else text)
-        begin, end = f"{self.opening} rdd:begin {_WARNING}", f"{self.opening} rdd:end"
+        begin, end = f"{self.opening} rdd:begin {_NOTICE}", f"{self.opening} rdd:end"
         block = f"{begin}{self.closing}\n{content}\n{end}{self.closing}".replace("\n", newline)
         if span:
             return text[: span[0]] + block + text[span[1] :]

@@ -14,7 +14,7 @@ from msgspec import Struct
 from rdd.agents import blocks, git_hooks, servers, shell_words, sources
 from rdd.agents.file_regions import RegionKind
 from rdd.agents.install_target import InstallTarget
-from rdd.agents.interface import Agent, InstallScope, Moment
+from rdd.agents.interface import Agent, InstallScope, Moment, Paths
 from rdd.agents.record import Component, InstallChoices
 from rdd.agents.table import AGENTS
 
@@ -59,8 +59,17 @@ def launcher(scope: InstallScope) -> list[str]:
     script = "rdd.exe" if os.name == "nt" else "rdd"
     for path in (Path(sysconfig.get_path("scripts"), script), Path(sys.argv[0]).with_name(script)):
         if path.is_file():
-            return [path.absolute().as_posix()]
+            return [_lasting_name(path.absolute()).as_posix()]
     return [Path(sys.executable).as_posix(), "-P", "-m", "rdd"]  # -P: never a project's own `rdd` folder
+
+
+def _lasting_name(script: Path) -> Path:
+    """Homebrew and Nix keep each version in a folder of its own, behind a link that outlasts an upgrade."""
+    real = os.path.realpath(script)
+    folders = [*os.get_exec_path(), os.path.dirname(sys.argv[0])]
+    names = [Path(folder, script.name) for folder in folders if os.path.isabs(folder)]
+    same = [name for name in [script, *names] if os.path.realpath(name) == real]
+    return min(same, key=lambda name: len({*name.parents} & {*Path(real).parents}))  # the furthest from it
 
 
 def hook_command(agent: Agent, moment: Moment, scope: InstallScope) -> str:
@@ -105,12 +114,15 @@ def _instructions(target: InstallTarget, choices: InstallChoices) -> Iterator[De
     }
     for agent, file in files.items():
         paths = agent.paths(target.scope)
-        gets_them_anyway = any(file_name(target, agent, path) in files.values() for path in paths.also_reads)
+        is_rule = bool(paths.rules) and file == _our_rule(paths)
+        also_reads = paths.instructions if is_rule else paths.also_reads
+        gets_them_anyway = any(file_name(target, agent, path) in files.values() for path in also_reads)
         if not file or gets_them_anyway:
             continue
         text = sources.instructions(target, choices)
-        if paths.front_matter:
-            yield DesiredEntry(file, RegionKind.FILE, f"---\n{paths.front_matter}\n---\n\n{text}\n")
+        front_matter = "alwaysApply: true" if is_rule else paths.front_matter
+        if front_matter:
+            yield DesiredEntry(file, RegionKind.FILE, f"---\n{front_matter}\n---\n\n{text}\n")
         else:
             yield DesiredEntry(file, RegionKind.BLOCK, text)
 
@@ -126,7 +138,19 @@ def instructions_file(target: InstallTarget, agent: Agent) -> str | None:
             return "AGENTS.md"
         if words:
             return file
+    if has_users_rules(target, paths):
+        return _our_rule(paths)
     return usual[0] if usual else None
+
+
+def has_users_rules(target: InstallTarget, paths: Paths) -> bool:
+    if not paths.rules:
+        return False
+    return any(rule.name != "rdd.mdc" for rule in (target.root / paths.rules).glob("*.mdc"))
+
+
+def _our_rule(paths: Paths) -> str:
+    return f"{paths.rules}/rdd.mdc"
 
 
 def _users_words(target: InstallTarget, file: str) -> list[str]:

@@ -33,6 +33,11 @@ class Moment(StrEnum):
     PRE_TOOL = "pre-tool"
 
 
+class WindowsShell(StrEnum):
+    GIT_BASH = "Git Bash"
+    POWERSHELL = "PowerShell"
+
+
 class Paths:
     """An agent's files in one scope. It gets no part whose path is empty.
 
@@ -45,6 +50,7 @@ class Paths:
         instructions: tuple[str, ...] = (),
         overrides: tuple[str, ...] = (),
         also_reads: tuple[str, ...] = (),
+        rules: str = "",
         front_matter: str = "",
         skills: str = "",
         mcp: tuple[str, ...] = (),
@@ -55,6 +61,7 @@ class Paths:
         self.instructions = instructions  # the usual file, then those that are read only in its absence
         self.overrides = overrides  # taken in place of the usual one if they have text; never created
         self.also_reads = also_reads  # if rdd's block is in one of these for another agent, that is enough
+        self.rules = rules  # a folder of .mdc files; rdd's goes there if the user's instructions are there
         self.front_matter = front_matter  # if it needs one, the instructions file is rdd's own
         self.skills = skills
         self.mcp = mcp  # the first that exists, else the last
@@ -90,6 +97,7 @@ class Agent:
     write_matcher = ""  # the pattern that selects them, if it is not their names joined by |
     hook_timeout = HOOK_SECONDS  # in its own unit
     hook_ending = ""
+    windows_shells: tuple[WindowsShell, ...] = ()  # it gives a hook to the first that is there; or to cmd.exe
     hook_dialect = ""  # another agent, if the two share a hooks file
     changed_hooks_note = ""  # what the user must do when rdd has rewritten its hooks
 

@@ -5,12 +5,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from rdd.agents import servers
-from rdd.agents.desired_entries import agents_with, all_servers, file_name, hook_command, instructions_file
+from rdd.agents.desired_entries import (
+    agents_with,
+    all_servers,
+    file_name,
+    has_users_rules,
+    hook_command,
+    instructions_file,
+)
 from rdd.agents.install_target import InstallTarget
 from rdd.agents.interface import Agent
 from rdd.agents.plan import InstallPlan
 from rdd.agents.record import Component, InstallChoices
-from rdd.agents.table import AGENTS, Generic
+from rdd.agents.table import AGENTS, Generic, Hermes
 from rdd.model.advice import Choice
 
 
@@ -22,6 +29,7 @@ def notes(target: InstallTarget, choices: InstallChoices) -> Iterator[str]:
     chosen = [agent.here() for name, agent in AGENTS.items() if name in choices.agents]
     if target.is_project:
         yield from (agent.trust_note for agent in chosen if agent.trust_note)
+        yield from _rules_hidden_from_hermes(target, choices)
     for agent in chosen:
         yield from agent.notes(target.scope, str(target.root), choices.agents[agent.name])
         yield from _missing_parts(target, agent, choices.agents[agent.name])
@@ -58,6 +66,19 @@ def _without_instructions(target: InstallTarget, agent: Agent) -> str:
         return f"{agent.title} has no instructions file for a user; it gets one with --scope project."
     file = target.shown(file_name(target, agent, awaited[0]))
     return f"{agent.title} gets the instructions once it has made {file}: start it, then run rdd sync."
+
+
+def _rules_hidden_from_hermes(target: InstallTarget, choices: InstallChoices) -> Iterator[str]:
+    """It reads one kind of file, and another agent may need one that comes before Cursor's rules."""
+    hermes = Hermes()
+    if not (hermes.name in choices.agents or hermes.is_found()) or not has_users_rules(
+        target, hermes.project
+    ):
+        return
+    written = {instructions_file(target, agent) for agent in agents_with(choices, Component.INSTRUCTIONS)}
+    hiding = next((file for file in ("AGENTS.md", "CLAUDE.md") if file in written), None)
+    if hiding and hermes.project.rules not in _text_in_force(target, hiding):
+        yield f"Hermes reads {hiding} in place of {hermes.project.rules}. Point to that folder in {hiding}."
 
 
 def _missing_parts(target: InstallTarget, agent: Agent, components: list[str]) -> Iterator[str]:

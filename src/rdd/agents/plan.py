@@ -1,7 +1,5 @@
 """Compare the desired entries with the files and the record. Nothing is written here."""
 
-import hashlib
-import json
 import os
 import stat
 from collections import defaultdict
@@ -9,11 +7,10 @@ from collections.abc import Hashable
 from contextlib import suppress
 from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
-from rdd.agents import blocks, git_hooks, sources
+from rdd.agents import blocks, digests, git_hooks, sources
 from rdd.agents.desired_entries import DesiredEntry, desired_entries
 from rdd.agents.file_regions import ABSENT, Contents, RegionKind
 from rdd.agents.install_target import InstallTarget
@@ -151,9 +148,10 @@ class InstallPlan(WritePlan):
         before = None if set_aside else self.target.read(file.name)
         seed = next((entry.seed for entry in file.entries.values()), {})
         contents = Contents(before, claims.scaffold, seed)
-        was_edited = any(
-            _is_edited(contents.read(region), claims.regions.get(region, []))
-            for region in [*file.entries, *claims.regions]
+        found = {region: contents.read(region) for region in [*file.entries, *claims.regions]}
+        was_edited = any(  # if only in its layout
+            now is not ABSENT and digests.exact(now) not in claims.regions.get(region, [])
+            for region, now in found.items()
         )
         has_users_link = self._note_link(file, contents)
         regions = self._edit(file, contents, claims)
@@ -198,9 +196,9 @@ class InstallPlan(WritePlan):
         """Fill the desired regions and empty the others. Returns those that are rdd's, with their digests."""
         regions = {}
         for region in file.entries:
-            digests = self._fill(file, contents, region, claims.regions.get(region, []))
-            if digests:
-                regions[region] = digests
+            claimed = self._fill(file, contents, region, claims.regions.get(region, []))
+            if claimed:
+                regions[region] = claimed
         for region, known in claims.regions.items():
             if region not in file.entries:
                 self._empty(file, contents, region, known)
@@ -211,11 +209,12 @@ class InstallPlan(WritePlan):
         entry = file.entries[region]
         now = contents.read(region)
         is_rdds = bool(known) or entry.only_rdd_writes_it
-        if now is not ABSENT and _digest(now) == _digest(entry.value):
-            return [_digest(now)] if is_rdds else []
-        if _may_change(region, now, known) or (is_rdds and self._force):
+        claimed = digests.of(file.name, region, entry.value)
+        if digests.is_up_to_date(file.name, region, now, entry.value, known):
+            return claimed if is_rdds else []
+        if not digests.is_edited(file.name, region, now, known) or (is_rdds and self._force):
             contents.put(region, entry.value)
-            return [_digest(entry.value)]
+            return claimed
         if is_rdds:
             self._leave(file, f"{_title(region)} differs from what rdd writes", WhyLeft.EDITED)
         else:
@@ -224,7 +223,7 @@ class InstallPlan(WritePlan):
 
     def _empty(self, file: _File, contents: Contents, region: str, known: list[str]) -> None:
         now = contents.read(region)
-        if not _may_change(region, now, known):
+        if digests.is_edited(file.name, region, now, known):
             self._leave(file, f"{_title(region)} has your edits", WhyLeft.GIVEN_UP)
         elif now is not ABSENT:
             contents.drop(region)
@@ -275,25 +274,10 @@ def _hard_linked_inode(path: Path) -> tuple[int, int] | None:
     return None
 
 
-def _may_change(region: str, now: Any, known: list[str]) -> bool:
-    """A block's own marks warn that rdd rewrites it. Anything else must be as rdd left it."""
-    return region in (RegionKind.BLOCK, RegionKind.SCRIPT) or not _is_edited(now, known)
-
-
-def _is_edited(now: Any, known: list[str]) -> bool:
-    return now is not ABSENT and _digest(now) not in known
-
-
-def _digest(value: Any) -> str:
-    """The same however the value is laid out, and whichever line ends git checked out."""
-    plain = value.replace("\r\n", "\n") if isinstance(value, str) else value
-    return hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
-
-
 def _title(region: str) -> str:
     kind, *keys = region.split()
     if kind == RegionKind.KEY:
         return f"the server {keys[1]}"
     if kind == RegionKind.HOOK:
         return f"the {keys[1]} hook"
-    return "it"
+    return "it" if kind == RegionKind.FILE else "rdd's block in it"

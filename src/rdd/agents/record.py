@@ -32,9 +32,9 @@ class InstallChoices(Struct, omit_defaults=True):
 
 
 class FileClaims(Struct, omit_defaults=True):
-    """rdd's share of one file: a digest of what it wrote in each region, and the scaffold around them.
+    """rdd's share of one file: digests of what it wrote in each region, and the scaffold around them.
 
-    While a region is being rewritten it has two digests, the old and the new.
+    While a region is being rewritten it has both the old digests and the new.
     """
 
     regions: dict[Annotated[str, Meta(pattern=REGION_PATTERN)], list[str]] = field(

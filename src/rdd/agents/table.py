@@ -7,7 +7,7 @@ import os
 import sys
 
 from rdd.agents.codex import Codex
-from rdd.agents.interface import HOOK_SECONDS, SHARED_SKILLS, Agent, Json, Moment, Paths
+from rdd.agents.interface import HOOK_SECONDS, SHARED_SKILLS, Agent, Json, Moment, Paths, WindowsShell
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class Claude(Agent):
     names_server_type = True
     write_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
     hook_ending = _NEVER_FAIL  # Copilot CLI runs a project's Claude hooks too
+    windows_shells = (WindowsShell.GIT_BASH, WindowsShell.POWERSHELL)
 
 
 class Opencode(Agent):
@@ -77,6 +78,7 @@ class Cursor(Agent):
     user = Paths(skills=_HOME_SKILLS, mcp=("mcp.json",), hooks="hooks.json")
     project = Paths(
         instructions=("AGENTS.md",),
+        rules=".cursor/rules",
         skills=SHARED_SKILLS,
         mcp=(".cursor/mcp.json",),
         hooks=".cursor/hooks.json",
@@ -155,6 +157,7 @@ class Gemini(Agent):
     write_matcher = "^(write_file|replace)$"
     hook_timeout = HOOK_SECONDS * 1000
     hook_ending = _NEVER_FAIL
+    windows_shells = (WindowsShell.POWERSHELL,)
 
     def is_found(self) -> bool:
         """Antigravity keeps its files in the same folder."""
@@ -196,6 +199,7 @@ class Copilot(Agent):
     names_server_type = True
     write_tools: tuple[str, ...] = ("Write", "Edit")  # under Claude's event names it uses Claude's tool names
     hook_ending = _NEVER_FAIL
+    windows_shells = (WindowsShell.POWERSHELL,)
 
     def hook_entry(self, command: str) -> Json:
         return {"type": "command", "command": command, "timeout": self.hook_timeout}
@@ -333,6 +337,7 @@ class Kiro(Agent):
     title = "Kiro"
     programs = ("kiro", "kiro-cli")
     home = ".kiro"
+    moved_by = (("KIRO_HOME", ""),)
     user = Paths(instructions=("steering/rdd.md",), skills="skills", mcp=("settings/mcp.json",))
     project = Paths(
         instructions=(".kiro/steering/rdd.md",),
@@ -351,6 +356,22 @@ class Windsurf(Agent):
     project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS)
     url_key = "serverUrl"
     variable = "${env:%s}"
+
+
+class Devin(Agent):
+    """Windsurf's newer agent, which is also a command of its own."""
+
+    name = "devin"
+    title = "Devin"
+    programs = ("devin",)
+    if sys.platform == "win32":
+        home = "AppData/Roaming/devin"
+        moved_by = (("APPDATA", "devin"),)
+    else:
+        home = ".config/devin"
+    user = Paths(instructions=("AGENTS.md",), skills=_HOME_SKILLS, mcp=("mcp_config.json",))
+    project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS, mcp=(".devin/mcp_config.json",))
+    variable = ""
 
 
 class Antigravity(Agent):
@@ -393,7 +414,12 @@ class OpenClaw(Agent):
     moved_by = (("OPENCLAW_STATE_DIR", ""),)
     # It writes its own AGENTS.md at its first start, unless there is one.
     user = Paths(overrides=("workspace/AGENTS.md",), skills=_HOME_SKILLS, mcp_by_hand="openclaw.json")
-    user_when_moved = Paths(overrides=("workspace/AGENTS.md",), skills="skills", mcp_by_hand="openclaw.json")
+    # Only its newer versions move the workspace along with the state folder.
+    user_when_moved = Paths(
+        overrides=("workspace/AGENTS.md", "~/.openclaw/workspace/AGENTS.md"),
+        skills="skills",
+        mcp_by_hand="openclaw.json",
+    )
     project = Paths(instructions=("AGENTS.md",), skills=SHARED_SKILLS)
     trust_note = "OpenClaw reads a project's files only where the project is its workspace."
     servers_key = "mcp.servers"
@@ -412,7 +438,9 @@ class Hermes(Agent):
     # It writes its own SOUL.md at its first start, unless there is one.
     user = Paths(overrides=("SOUL.md",), skills="skills", mcp_by_hand="config.yaml")
     project = Paths(
-        instructions=("AGENTS.md", "CLAUDE.md", ".cursorrules"), overrides=(".hermes.md", "HERMES.md")
+        instructions=("AGENTS.md", "CLAUDE.md", ".cursorrules"),
+        overrides=(".hermes.md", "HERMES.md"),
+        rules=".cursor/rules",
     )
     servers_key = "mcp_servers"
 
@@ -426,6 +454,6 @@ class Generic(Agent):
 
 _IN_ORDER = (
     *(Claude, Codex, Opencode, Cursor, Pi, Gemini, Copilot, VSCode, Qwen, Kilo),
-    *(Kimi, Kiro, Windsurf, Antigravity, Trae, OpenClaw, Hermes, Generic),
+    *(Kimi, Kiro, Windsurf, Devin, Antigravity, Trae, OpenClaw, Hermes, Generic),
 )
 AGENTS: dict[str, Agent] = {kind.name: kind() for kind in _IN_ORDER}

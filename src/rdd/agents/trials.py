@@ -7,9 +7,10 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+from rdd.agents import shells
 from rdd.agents.desired_entries import hook_command, launcher
 from rdd.agents.interface import Agent, InstallScope, Moment
 from rdd.agents.servers import Server
@@ -54,10 +55,25 @@ class Trials:
     def hooks(self, agent: Agent, scope: InstallScope) -> str:
         """A hook always exits 0, so the proof is that the note from `memory` comes back."""
         event = json.dumps({"cwd": self.folder, "session_id": "doctor"})
-        started, *_ = (self._run(hook_command(agent, moment, scope), event) for moment in Moment)
+        in_shell = self._shell_of(agent)
+        started, *_ = (self._run(in_shell(hook_command(agent, moment, scope)), event) for moment in Moment)
         if _NOTE not in started:
             raise TrialFailed("the session-start hook did not bring the memory")
         return "they run, and a session starts with the memory"
+
+    def _shell_of(self, agent: Agent) -> Callable[[str], list[str] | str]:
+        """Turns a hook's command into what the agent starts for it."""
+        if os.name != "nt":
+            return lambda command: command
+        shell = next(filter(self._answers, shells.on_windows(agent)), None)
+        if shell:
+            return lambda command: [*shell, command]
+        return lambda command: command.removesuffix(agent.hook_ending)  # cmd.exe would take it for arguments
+
+    def _answers(self, shell: list[str]) -> bool:
+        with suppress(TrialFailed):
+            return "ready" in self._run([*shell, "echo ready"])
+        return False
 
     def server(self, server: Server) -> str:
         import anyio

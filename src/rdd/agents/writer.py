@@ -145,5 +145,7 @@ def _save_record(target: InstallTarget, record: InstallRecord) -> None:
             _remove_if_empty(target, target.name(target.record_file.parent))
         return
     text = json.dumps(msgspec.to_builtins(record, order="deterministic"), indent=2) + "\n"
-    if (target.read(target.record_file) or "").replace("\r\n", "\n") != text:
-        write_atomically(target.record_file, text.encode())
+    with suppress(ValueError, RecursionError):  # a project's formatter may have laid it out anew
+        if json.loads(target.read(target.record_file) or "") == json.loads(text):
+            return
+    write_atomically(target.record_file, text.encode())

@@ -34,6 +34,7 @@ class SavedNote(Struct):
     seen: SeenNote
     replaced: bool
     redacted: bool
+    replaced_text: str | None = None  # in brief, where a save took the place of another text
 
 
 def save(project: Project, edit: NoteEdit, *, personal: bool) -> SavedNote:
@@ -48,7 +49,8 @@ def save(project: Project, edit: NoteEdit, *, personal: bool) -> SavedNote:
             note.pinned = note.pinned or old.pinned
             note.files = note.files or project.restamp(old.files)
         memory.put(note, replacing=old)
-    return SavedNote(_seen(project, note), replaced=bool(old), redacted=_lost_a_secret(edit, note))
+    replaced_text = old.gist() if old and old.text != note.text else None
+    return SavedNote(_seen(project, note), bool(old), _lost_a_secret(edit, note), replaced_text)
 
 
 def update(project: Project, key: str, edit: NoteEdit) -> SavedNote:

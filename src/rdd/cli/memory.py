@@ -97,12 +97,14 @@ def list_notes(call: Call) -> Reply:
 
 @command("memory show", _KEY)
 def show(call: Call) -> Reply:
-    """Show a note in full."""
+    """Show a note in full, with its earlier texts."""
     seen = memory.show(_project(call), call.id)
     lines: list[Line] = [[_label(seen)], *seen.note.text.split("\n")]
     if seen.changed_files:
         lines += ["", f"{some(seen.changed_files)} changed since. Check the note, then update or forget it."]
-    return Reply("found", lines, _fields(seen))
+    for earlier in seen.note.earlier:
+        lines += ["", [(f"[earlier, {earlier.updated.date()}]", "dim")], *earlier.text.split("\n")]
+    return Reply("found", lines, _fields(seen) | {"earlier": seen.note.earlier})
 
 
 @command("memory forget", _KEY)
@@ -148,8 +150,7 @@ def export(call: Call) -> Reply:
 
     if call.file == "-":
         notes = memory.exported(_project(call), personal=call.personal)
-        fields = {"format": transfer.FORMAT, "notes": notes}
-        return Reply("exported", fields=fields, document=transfer.dump(notes))
+        return Reply("exported", fields=transfer.as_fields(notes), document=transfer.dump(notes))
     written = memory.export_to(_project(call), call.file, personal=call.personal, force=call.force)
     said = f"Exported {count(written, 'note')} to {call.file}."
     return Reply("exported", [said], {"file": call.file, "count": written})
@@ -194,7 +195,9 @@ def text_or_stdin(text: str) -> str:
 
 def _fields(seen: SeenNote) -> dict[str, Any]:
     staleness = {"stale": bool(seen.changed_files), "changed_files": seen.changed_files}
-    return asdict(seen.note) | {"files": list(seen.note.files)} | staleness
+    fields = asdict(seen.note) | {"files": list(seen.note.files)} | staleness
+    del fields["earlier"]  # an agent pays for each character, so only `show` has them
+    return fields
 
 
 def _label(seen: SeenNote) -> Span:
@@ -214,6 +217,10 @@ def _written(written: SavedNote, project: Project) -> Reply:
     if seen.note.personal:
         where = "all your projects"
     lines: list[Line] = [[f"{outcome.capitalize()} ", _label(seen), f" for {where}."]]
+    if written.replaced_text:
+        lines.append(f"It said before, and `rdd memory show {seen.note.id}` keeps: {written.replaced_text}")
     if written.redacted:
         lines.append(f"A secret was taken out: {seen.note.gist()}")
-    return Reply(outcome, lines, _fields(seen) | {"redacted": written.redacted})
+    return Reply(
+        outcome, lines, _fields(seen) | {"redacted": written.redacted, "replaced_text": written.replaced_text}
+    )

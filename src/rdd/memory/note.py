@@ -13,6 +13,7 @@ from rdd.support.text import some
 
 MOST_CHARACTERS = 10_000
 _MOST_TOPIC_CHARACTERS = 100
+_MOST_EARLIER_TEXTS = 20
 
 
 def new_id() -> str:
@@ -23,17 +24,32 @@ def now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
 
 
+class EarlierText(Struct, frozen=True):
+    text: str
+    updated: Annotated[datetime, Meta(tz=True)]
+
+
 class Note(Struct, forbid_unknown_fields=True):
     text: str
     id: Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{8}\Z")] = field(default_factory=new_id)
     topic: str | None = None
     personal: bool = False
     pinned: bool = False
-    files: dict[str, str] = {}  # a path from the project's top, and the digest of what it held
+    files: dict[str, str] = {}  # a path from the project's top, and the stamp of what it held
     updated: Annotated[datetime, Meta(tz=True)] = field(default_factory=now)
+    earlier: list[EarlierText] = []  # the newest first
+
+    def succeed(self, old: "Note") -> None:
+        """Keep each text that this note takes the place of."""
+        texts: dict[str, EarlierText] = {}
+        versions = [EarlierText(old.text, old.updated), *old.earlier, *self.earlier]
+        for version in sorted(versions, key=lambda version: version.updated, reverse=True):
+            texts.setdefault(version.text, version)
+        texts.pop(self.text, None)
+        self.earlier = list(texts.values())[:_MOST_EARLIER_TEXTS]
 
     def changed_files(self, project: Project) -> list[str]:
-        return [path for path, digest in self.files.items() if project.digest(path) != digest]
+        return [path for path, stamp in self.files.items() if project.has_changed(path, stamp)]
 
     def label(self, changed_files: list[str]) -> str:
         marks = [self.id, self.topic, str(self.updated.date())]

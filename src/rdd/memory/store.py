@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from itertools import accumulate
 from typing import Self
@@ -34,7 +34,8 @@ MIGRATIONS = [
         "CREATE VIRTUAL TABLE terms USING fts5(labels, text, tokenize='porter ascii')",
         """CREATE TRIGGER unindex AFTER DELETE ON notes
            BEGIN DELETE FROM terms WHERE rowid = old.number; END""",
-    ]
+    ],
+    [],  # A note may have earlier texts. An rdd that knows only format 1 would take such a note for damage.
 ]
 
 
@@ -70,8 +71,8 @@ class Memory:
     def open(cls, project: Project, write: bool = False) -> Iterator[Self]:
         names = project.names  # git is asked before the lock is taken
         if not write:
-            with connect(path(), MIGRATIONS, write=False, damaged=damaged) as database:
-                yield cls(database, project)
+            with ExitStack() as opened:
+                yield cls(_for_reading(opened), project)
             return
         os.makedirs(data_folder(), mode=0o700, exist_ok=True)
         with connect(path(), MIGRATIONS, write=True, damaged=damaged) as database, transaction(database):
@@ -105,6 +106,7 @@ class Memory:
     def put(self, note: Note, replacing: Note | None = None) -> None:
         if replacing:
             note.id = replacing.id
+            note.succeed(replacing)
             # If the clock was set back, an import of the old version would win over this one.
             if timedelta(0) < replacing.updated - note.updated < _MOST_CLOCK_ERROR:
                 note.updated = replacing.updated + timedelta(seconds=1)
@@ -190,6 +192,15 @@ class Memory:
             return [msgspec.json.decode(note, type=Note) for (note,) in rows]
         except (ValueError, TypeError) as error:
             raise damaged() from error
+
+
+def _for_reading(opened: ExitStack) -> sqlite3.Connection:
+    try:
+        return opened.enter_context(connect(path(), MIGRATIONS, write=False, damaged=damaged))
+    except OSError:  # an agent's sandbox may not let the file be migrated, and format 1 reads the same
+        if os.access(path(), os.W_OK) and os.access(data_folder(), os.W_OK):
+            raise
+        return opened.enter_context(connect(path(), MIGRATIONS[:1], write=False, damaged=damaged))
 
 
 def _ranked(matches: list[tuple[float, float, int]]) -> list[int]:

@@ -4,10 +4,11 @@ import os
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from rdd.memory.note import Note, clean_text, clean_topic
+from rdd.memory.note import EarlierText, Note, clean_text, clean_topic
 from rdd.memory.project import Project
 from rdd.memory.store import Memory, forgotten_ids
 from rdd.model.advice import Refusal
@@ -20,14 +21,23 @@ MOST_BYTES = 64 * 1024 * 1024
 class Export(msgspec.Struct):
     notes: list[Note]
     format: int = FORMAT
+    earlier: dict[str, list[EarlierText]] = {}  # by id, and not in the notes: an older rdd would refuse those
 
 
 class _Version(msgspec.Struct):
     format: int = FORMAT
 
 
+def as_fields(notes: list[Note]) -> dict[str, Any]:
+    fields: dict[str, Any] = {"notes": msgspec.to_builtins(notes), "format": FORMAT}
+    earlier = {note["id"]: note.pop("earlier") for note in fields["notes"]}
+    if any(earlier.values()):
+        fields["earlier"] = {id: texts for id, texts in earlier.items() if texts}
+    return fields
+
+
 def dump(notes: list[Note]) -> str:
-    return msgspec.json.format(msgspec.json.encode(Export(notes))).decode() + "\n"
+    return msgspec.json.format(msgspec.json.encode(as_fields(notes))).decode() + "\n"
 
 
 def require_no_link(project: Project, path: str) -> None:
@@ -84,17 +94,19 @@ def read(path: str | None) -> list[Note]:
         text = data.decode("utf-8-sig")
         if msgspec.json.decode(text, type=_Version).format > FORMAT:
             raise newer_format(name)
-        notes = msgspec.json.decode(text, type=Export).notes
+        export = msgspec.json.decode(text, type=Export)
     except UnicodeDecodeError:
         raise _invalid(name, "it is not saved as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise _invalid(name, str(error).replace("`$.", "`")) from None
-    for number, note in enumerate(notes, 1):
+    for number, note in enumerate(export.notes, 1):
+        earlier = export.earlier.get(note.id, note.earlier)
         try:
+            note.earlier = [EarlierText(clean_text(one.text), one.updated) for one in earlier]
             note.id, note.text, note.topic = note.id.lower(), clean_text(note.text), clean_topic(note.topic)
         except Refusal as refusal:
             raise _invalid(name, f"note {number}: {refusal.message.rstrip('.')}") from None
-    return notes
+    return export.notes
 
 
 def merge(memory: Memory, notes: list[Note]) -> Counter[str]:

@@ -72,6 +72,8 @@ def test_the_policy_fits_the_repository_and_does_what_it_says(repo, model):
 
 def test_it_asks_first_and_overwrites_nothing(repo):
     repo.write("package.json", '\ufeff{\r\n  "scripts": {"test": "jest"}\r\n}\r\n')
+    assert repo.rdd("init", "--yes").outcome == "unchanged" and not (repo.path / ".rdd").exists()
+    repo.commit({"src/auth/tries.py": "tries = 3\n"})
     before = files_under(repo.path, repo.home)
     refused = repo.refusal("person_required", "init")
     assert files_under(repo.path, repo.home) == before
@@ -84,6 +86,7 @@ def test_it_asks_first_and_overwrites_nothing(repo):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and a pseudo-terminal")
 def test_it_writes_through_no_link_takes_a_no_and_says_when_git_ignores_it(repo):
+    repo.commit({"src/auth/tries.py": "tries = 3\n"})
     (repo.path / ".rdd").symlink_to(repo.home)
     refused = repo.refusal("file_in_the_way", "init", "--yes")
     (repo.path / ".rdd").unlink()

@@ -32,7 +32,7 @@ _NOT_PROSE = ["!*.md", "!*.rst"]
 
 class InitOutcome(StrEnum):
     WRITTEN = "written"
-    UNCHANGED = "unchanged"  # there is a policy already
+    UNCHANGED = "unchanged"  # there is a policy already, or nothing to put in one
     DECLINED = "declined"
 
 
@@ -45,6 +45,11 @@ class PolicyDraft(Struct):
     test_command: str | None
     test_command_is_installed: bool
     public_key: str | None
+
+    @property
+    def has_a_rule(self) -> bool:
+        patterns = self.sensitive or self.often_fixed or self.generated
+        return bool(patterns or self.test_command_is_installed or self.public_key)
 
 
 class Initialized(NamedTuple):
@@ -64,6 +69,8 @@ def init(repo: Repo, confirm: Callable[[str], bool]) -> Initialized:
         message = f"{folder} must be a folder, and is a link or a file. Move it away."
         raise Refusal("file_in_the_way", message, needs="edit")
     draft = _draft(repo)
+    if not draft.has_a_rule:
+        return Initialized(InitOutcome.UNCHANGED, path, draft)
     text = _text(draft)
     if not confirm(text):
         return Initialized(InitOutcome.DECLINED, path, draft)
@@ -173,7 +180,7 @@ def _is_installed(repo: Repo, command: str) -> bool:
 def _text(draft: PolicyDraft) -> str:
     heading = ["# How rdd reviews this repository. It counts once it is on the default branch."]
     parts = [heading, _key_lines(draft), *_path_tables(draft), _check_table(draft)]
-    return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
+    return "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
 
 
 def _as_comments(lines: list[str]) -> list[str]:
@@ -181,10 +188,10 @@ def _as_comments(lines: list[str]) -> list[str]:
 
 
 def _key_lines(draft: PolicyDraft) -> list[str]:
-    lines = ["# The SSH public keys whose shared receipts count in CI: one for each teammate."]
     if not draft.public_key:
-        return [*lines, "# You have no key in ~/.ssh yet.", "signers = []"]
-    return [*lines, "signers = [", f'    "{draft.public_key}",', "]"]
+        return []
+    why = "# The SSH public keys whose shared receipts count in CI: one for each teammate."
+    return [why, "signers = [", f'    "{draft.public_key}",', "]"]
 
 
 def _path_tables(draft: PolicyDraft) -> list[list[str]]:
@@ -195,9 +202,6 @@ def _path_tables(draft: PolicyDraft) -> list[list[str]]:
     if draft.often_fixed:
         why = "# Each has had several security fixes. Any change to one gets all four lenses."
         tables.append([why, *policy_lines.path_table(draft.often_fixed, "at_least", "high")])
-    if not tables:
-        example = policy_lines.path_table(["/src/ledger/"], "at_least", "high")
-        tables.append(["# To give any change in a folder all four lenses:", *_as_comments(example)])
     if draft.generated:
         why = "# Tools write these. A change to one is summed up for the lenses, and not read."
         tables.append([why, *policy_lines.path_table(draft.generated, "generated", True)])
@@ -205,10 +209,10 @@ def _path_tables(draft: PolicyDraft) -> list[list[str]]:
 
 
 def _check_table(draft: PolicyDraft) -> list[str]:
-    table = ["[[check]]", 'name = "tests"', *policy_lines.setting("run", draft.test_command or "make test")]
+    if not draft.test_command:
+        return []
+    table = ["[[check]]", 'name = "tests"', *policy_lines.setting("run", draft.test_command)]
     if draft.test_command_is_installed:
         return ["# Runs in each review that is not low risk, once you trust it. A failure blocks.", *table]
-    if draft.test_command:
-        program = draft.test_command.split()[0]
-        return [f"# To run the tests in each review, once `{program}` is installed:", *_as_comments(table)]
-    return ["# To run the tests in each review, name your command:", *_as_comments(table)]
+    program = draft.test_command.split()[0]
+    return [f"# To run the tests in each review, once `{program}` is installed:", *_as_comments(table)]

@@ -24,6 +24,10 @@ def init(call: Call) -> Reply:
     fields = {"path": done.path, "found": done.draft}
     if done.outcome is InitOutcome.DECLINED:
         return Reply(done.outcome, ["Nothing was written."], fields)
+    if done.draft and not done.draft.has_a_rule:
+        return Reply(
+            done.outcome, ["Nothing here calls for a policy, so none was written. The defaults hold."], fields
+        )
     from_here = os.path.relpath(done.path, os.path.realpath(call.cwd or "."))
     reply = Reply(done.outcome, _lines(done), fields, next=Action("review backtest", policy=from_here))
     if done.is_ignored:

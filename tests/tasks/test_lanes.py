@@ -1,5 +1,6 @@
 """One writer per lane, across the worktrees of a clone."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
@@ -55,6 +56,30 @@ def test_a_worktree_that_comes_back_does_not_share_the_lane_it_lost(project):
     assert away.rdd("task", "start", "parser").code == "lane_held"
 
 
+def test_abandoning_frees_only_this_worktrees_lane_unless_a_person_says_more(project):
+    other = project.worktree("other")
+    project.begin({}, {"name": "docs", "paths": ["docs/"]})
+    other.rdd("task", "start", "parser")
+    own = project.rdd("task", "abandon")
+    assert (len(own.released), len(own.kept)) == (1, 1)
+    other.write("stray.py", "x = 1\n")
+    assert other.breaches() == ["stray.py"]
+    assert project.rdd("task", "abandon").code == "person_required"
+    assert project.choose(project.choose(own, "--everywhere"), "--relayed").kept == []
+    assert other.rdd("task", "check").outcome == "no_task"
+
+
+def test_two_tasks_both_write_the_changelog(project):
+    other, free = project.worktree("other"), project.worktree("free")
+    for number, tree in enumerate([project, other]):
+        tree.begin({"paths": [f"part{number}/", "CHANGES.md"]}, name=f"task{number}")
+        tree.write("CHANGES.md", f"Part {number}.\n")
+    for path, is_denied in [("CHANGES.md", False), ("part0/a.py", True)]:
+        call = json.dumps({"cwd": str(free.path), "tool_name": "Write", "tool_input": {"file_path": path}})
+        assert ("deny" in free.run("rdd", "hook", "pre-tool", stdin=call).stdout) == is_denied
+    assert [tree.rdd("task", "done").outcome for tree in (project, other)] == ["done", "done"]
+
+
 def test_two_worktrees_share_a_task_and_merge_their_lanes(project):
     other = project.worktree("other")
     project.begin(
@@ -77,7 +102,11 @@ def test_two_worktrees_share_a_task_and_merge_their_lanes(project):
     [
         ("src/**", "src/parser/*.py", True),
         ("src/a*.py", "src/*z.py", True),
-        ("*.md", "docs/", True),
+        ("*.py", "docs/", True),
+        ("CHANGES.md a/", "CHANGES.md b/", False),
+        ("*.md", "docs/", False),
+        ("docs/", "docs/", True),
+        ("AGENTS.md", "AGENTS.md", True),
         ("src/My.app", "src/My.app/x.cs", True),
         ("Src/", "src/a.py", True),
         ("app/[id]/page.tsx", "app/*/page.tsx", True),

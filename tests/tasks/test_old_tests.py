@@ -1,5 +1,6 @@
 """An old test is not edited to pass."""
 
+import json
 import shutil
 import sys
 import sysconfig
@@ -172,3 +173,46 @@ def test_a_new_file_cannot_switch_the_old_tests_off(project, neutering):
     assert (stopped.outcome, neutering in stopped.old_tests["files"]) == ("old_tests_failed", True)
     project.write("src/parser.py", project.parser + "# mended\n")
     assert project.follow(stopped).old_tests["result"] == "passed"  # a helper as such stops nobody
+
+
+DESELECT = "--deselect tests/test_parser.py::test_commas"
+
+
+@pytest.mark.parametrize("is_broken", [True, False])
+def test_deselecting_an_old_test_is_a_change_to_the_tests(project, is_broken):
+    project.begin(PYTEST | {"paths": ["**"]})
+    project.write("tests/test_more.py", "from parser import parse\n" + NEW_TEST)
+    project.write("pyproject.toml", project.read("pyproject.toml") + f'addopts = "{DESELECT}"\n')
+    if is_broken:
+        project.write("src/parser.py", BROKEN)
+    done = project.rdd("task", "done").old_tests
+    assert (done["result"], done["files"]) == ("failed" if is_broken else "passed", ["pyproject.toml"])
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "rest", "deselecting"),
+    [
+        ("pyproject.toml", "", '[project]\nname = "kept"\n', '[tool.pytest]\naddopts = ["gone"]\n'),
+        (
+            "setup.cfg",
+            "[tool:pytest]\nx = 1\n",
+            "[metadata]\nname = kept\n[tool:pytest]\nx = 1\n",
+            "addopts = gone\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")])
+def test_only_the_runners_part_of_a_shared_file_is_put_back(path, old, rest, deselecting, saved):
+    assert with_old_tests(path, saved(old), saved(rest)) is None
+    restored = with_old_tests(path, saved(old), saved(rest + deselecting))
+    assert b"kept" in restored and b"gone" not in restored
+
+
+def test_the_test_script_of_a_package_is_put_back():
+    old = b'{"scripts": {"test": "jest"}}'
+    assert (
+        with_old_tests("package.json", old, b'{"name": "a", "scripts": {"test": "jest", "lint": "x"}}')
+        is None
+    )
+    for new in (b'{"scripts": {"test": "jest gone"}}', b'{"scripts": {"test": "jest"}, "jest": {"gone": 1}}'):
+        assert json.loads(with_old_tests("package.json", old, new)) == json.loads(old)

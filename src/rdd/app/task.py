@@ -7,10 +7,10 @@ from msgspec import Struct
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Again, Choice, Refusal
 from rdd.store import trust
-from rdd.support.text import printable
+from rdd.support.text import printable, some
 from rdd.tasks import claims, contract, state, status
 from rdd.tasks.contract import Contract, Phase
-from rdd.tasks.state import Board, Task, TaskNote, open_board
+from rdd.tasks.state import Board, Task, TaskDecision, TaskNote, open_board
 from rdd.tasks.status import Overview, PhaseState
 
 MOST_NOTE_CHARACTERS = 2_000
@@ -41,6 +41,7 @@ class Amendment(Struct):
 class Abandoned(Struct):
     task: str
     released: list[str]
+    kept: list[str]  # by other worktrees
 
 
 class NoTask(Struct):
@@ -134,19 +135,34 @@ def amend(repo: Repo, name: str | None, asker: Asker, *, from_here: bool, grant_
     return Amendment(task.name, changes, decided, holds_a_phase=bool(task.held_by(board.here)))
 
 
-def abandon(repo: Repo, name: str | None) -> Abandoned | NoTask:
+def abandon(repo: Repo, name: str | None, asker: Asker, *, everywhere: bool) -> Abandoned | NoTask:
+    """This worktree's lanes. Those of others are a person's to release, so that no guard falls silent."""
     with open_board(repo) as board:
         exists = name in board.tasks if name else any(task.active for task in board.tasks.values())
         if not exists:
             return NoTask.on(board)
-        name = started_task(board, name).name
+        task = started_task(board, name)
+        others = set(task.claims.values()) - {board.here}
+        means_others = bool(others) and (everywhere or not task.held_by(board.here))
+        question = printable(
+            f"Task {task.name} has {some(_lanes_of(board, task, others))}. Release that too?"
+        )
+    decided = asker.decides(question) if means_others else None
     with open_board(repo, write=True) as board:
-        task = board.tasks[name]
-        held = [
-            f"{phase} in {claims.whereabouts(board, task, holder)}" for phase, holder in task.claims.items()
-        ]
-        claims.abandon(board, task)
-    return Abandoned(name, held)
+        task = board.tasks[task.name]
+        leaving = {board.here}
+        if decided:
+            leaving |= others
+            what = f"released {some(_lanes_of(board, task, others))}"
+            task.decisions.append(TaskDecision(what, decided, claims.now()))
+        released = _lanes_of(board, task, leaving)
+        claims.abandon(board, task, leaving)
+        return Abandoned(task.name, released, kept=_lanes_of(board, task, set(task.claims.values())))
+
+
+def _lanes_of(board: Board, task: Task, worktrees: set[str]) -> list[str]:
+    held = ((phase, holder) for phase, holder in task.claims.items() if holder in worktrees)
+    return [f"{phase} in {claims.whereabouts(board, task, holder)}" for phase, holder in held]
 
 
 def repair(repo: Repo) -> str | None:

@@ -129,15 +129,29 @@ def amend(call: Call) -> Reply:
     )
 
 
-@command("task abandon", ANY_NAME)
+@command(
+    "task abandon",
+    ANY_NAME,
+    flag("--everywhere", "release other worktrees' lanes too; a person decides"),
+    RELAYED,
+)
 def abandon(call: Call) -> Reply:
-    """Release all of a task's lanes. Starting it again finds the same contract and starting tree."""
-    result = task.abandon(call.repo, call.name)
+    """Release this worktree's lanes. Starting again finds the same contract and starting tree."""
+    result = task.abandon(call.repo, call.name, _asker(call), everywhere=call.everywhere)
     if isinstance(result, task.NoTask):
         return report.no_task(result)
+    fields = {"task": result.task, "released": result.released, "kept": result.kept}
+    if result.kept and not result.released:
+        return Reply("declined", ["Nothing was released."], fields)
     released = f" Released {some(result.released)}." if result.released else ""
-    said = f"Abandoned task {result.task}.{released} Your files are as they were."
-    return Reply("abandoned", [said], {"task": result.task})
+    reply = Reply(
+        "abandoned", [f"Abandoned task {result.task}.{released} Your files are as they were."], fields
+    )
+    if result.kept:
+        reply.lines.append(f"It goes on with {some(result.kept)}.")
+        everywhere = Action("task abandon", {"name": result.task}, everywhere=True)
+        reply.choices = [Choice("To release that too", everywhere)]
+    return reply
 
 
 @command("task repair")

@@ -201,7 +201,8 @@ def start_afresh(board: Board, task: Task, how: str) -> None:
     board.save(task)
 
 
-def abandon(board: Board, task: Task) -> None:
+def abandon(board: Board, task: Task, worktrees: set[str]) -> None:
     """The contract and the starting trees stay, so that starting again does not excuse a breach."""
-    task.claims, task.abandoned = {}, True
+    task.claims = {phase: holder for phase, holder in task.claims.items() if holder not in worktrees}
+    task.abandoned = not task.claims
     board.save(task)

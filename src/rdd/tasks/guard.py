@@ -9,6 +9,7 @@ from rdd.model.advice import Refusal
 from rdd.support.text import printable, some
 from rdd.tasks.claims import whereabouts
 from rdd.tasks.contract import FOLDER, is_contract
+from rdd.tasks.lanes import is_free_to_all
 from rdd.tasks.state import Board, Task, TaskNote, open_board
 from rdd.tasks.work import read_files, writable
 
@@ -37,6 +38,8 @@ def _objection(board: Board, target: str) -> str | None:
     if writable([phase for _, phase in own])(path):
         return None
     holders = [(task, phase, holder) for task, phase, holder in claims if writable([phase])(path)]
+    if is_free_to_all(path):
+        holders = []
     if not (own or holders) or worktree.is_ignored(repo, path):
         return None
     for task, phase, holder in holders:

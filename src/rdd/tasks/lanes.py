@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from functools import cache
 
+from rdd.risk import kinds
 from rdd.support import globs
 
 Lane = Callable[[str], bool]
@@ -18,6 +19,11 @@ def lane(*pattern_lists: list[str]) -> Lane:
     """Whether a path is in any of the lists."""
     matchers = [globs.matcher(_spelled_out(patterns)) for patterns in pattern_lists]
     return lambda path: any(matches(path) for matches in matchers)
+
+
+def is_free_to_all(path: str) -> bool:
+    """Prose, such as a changelog. Two writers of it cannot break each other's work."""
+    return kinds.kind_of(path) is kinds.PROSE
 
 
 def _spelled_out(patterns: Iterable[str]) -> list[str]:
@@ -33,9 +39,10 @@ def _spelled_out(patterns: Iterable[str]) -> list[str]:
 
 
 def overlap(first: list[str], second: list[str], root: str) -> str | None:
-    """The shortest path in both lanes, whether or not it exists. Letter case is ignored, as disks may.
+    """The shortest path in both lanes that is not prose, whether or not it exists.
 
-    Each lane is an automaton over the characters of a path; this searches their product.
+    Letter case is ignored, as disks may. Each lane is an automaton over the characters of a path; this
+    searches their product.
     """
     spelled = _spelled_out([*first, *second])
     folders = {name for glob in spelled for name in glob.split("/")[:-1]}
@@ -50,7 +57,8 @@ def overlap(first: list[str], second: list[str], root: str) -> str | None:
         at_name = path[-1:] in ("", "/")
         for letter in alphabet[:-1] if at_name else alphabet:
             after = tuple(machine.step(now, letter) for machine, now in zip(machines, states, strict=True))
-            if letter != "/" and all(map(_Automaton.accepts, machines, after)):
+            is_in_both = letter != "/" and all(map(_Automaton.accepts, machines, after))
+            if is_in_both and not is_free_to_all(path + letter):
                 return path + letter
             steps += 4  # a turn of this loop counts as a few of the automata's steps
             if steps + sum(machine.steps for machine in machines) > _MOST_STEPS:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from rdd.git.worktree import mode_of
 from rdd.risk.kinds import is_named_as_test_case, is_test
 from rdd.support.text import printable, some
-from rdd.tasks import testfiles, verify
+from rdd.tasks import runner_settings, testfiles, verify
 from rdd.tasks.contract import Phase
 from rdd.tasks.verify import Failure, Progress
 from rdd.tasks.work import Work, writable
@@ -38,7 +38,9 @@ class OldTestCheck:
         self.repo, self.tree, self.commands = work.board.repo, work.files.tree, verify.commands_of(phases)
         self.old_cases = list(filter(is_named_as_test_case, work.start))
         self.has_old_tests = any(map(is_test, work.start))
-        self.restored: dict[str, File] = {}  # old test files that were changed or deleted
+        self.restored: dict[
+            str, File
+        ] = {}  # old test files and runners' settings that were changed or deleted
         self.lost: list[str] = []  # those whose old content cannot be had
         self.swaying: list[str] = []  # new files that could change how the old tests end
         self.added: list[str] = []  # other new test files
@@ -46,7 +48,9 @@ class OldTestCheck:
         for path in filter(writable(phases), work.written):
             if path not in work.start:
                 self._sort_new_file(path, work)
-            elif testfiles.may_hold_tests(path):
+            elif testfiles.may_hold_tests(path) and (
+                self.has_old_tests or not runner_settings.may_be_in(path)
+            ):
                 self._sort_old_file(path, work)
 
     def _sort_new_file(self, path: str, work: Work) -> None:
@@ -54,16 +58,23 @@ class OldTestCheck:
             self.swaying.append(path)
         elif is_test(path):
             self.added.append(path)
+        elif self.has_old_tests and runner_settings.may_be_in(path):
+            self._restore(path, work, old=b"")
 
     def _sort_old_file(self, path: str, work: Work) -> None:
-        old, new = work.old(path), work.new(path)
+        old = work.old(path)
         if old is None:
             self.lost.append(path)
-            return
+        else:
+            self._restore(path, work, old)
+
+    def _restore(self, path: str, work: Work, old: bytes) -> None:
+        new = work.new(path)
         wanted = testfiles.with_old_tests(path, old, new)
         if wanted is not None and wanted != new:
-            self.restored[path] = mode_of(work.start[path]), wanted
-            self.edits_only_add &= new is not None and testfiles.only_adds(wanted, new)
+            self.restored[path] = mode_of(work.start.get(path) or self.tree[path]), wanted
+            may_only_add = not runner_settings.may_be_in(path)
+            self.edits_only_add &= may_only_add and new is not None and testfiles.only_adds(wanted, new)
 
     def run(self, progress: Progress) -> OldTests:
         files = [printable(path) for path in [*self.restored, *self.swaying, *self.lost]]
@@ -98,7 +109,8 @@ class OldTestCheck:
             return OldTests(
                 "inconclusive", files, f"none of the phase's commands runs {printable(some(not_run))}"
             )
-        if changed and not cases and not self._runs_any_test(old):
+        has_helpers = not all(map(runner_settings.may_be_in, changed))
+        if has_helpers and not cases and not self._runs_any_test(old):
             return OldTests(
                 "inconclusive", files, "none of the phase's commands runs a test that could use them"
             )

@@ -4,6 +4,7 @@ import re
 
 from rdd.risk.kinds import is_named_as_test_case, is_test
 from rdd.support import linediff
+from rdd.tasks import runner_settings
 
 _CODE = (".py", ".js", ".mjs", ".cjs", ".ts", ".rs", ".rb", ".sh", ".bats")
 _DECLARATION = re.compile(
@@ -13,10 +14,6 @@ _DECLARATION = re.compile(
 _COMMENT_OR_IMPORT = re.compile(rb"#(?!\[)|//|(?:import|from|use|require) ")
 _AFFECTS_OTHERS = re.compile(rb"(?i)only: |go:build|\+build|exit\(|[@\[]before|setup|testmain|import \*")
 _ATTRIBUTE = (b"@", b"[", b"#[")  # a decorator or an annotation: it applies to what follows
-_RUNNER_SETTINGS = re.compile(
-    r"(?:^|/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|(?:site|user)customize\.py|\.rspec|\.mocharc\.\w+"
-    r"|(?:jest|vitest)\.(?:config|setup)\.\w+|phpunit\.xml(?:\.dist)?|junit-platform\.properties)$"
-)
 _PROGRAM_ENDINGS = (
     *_CODE,
     ".jsx",
@@ -59,13 +56,15 @@ def failing(path: str) -> bytes:
 
 
 def may_hold_tests(path: str) -> bool:
-    return path.endswith(".rs") or is_test(path)
+    return path.endswith(".rs") or is_test(path) or runner_settings.may_be_in(path)
 
 
 def with_old_tests(path: str, old: bytes, new: bytes | None) -> bytes | None:
     """The file as the old tests need it. A Rust source keeps its new code above its old test module."""
     if is_test(path):
         return old
+    if runner_settings.may_be_in(path):
+        return runner_settings.put_back(path, old, new)
     before = _INLINE_TESTS.search(old)
     if not before or new is None:
         return None
@@ -77,7 +76,7 @@ def may_sway_old_tests(path: str, data: bytes) -> bool:
     """Whether a new file can change how old tests end. A runner may load a helper that no test imports."""
     if not data.strip():
         return False
-    if _RUNNER_SETTINGS.search(path):
+    if runner_settings.is_own_file(path):
         return True
     if not is_test(path) or is_fixture(path) or not path.endswith(_PROGRAM_ENDINGS):
         return False

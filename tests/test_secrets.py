@@ -148,12 +148,12 @@ def test_code_keywords_and_templates_stay_readable():
 def test_marks_are_equal_only_if_their_secrets_are():
     text = 'password = "hunter22"\npassword = "hunter23"\nDB_PASS=hunter22\n'
     numbered = 'password = "[REDACTED-1]"\npassword = "[REDACTED-2]"\nDB_PASS=[REDACTED-1]\n'
-    apart = "".join(map(secrets.redact_apart, text.splitlines(keepends=True)))
+    apart = "".join(map(secrets.shown, text.splitlines(keepends=True)))
     assert secrets.number_marks(apart) == numbered
     assert secrets.without_marks(apart) == secrets.without_marks(numbered) == secrets.redact(text)
     assert secrets.has_mark(numbered) and not secrets.has_mark(text)
     # Another process gives other tags, so a tag cannot confirm a guess.
-    code = f"from rdd import secrets; print(secrets.redact_apart({text!r}), end='')"
+    code = f"from rdd import secrets; print(secrets.shown({text!r}), end='')"
     elsewhere = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert elsewhere != apart and secrets.number_marks(elsewhere) == numbered
 
@@ -169,7 +169,7 @@ LINES = st.builds(
 @given(st.lists(LINES, max_size=5), st.sampled_from(["\n", " ", "; "]))
 def test_redacting_twice_changes_nothing_and_lines_keep_their_numbers(lines, joiner):
     text = joiner.join(lines)
-    for redact in (secrets.redact, secrets.redact_apart):
+    for redact in (secrets.redact, secrets.shown):
         once = redact(text)
         assert redact(once) == once and once.count("\n") == text.count("\n")
 

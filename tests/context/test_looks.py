@@ -68,10 +68,12 @@ def test_nothing_outside_the_frozen_tree_is_reached(project, frozen, tmp_path):
     change = frozen(project)
 
     paths = [str(outside), "../outside/file.py", "old-link", "new-link", "new-link/file.py", "module/file.py"]
-    paths += ["local/notes.py", ".git/config", "HEAD:.env", ".env", "src/../.env"]
+    paths += ["local/notes.py", ".git/config", "HEAD:.env"]
     texts = [change.look(path=path) for path in paths]
     assert not any("UNCHANGED" in text for text in texts)
     assert not any(context.readable_text(change.tree, path) for path in paths)
+    texts += [change.look(path=".env"), change.look(path="src/../.env")]
+    assert all("|ANYTHING=[REDACTED" in text for text in texts[-2:])
     texts += [change.look(symbol="private_note"), change.look(text="-"), change.choose().text]
     for hidden in ("outside-text", "ignored-text", "module-text", "tracked-setting"):
         assert hidden not in "".join(texts)

@@ -58,7 +58,7 @@ def test_merges_messages_and_wide_text_count_and_what_is_published_does_not(publ
     published.commit(message=f"Stop using {SECOND[:-1]}y")
     stopped = gate(published)
     places = {(found["path"], found["line"]): found["claim"] for found in in_history(stopped)}
-    assert places.keys() == {("wide.md", 2), ("merged.md", 1), ("(commit message)", 1)}
+    assert places.keys() == {("wide.md", 2), ("merged.md", 1), ("tests/keys.py", 1), ("(commit message)", 1)}
     assert merge[:7] in places["merged.md", 1] and SECOND[:-1] not in stopped.text
     published.choose(stopped, "reset")
     assert published.git("status", "--short") == "D old.md"  # main's own file is not made the author's

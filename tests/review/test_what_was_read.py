@@ -153,7 +153,7 @@ def test_a_comment_that_passed_unread_is_read_once_it_becomes_code(repo, model, 
 
 def test_a_key_in_a_file_too_large_to_read_is_found_in_its_commit(published):
     published.write("notes.md", TOKEN_LINE + "Words and more words.\n" * 100_000)
-    assert "searched for secrets only once committed" in published.rdd_text("review").stdout
+    assert published.rdd("review").outcome == "changes_requested"
     published.commit()
     assert [found["path"] for found in gate(published, "pre-push").findings] == ["notes.md"]
 

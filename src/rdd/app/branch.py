@@ -103,10 +103,11 @@ def report_on_branch(repo: Repo, scope: Scope) -> Branch:
         frozen = freeze(snapshot, scope, _base_rule(snapshot))
         if frozen.base.is_guess:
             raise bases.too_shallow("the commit where this branch starts")
-        reporter = _Reporter(FrozenChange(snapshot, frozen, scope, store))
-        report = reported.redacted(reporter.report())
+        change = FrozenChange(snapshot, frozen, scope, store)
+        reporter = _Reporter(change)
+        report = change.secrets.redact_all(reported.redacted(reporter.report()))
         way_on = reporter.way_on() if report.outcome is Outcome.PENDING else WayOn()
-    code = reported.reported_code(frozen.files, reporter.unchanged, report.findings)
+    code = reported.reported_code(frozen.files, reporter.unchanged, report.findings, change.secrets)
     return Branch(report, code, way_on)
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from rdd.app.delivered_secrets import find_secrets
 from rdd.app.gate_advice import Judged, way_on, with_own_default_branch
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.frozen_change import FrozenChange
@@ -53,7 +54,7 @@ class GateResult(Struct, kw_only=True):
     compared: list[str] = []  # one for each delivery: a push can have several
     edits: list[Edit] = []
     gaps: list[gates.Gap] = []
-    secrets: list[Finding] = []  # in its commits, and no longer in its files
+    secrets: list[Finding] = []  # in its files or its commits
     left_out: list[str] = []
     grounds: dict[str, Ground] = {}  # why each of the other files passes
     checks_not_run: list[str] = []
@@ -149,24 +150,8 @@ def _judge(change: FrozenChange, options: GateOptions) -> Judged:
         if shared.rejected:
             note = " (a shared receipt was set aside: edited, or not signed by a key in the policy)"
             judged.judgement.gaps = [replace(gap, reason=gap.reason + note) for gap in judged.judgement.gaps]
-    if options.gate in (Gate.PRE_PUSH, Gate.PRE_PR):
-        _find_secrets(judged, options.strict)
+    find_secrets(judged, options.strict, with_history=options.gate in (Gate.PRE_PUSH, Gate.PRE_PR))
     return judged
-
-
-def _find_secrets(judged: Judged, strict: bool) -> None:
-    from rdd.app.secret_history import secrets_in_history
-
-    change = judged.change
-    findings, judged.undo_secrets = secrets_in_history(change.snapshot, change.frozen)
-    dismissals = change.store.dismissals([found.id for found in findings])
-    for found in findings:
-        dismissal = dismissals.get(found.id)
-        if dismissal and strict and dismissal.authorization not in change.policy.strict.dismissals:
-            judged.weakly_dismissed_secrets.append(found.id)
-            judged.secrets.append(found)
-        elif not dismissal:
-            judged.secrets.append(found)
 
 
 def _add(result: GateResult, judged: Judged, options: GateOptions) -> None:

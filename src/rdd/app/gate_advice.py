@@ -92,10 +92,14 @@ def _remove_secrets(judged: Judged) -> WayOn:
     if judged.undo_secrets:
         undo = Choice("Take back those commits and keep your files, then commit again", judged.undo_secrets)
         way = WayOn("person", None, (undo,))
+    elif judged.change.frozen.is_own_work:  # the review says how to remove it, and lets a person dismiss it
+        way = WayOn("edit", Action("review", **judged.scope.options))
     else:
         way = _check_out(judged, "Check it out, to take back those commits")
     if judged.weakly_dismissed_secrets:
         dismissals = _dismiss_properly(judged, judged.weakly_dismissed_secrets).choices
+    elif way.next:
+        dismissals = ()
     else:
         review = Action("review", **judged.scope.options)
         dismissals = (Choice("If it is no secret, a review lets you dismiss it", review),)

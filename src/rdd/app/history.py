@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from rdd.app import reported
+from rdd.app.known_secrets import known_secrets
 from rdd.app.reported import ReportedCode
 from rdd.app.reviewing.stored_rounds import stored_content
 from rdd.git.repo import Repo
@@ -79,7 +80,9 @@ def past_review(repo: Repo, review_id: str | None) -> PastReview:
         files = stored_content(store).files(change.edits)
     report = _report_of(rounds, why_off(repo))
     unchanged = reported.unchanged_files(repo, change.base, files, report.findings)
-    return PastReview(report, reported.reported_code(files, unchanged, report.findings))
+    secrets = known_secrets(repo, change.base, change.head, files)
+    report = secrets.redact_all(report)
+    return PastReview(report, reported.reported_code(files, unchanged, report.findings, secrets))
 
 
 def entry_of(rounds: list[Round], is_off: bool) -> Entry:

@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from rdd.git.freeze import Frozen
 from rdd.git.names import for_git
 from rdd.git.objects import Objects
 from rdd.git.repo import Repo
+from rdd.model.advice import Action
 from rdd.model.change import Edit, FileChange, Version
 from rdd.model.finding import Finding
 from rdd.model.round import Round
@@ -20,9 +22,11 @@ from rdd.review import replacements
 from rdd.review.findings import reading_jobs
 from rdd.review.replacements import Replacement
 from rdd.secrets import redact
+from rdd.secrets.known import KnownSecrets
 
 Record = TypeVar("Record")
 _REGULAR_FILE = "100644"
+_OWN_HASHES = ("change", "head", "digest", "signer", "shared")  # they look generated, and are rdd's own
 
 
 class ReportedCode(Struct, frozen=True):
@@ -31,14 +35,26 @@ class ReportedCode(Struct, frozen=True):
     files: list[FileChange]  # the change
     files_by_path: dict[str, FileChange]  # those, and the unchanged ones that findings are in
     replacements: dict[str, Replacement]  # by finding id; only those that apply cleanly
+    secrets: KnownSecrets
 
 
 def reported_code(
-    files: list[FileChange], unchanged: list[FileChange], findings: list[Finding]
+    files: list[FileChange], unchanged: list[FileChange], findings: list[Finding], secrets: KnownSecrets
 ) -> ReportedCode:
     """`findings` are redacted, so a path is looked up as it is once redacted."""
     by_path = {redact(file.path): file for file in [*unchanged, *files]}
-    return ReportedCode(files, by_path, replacements.of_open_findings(findings, by_path))
+    fitted = replacements.of_open_findings(findings, by_path)
+    without_secrets = {id: one for id, one in fitted.items() if not _repeats_a_secret(one, secrets)}
+    return ReportedCode(files, by_path, without_secrets, secrets)
+
+
+def _repeats_a_secret(replacement: Replacement, secrets: KnownSecrets) -> bool:
+    lines = "".join([*replacement.before, *replacement.old, *replacement.new, *replacement.after])
+    return secrets.hide(lines) != lines
+
+
+def submodule_reviews(repo: Repo, frozen: Frozen) -> dict[str, Action]:
+    return {path: Action("review", cwd=os.path.join(repo.root, path)) for path in frozen.edited_submodules}
 
 
 def unchanged_files(
@@ -90,7 +106,7 @@ def redacted(record: Record) -> Record:
 
     def walk(value: Any) -> Any:
         if isinstance(value, dict):
-            return {redact(key): walk(item) for key, item in value.items()}
+            return {redact(key): item if key in _OWN_HASHES else walk(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [walk(item) for item in value]
         return redact(value) if isinstance(value, str) else value

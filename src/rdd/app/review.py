@@ -5,7 +5,7 @@ import os
 from msgspec.structs import replace
 
 from rdd import reviewers
-from rdd.app.reported import unchanged_files
+from rdd.app.reported import submodule_reviews, unchanged_files
 from rdd.app.reviewing import tracking
 from rdd.app.reviewing.consent import cost_notice, seek_consent
 from rdd.app.reviewing.frozen_change import FrozenChange, frozen_change
@@ -144,6 +144,9 @@ def _status(
         unchanged_files=unchanged_files(
             change.repo, change.frozen.base.commit, change.frozen.files, findings_of(round)
         ),
+        secrets=change.secrets,
+        untracked=change.frozen.left_out,
+        edited_submodules=submodule_reviews(change.repo, change.frozen),
         covered_files=len(planned.coverage.trails),
         question=question,
     )

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd import secrets
+from rdd.checks.text import REMOVE_IT, blocks
 from rdd.git.freeze import Frozen
 from rdd.git.names import for_git
 from rdd.git.snapshot import Snapshot
@@ -44,6 +45,29 @@ class _Leak(Struct, frozen=True):
 
 
 def secrets_in_history(snapshot: Snapshot, frozen: Frozen) -> SecretsInHistory:
+    """With those in files that are too large to review, committed or not."""
+    in_commits, undo = _in_commits(snapshot, frozen)
+    by_id = {found.id: found for found in (*secrets_in_large_files(snapshot, frozen), *in_commits)}
+    return SecretsInHistory(list(by_id.values()), undo)
+
+
+def secrets_in_large_files(snapshot: Snapshot, frozen: Frozen) -> list[Finding]:
+    written = [
+        Written(file.path, file.edit.after.oid, [file.edit.before.oid] if file.edit.before else [])
+        for file in frozen.files
+        if file.unread == "too_large" and file.edit.after
+    ]
+    versions = {oid: file.path for file in written for oid in (file.oid, *file.earlier)}
+    held = _secrets_by_version(snapshot, versions)
+    findings = (
+        _finding_on(file.path, secret, f"This is {secret.kind}.", REMOVE_IT)
+        for file in written
+        for secret in _added(file, held)
+    )
+    return list({found.id: found for found in findings}.values())
+
+
+def _in_commits(snapshot: Snapshot, frozen: Frozen) -> SecretsInHistory:
     commits = unpublished_commits(snapshot, frozen)
     leaks = list(_leaks(snapshot, commits, Scope(paths=frozen.paths)))
     if leaks:
@@ -62,13 +86,7 @@ def secrets_in_history(snapshot: Snapshot, frozen: Frozen) -> SecretsInHistory:
 
 
 def _leaks(snapshot: Snapshot, commits: list[Unpublished], scope: Scope) -> Iterator[_Leak]:
-    # Tests need keys that guard nothing, so there a key is never a blocker.
-    files = [
-        (commit, file)
-        for commit in commits
-        for file in commit.written
-        if scope.holds(file.path) and kinds.kind_of(file.path) is not kinds.TEST
-    ]
+    files = [(commit, file) for commit in commits for file in commit.written if scope.holds(file.path)]
     held = _secrets_by_version(snapshot, {file.oid: file.path for _, file in files})
     suspects = [(commit, file) for commit, file in files if held.get(file.oid)]
     earlier = {oid: file.path for _, file in suspects for oid in file.earlier if oid not in held}
@@ -82,7 +100,8 @@ def _leaks(snapshot: Snapshot, commits: list[Unpublished], scope: Scope) -> Iter
 
 def _added(file: Written, held: dict[str, list[_Secret]]) -> list[_Secret]:
     inherited = {secret.value for oid in file.earlier for secret in held.get(oid, [])}
-    return [secret for secret in held[file.oid] if secret.value not in inherited]
+    added = (secret for secret in held.get(file.oid, []) if secret.value not in inherited)
+    return [secret for secret in added if blocks(secret.kind, file.path)]
 
 
 def _secrets_by_version(snapshot: Snapshot, paths: dict[str, str]) -> dict[str, list[_Secret]]:
@@ -118,24 +137,30 @@ def _secrets_in(text: str) -> list[_Secret]:
 
 
 def _finding(leak: _Leak, frozen: Frozen, undo: Command | None) -> Finding:
-    # Of the secret and its place, not of the commit: a dismissal then outlives a rebase.
-    digest = hashlib.sha256(repr((RULE, leak.path, leak.secret.value)).encode()).hexdigest()[:12]
     subject = secrets.redact(leak.commit.message.strip().partition("\n")[0])[:72]
     holds = "has in its message" if leak.path == COMMIT_MESSAGE else "adds"
     is_too_large = any(file.path == leak.path and file.unread == "too_large" for file in frozen.files)
     unseen = "The file is too large to review" if is_too_large else "The files no longer show it"
+    claim = (
+        f'Commit {leak.commit.oid[:7]} ("{subject}") {holds} {leak.secret.kind}. '
+        f"{unseen}, but a push would publish that commit."
+    )
+    fix = ("Take it out of the file. " if is_too_large else "") + _fix(frozen, undo)
+    return _finding_on(leak.path, leak.secret, claim, fix)
+
+
+def _finding_on(path: str, secret: _Secret, claim: str, fix: str) -> Finding:
+    # Of the secret and its place, not of the commit: a dismissal then outlives a rebase.
+    digest = hashlib.sha256(repr((RULE, path, secret.value)).encode()).hexdigest()[:12]
     return Finding(
         id=digest[:8],
         digest=digest,
-        path=leak.path,
-        line=leak.secret.line,
+        path=path,
+        line=secret.line,
         quote=secrets.MARK,
         severity="blocker",
-        claim=(
-            f'Commit {leak.commit.oid[:7]} ("{subject}") {holds} {leak.secret.kind}. '
-            f"{unseen}, but a push would publish that commit."
-        ),
-        fix=("Take it out of the file. " if is_too_large else "") + _fix(frozen, undo),
+        claim=claim,
+        fix=fix,
         source="builtin",
         rule=RULE,
     )

@@ -37,6 +37,13 @@ def run(
     return [finding for file, found in hits.items() if found for finding in _findings(file, found)]
 
 
+def added_secrets(files: Sequence[FileChange]) -> list[Finding]:
+    """Of what `run` finds, the keys and tokens that block."""
+    hits = {file: list(text.secrets_in(file)) for file in files if _has_new_text(file)}
+    found = (finding for file in hits if hits[file] for finding in _findings(file, hits[file]))
+    return [finding for finding in found if finding.blocks]
+
+
 def _hits(file: FileChange, kind: FileKind) -> list[Hit]:
     found = broken_policy.hits(file)
     is_broken_policy = bool(found)
@@ -59,7 +66,7 @@ def _has_new_text(file: FileChange) -> bool:
 
 
 def _findings(file: FileChange, hits: list[Hit]) -> Iterator[Finding]:
-    shown = lines_of(secrets.redact(file.new_text))  # as a whole, since a key spans lines
+    shown = lines_of(secrets.without_marks(file.shown("new")))
     for hit in _most_telling(hits):
         line = shown[hit.line - 1] if shown else ""
         yield Finding(

@@ -11,29 +11,33 @@ from rdd.risk import kinds
 from rdd.risk.kinds import FileKind
 from rdd.risk.markup import unfenced
 
+REMOVE_IT = "Remove it and read it from the environment. If it was ever pushed or shared, revoke it."
 _MARKER = r"(?:<{7}|>{7})(?: |$)"
 _REORDERING = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 
 
 def hits(file: FileChange, kind: FileKind) -> Iterator[Hit]:
-    yield from _secrets(file, kind)
+    yield from secrets_in(file)
     if "<<<<<<<" in file.new_text or ">>>>>>>" in file.new_text:
         yield from _conflict_markers(file, kind)
     if not file.new_text.isascii() and any(map(file.new_text.__contains__, _REORDERING)):
         yield from _reordering(file, kind)
 
 
-def _secrets(file: FileChange, kind: FileKind) -> Iterator[Hit]:
-    fix = "Remove it and read it from the environment. If it was ever pushed or shared, revoke it."
+def secrets_in(file: FileChange) -> Iterator[Hit]:
     last_line_of_key = -1
     for number, secret in secrets.added(file.old_text, file.new_text):
         if secret.certain and number != last_line_of_key + 1:
-            # Tests need keys that guard nothing, and those look like any other.
-            severity: Severity = "warning" if kind is kinds.TEST else "blocker"
-            yield Hit("secret", number, severity, f"This is {secret.kind}.", fix)
+            severity: Severity = "blocker" if blocks(secret.kind, file.path) else "warning"
+            yield Hit("secret", number, severity, f"This is {secret.kind}.", REMOVE_IT)
         if secret.kind == secrets.PRIVATE_KEY and (secret.certain or number == last_line_of_key + 1):
             last_line_of_key = number
+
+
+def blocks(kind_of_secret: str, path: str) -> bool:
+    """Tests need private keys that guard nothing. A provider's token is issued for a real account."""
+    return kind_of_secret != secrets.PRIVATE_KEY or kinds.kind_of(path) is not kinds.TEST
 
 
 def _conflict_markers(file: FileChange, kind: FileKind) -> Iterator[Hit]:

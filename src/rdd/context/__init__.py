@@ -3,6 +3,6 @@
 from rdd.context.choice import Context, choose
 from rdd.context.looks import answer
 from rdd.context.shown import budget_for, shown_lines
-from rdd.context.tree import Tree, readable_text
+from rdd.context.tree import Tree, readable_text, shown_files
 
-__all__ = ["Context", "Tree", "answer", "budget_for", "choose", "readable_text", "shown_lines"]
+__all__ = ["Context", "Tree", "answer", "budget_for", "choose", "readable_text", "shown_files", "shown_lines"]

@@ -14,8 +14,9 @@ from rdd.context.places import Role, SourceFile
 from rdd.context.relevance import Nearness, purpose_of
 from rdd.context.shown import ranges_of, shown_indexes
 from rdd.context.survey import Survey
-from rdd.context.tree import Tree, holds_secrets, redacted_lines
-from rdd.model.change import FileChange
+from rdd.context.tree import Tree
+from rdd.model.change import FileChange, lines_of
+from rdd.secrets.files import holds_secrets
 from rdd.support.text import count, some
 
 _MOST_FILES_STUDIED = 200
@@ -56,7 +57,9 @@ def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
     nearness = Nearness(files, _words_that_name_files(studied, cues))
     survey = Survey(tree, cues, nearness)
 
-    changed = {file: _as_source(file) for file in studied if file.new_lines and not holds_secrets(file.path)}
+    changed = {
+        file: _as_source(file, tree) for file in studied if file.new_lines and not holds_secrets(file.path)
+    }
     others = survey.open_best(already_open={file.path for file in in_diff})
     candidates = Candidates(cues, survey, nearness)
     candidates.add_places([*changed.values(), *others])
@@ -73,12 +76,8 @@ def choose(files: Sequence[FileChange], tree: Tree, budget: int) -> Context:
     return _within(budget, selection.excerpts(), left_out)
 
 
-def _as_source(file: FileChange) -> SourceFile:
-    return SourceFile(file.path, file.derived(_redacted_new_lines), new_side(file).outline)
-
-
-def _redacted_new_lines(file: FileChange) -> list[str]:
-    return redacted_lines(file.new_bytes)
+def _as_source(file: FileChange, tree: Tree) -> SourceFile:
+    return SourceFile(file.path, lines_of(tree.secrets.hide(file.shown("new"))), new_side(file).outline)
 
 
 def _words_that_name_files(files: list[FileChange], cues: dict[str, Cue]) -> set[str]:

@@ -9,7 +9,6 @@ from rdd.context.changed import ParsedSide, new_side, touched_lines
 from rdd.context.relevance import Purpose, purpose_of, stem
 from rdd.context.shown import MOST_FUNCTION_LINES
 from rdd.model.change import FileChange
-from rdd.secrets import redact
 
 _NAME = re.compile(r"(\.|->|::|@)?\b([^\W\d]\w{2,80}+)\b(\s?\(|!\()?")
 _KEY = re.compile(r"""["'`]([A-Za-z_/-][\w./:-]{2,60}+)["'`]""")
@@ -104,7 +103,7 @@ def _in_lines(file: FileChange) -> list[tuple[str, Cue]]:
 
 def _outside_secrets(names: set[str], file: FileChange) -> set[str]:
     """A secret must not become a name to search for, nor be given as a reason."""
-    text = redact(file.old_text) + redact(file.new_text)
+    text = file.shown("old") + file.shown("new")
     words = set(re.findall(r"\w+", text))  # spares most names a search of the whole text
     return {name for name in names if name in words or name in text}
 

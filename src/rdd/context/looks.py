@@ -13,7 +13,8 @@ from rdd.context import rows
 from rdd.context.mentions import likely_defined, lines_with
 from rdd.context.places import Role, SourceFile
 from rdd.context.relevance import purpose_of
-from rdd.context.tree import Tree, holds_secrets, readable_paths, redacted_lines
+from rdd.context.tree import Tree, shown_files
+from rdd.model.change import lines_of
 from rdd.model.look import Look
 from rdd.secrets import redact
 from rdd.support.text import count, some
@@ -84,16 +85,14 @@ def _normal(path: str) -> str:
 
 
 def _paths_under(asked: str | None, tree: Tree) -> list[str]:
-    paths = readable_paths(tree)
+    paths = tree.paths()
     place = _normal(asked or "")
     return paths if place == "." else [path for path in paths if f"{path}/".startswith(f"{place}/")]
 
 
 def _no_such_path(asked: str, tree: Tree) -> str:
-    if holds_secrets(_normal(asked)):
-        return "A file of that name may hold secrets, so it is never shown.\n"
     name = posixpath.basename(_normal(asked.replace("\\", "/"))).lower()
-    alike = [rows.quoted(path) for path in readable_paths(tree) if posixpath.basename(path).lower() == name]
+    alike = [rows.quoted(path) for path in tree.paths() if posixpath.basename(path).lower() == name]
     hint = f" Files of that name: {some(alike)}." if alike else ""
     return f"The repository has no such file.{hint}{_caveat(tree)}\n"
 
@@ -108,10 +107,9 @@ def _or_nothing(pieces: Iterator[str], tree: Tree) -> Iterator[str]:
 
 
 def _lines_of_file(look: Look, path: str, tree: Tree) -> str:
-    content = dict(tree.read_each([path])).get(path)
-    if content is None:
+    lines = dict(shown_files(tree, [path])).get(path)
+    if lines is None:
         return "That file is binary or too large, and is not shown.\n"
-    lines = redacted_lines(content)
     first, last = max(look.first or 1, 1), look.last or len(lines)
     if look.first and look.last:
         first, last = sorted((first, max(last, 1)))
@@ -126,8 +124,8 @@ def _files_with(needle: str, paths: list[str], tree: Tree) -> Iterator[tuple[str
     return ((path, content) for path, content in tree.read_each(ordered) if wanted in content)
 
 
-def _opened(contents: Iterable[tuple[str, bytes]]) -> Iterator[SourceFile]:
-    return (SourceFile(path, redacted_lines(content)) for path, content in contents)
+def _opened(contents: Iterable[tuple[str, bytes]], tree: Tree) -> Iterator[SourceFile]:
+    return (SourceFile(path, lines_of(tree.shown(path, content))) for path, content in contents)
 
 
 def _symbol(symbol: str, paths: list[str], tree: Tree) -> Iterator[str]:
@@ -142,12 +140,12 @@ def _symbol(symbol: str, paths: list[str], tree: Tree) -> Iterator[str]:
         (path for path in guesses if name in guesses[path]), key=lambda path: -len(guesses[path] & {*words})
     )
     defined: dict[str, set[int]] = {}
-    for file in _opened(tree.read_each(definers or guesses)):
+    for file in _opened(tree.read_each(definers or guesses), tree):
         lines = {line for place in file.places(name) if place.role is Role.DEFINES for line in place.lines}
         if lines:
             defined[file.path] = lines
             yield rows.heading(file.path, f"defines {name}") + rows.rows(file.lines, lines)
-    files = _opened(tree.read_each(guesses))
+    files = _opened(tree.read_each(guesses), tree)
     found = ((file, set(lines_with(name, file.text)) - defined.get(file.path, set())) for file in files)
     yield from _matches(found, f"uses {name}")
 
@@ -156,7 +154,7 @@ def _text(text: str, paths: list[str], tree: Tree) -> Iterator[str]:
     # Line ends differ between files, so the first line stands for a text of several.
     needle = text.strip("\r\n").partition("\n")[0].removesuffix("\r")
     if needle and "\0" not in needle:
-        files = _opened(_files_with(needle, paths, tree))
+        files = _opened(_files_with(needle, paths, tree), tree)
         found = ((file, set(lines_with(needle, file.text, whole_word=False))) for file in files)
         yield from _matches(found, "has the text")
 

@@ -7,7 +7,8 @@ from rdd.context.cues import Cue, is_compound
 from rdd.context.mentions import NameFinder, likely_defined
 from rdd.context.places import SourceFile
 from rdd.context.relevance import Nearness, Purpose, is_data
-from rdd.context.tree import Tree, readable_paths, redacted_lines
+from rdd.context.tree import Tree, shown_files
+from rdd.secrets.files import holds_secrets
 
 _MOST_BYTES_SEARCHED = 96 * 1024 * 1024
 _MOST_BYTES_OPENED = 2 * 1024 * 1024
@@ -39,7 +40,7 @@ class Survey:
             if self._sizes[path] <= room and len(chosen) < _MOST_FILES_OPENED:
                 chosen.append(path)
                 room -= self._sizes[path]
-        return [SourceFile(path, redacted_lines(content)) for path, content in self._tree.read_each(chosen)]
+        return [SourceFile(path, lines) for path, lines in shown_files(self._tree, chosen)]
 
     def confidence(self, name: str) -> float:
         """That a definition of `name` is the one meant. A common, plain word may be a library's."""
@@ -48,7 +49,7 @@ class Survey:
         return math.sqrt(min(1.0, _FEW_FILES / max(len(self.mentioned_in.get(name, [])), 1)))
 
     def _search(self, finder: NameFinder) -> None:
-        paths = [path for path in readable_paths(self._tree) if not is_data(path)]
+        paths = [path for path in self._tree.paths() if not is_data(path) and not holds_secrets(path)]
         paths.sort(key=self._nearness.roughly, reverse=True)
         searched = 0
         for path, content in self._tree.read_each(paths):

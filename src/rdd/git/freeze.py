@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from rdd.git import bases
+from rdd.git import bases, untracked
 from rdd.git.bases import Base as Base
+from rdd.git.names import as_text
 from rdd.git.refs import Refs, read_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
@@ -35,6 +36,17 @@ class Frozen(Struct):
     def compared(self) -> str:
         only = f", {some(self.paths)} only" if self.paths else ""
         return f"{self.side} against {self.base.name}{only}"
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        """The untracked files in the chosen paths that are no part of the change, each with the reason."""
+        named = ((as_text(path), why) for path, why in self.status.left_out.items())
+        return {path: why for path, why in named if Scope(paths=self.paths).holds(path)}
+
+    @property
+    def edited_submodules(self) -> list[str]:
+        """Those with work that only a review inside them can see."""
+        return list(filter(Scope(paths=self.paths).holds, map(as_text, self.status.edited_submodules)))
 
     @property
     def is_own_work(self) -> bool:
@@ -66,26 +78,28 @@ def freeze(snapshot: Snapshot, scope: Scope, choose_base: BaseRule | None = None
     return Frozen(files, _side(scope, head), base, head, tip, status, refs, policy_from, scope.paths)
 
 
-def stage_scope(snapshot: Snapshot, scope: Scope) -> Status:
-    """Put the scope's side of the comparison in the snapshot."""
+def stage_scope(snapshot: Snapshot, scope: Scope, with_all_untracked: bool = False) -> Status:
+    """Put the scope's side of the comparison in the snapshot. Only what is not sent may take all files."""
     for _ in range(_TRIES_WHILE_FILES_MOVE - 1):
         try:
-            return _stage(snapshot, scope)
+            return _stage(snapshot, scope, with_all_untracked)
         except FileNotFoundError:
             continue
         except Refusal as refusal:
             if refusal.code != "git_failed":
                 raise
-    return _stage(snapshot, scope)
+    return _stage(snapshot, scope, with_all_untracked)
 
 
-def _stage(snapshot: Snapshot, scope: Scope) -> Status:
+def _stage(snapshot: Snapshot, scope: Scope, with_all_untracked: bool) -> Status:
     whole_tree = scope.projection == "workspace" and not scope.of_commits
-    status = read_status(snapshot.repo, untracked=whole_tree)
+    status = read_status(snapshot.repo, untracked=whole_tree, in_submodules=whole_tree)
     if status.conflicted and not scope.of_commits:
         raise _conflicts(snapshot.repo, status)
     if whole_tree:
-        snapshot.stage(status.unstaged)
+        if not with_all_untracked:
+            status.left_out = untracked.left_out(snapshot.repo, status)
+        snapshot.stage([path for path in status.unstaged if path not in status.left_out])
     return status
 
 

@@ -11,9 +11,12 @@ from rdd.git.objects import Objects
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import FileChange
-from rdd.model.readable import readable
+from rdd.model.readable import Readable, readable
+from rdd.secrets import shown
+from rdd.secrets.known import File, KnownSecrets
 
 _REGULAR_FILE = "100"  # how its mode starts; a link's and a submodule's do not
+_MOST_FILES_SEARCHED, _MOST_SEARCHED_FOR_SECRETS = 200, 500_000  # characters, of the unchanged files
 _FILES_PER_REQUEST = 64  # a caller that stops early has not paid for the rest
 
 
@@ -44,7 +47,9 @@ class FrozenTree:
         self._repo, self._base, self._head, self._unlike_head = repo, base, head, unlike_head
         self._changed: dict[str, bytes] = {}
         self._replaced: set[str] = set()
-        for file in files:
+        self._files = {file.path: file for file in files}
+        self.secrets = KnownSecrets(self._likely_to_hold_secrets)
+        for file in self._files.values():
             before, after = file.edit.before, file.edit.after
             self._replaced.update(version.path for version in (before, after) if version)
             if after and after.mode.startswith(_REGULAR_FILE) and not file.unread:
@@ -77,6 +82,29 @@ class FrozenTree:
                     content = contents.get(blobs[path]) if path in blobs else self._changed[path]
                     if isinstance(content, bytes):
                         yield path, readable(content, path).data if path in blobs else content
+
+    def shown(self, path: str, content: bytes) -> str:
+        """What may leave the machine of a file that `read_each` gave."""
+        if path in self._changed:
+            return self.secrets.hide(self._files[path].shown("new"))
+        return self.secrets.hide(shown(Readable(content).text, path))
+
+    def texts(self, paths: Iterable[str]) -> Iterator[File]:
+        """Not yet redacted."""
+        return ((path, Readable(content).text) for path, content in self.read_each(paths))
+
+    def _likely_to_hold_secrets(self) -> Iterator[File]:
+        """The same in every process, so that each builds the same prompt."""
+        from rdd.secrets.files import likeliest_first
+
+        for file in self._files.values():
+            for path in dict.fromkeys(file.paths):
+                yield from ((path, file.old_text), (path, file.new_text))
+        room = _MOST_SEARCHED_FOR_SECRETS
+        for path, text in self.texts(likeliest_first(self._unchanged())[:_MOST_FILES_SEARCHED]):
+            if len(text) <= room:
+                room -= len(text)
+                yield path, text
 
     def _unchanged(self) -> dict[str, str]:
         """The hash of each file that the change leaves alone."""

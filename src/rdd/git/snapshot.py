@@ -5,6 +5,7 @@ Whatever git has to write goes to a scratch index and a scratch object folder.
 
 import os
 import shutil
+import stat
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -75,6 +76,7 @@ class Snapshot:
 
     def stage(self, paths: list[bytes]) -> None:
         """Add `paths` as they are in the working tree to a copy of the index, as `git add` would."""
+        paths = [path for path in paths if not _is_device_or_pipe(self._on_disk(path))]
         if not paths:
             return
         self._refuse_if_oversized(paths)
@@ -163,6 +165,15 @@ class Snapshot:
     def _is_text(self, path: bytes) -> bool:
         with open(self._on_disk(path), "rb") as file:
             return not is_binary(file.read(SAMPLE_BYTES))
+
+
+def _is_device_or_pipe(place: str) -> bool:
+    """An agent's sandbox mounts /dev/null over the files that it protects, and git cannot add that."""
+    try:
+        mode = os.lstat(place).st_mode
+    except OSError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISLNK(mode) or stat.S_ISDIR(mode))
 
 
 def parse_raw_diff(output: bytes) -> list[Edit]:

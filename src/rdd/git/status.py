@@ -10,6 +10,9 @@ class Status:
     def __init__(self, porcelain: bytes) -> None:
         self.porcelain = porcelain
         self.unstaged: list[bytes] = []  # paths where the working tree differs from the index
+        self.untracked: list[bytes] = []  # those of `unstaged` that the index lacks
+        self.edited_submodules: list[bytes] = []  # with work in them that is not committed there
+        self.left_out: dict[bytes, str] = {}  # why a review does not take these of `untracked`
         self.staged: list[bytes] = []
         self.conflicted: list[bytes] = []
         headers = {}
@@ -22,17 +25,22 @@ class Status:
                 path = entry.split(b" ", 8)[-1]
                 if entry[2:3] != b".":
                     self.staged.append(path)
-                if entry[3:4] != b".":
+                submodule = entry[5:9]  # S, then a letter each for a new commit, edits and new files
+                if submodule.startswith(b"S") and submodule[2:] != b"..":
+                    self.edited_submodules.append(path)
+                if entry[3:4] != b"." and submodule not in (b"S.M.", b"S..U", b"S.MU"):
                     self.unstaged.append(path)
             elif kind == b"u ":
                 self.conflicted.append(entry.split(b" ", 10)[-1])
             elif kind == b"? " and not entry.endswith(b"/"):  # a folder here is another repository
                 self.unstaged.append(entry[2:])
+                self.untracked.append(entry[2:])
         self.head = headers.get("branch.oid", "").replace("(initial)", "")
         self.branch = headers.get("branch.head", "").replace("(detached)", "")
 
 
-def read_status(repo: Repo, untracked: bool = True) -> Status:
+def read_status(repo: Repo, untracked: bool = True, in_submodules: bool = False) -> Status:
     options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
-    options += ["--ignore-submodules=dirty", f"--untracked-files={'all' if untracked else 'no'}"]
+    options.append(f"--ignore-submodules={'none' if in_submodules else 'dirty'}")
+    options.append(f"--untracked-files={'all' if untracked else 'no'}")
     return Status(repo.git("status", *options))

@@ -40,7 +40,7 @@ def oid_of(version: str) -> str:
 
 def read_files(repo: Repo) -> Files:
     with Snapshot(repo) as snapshot:
-        status = stage_scope(snapshot, Scope())
+        status = stage_scope(snapshot, Scope(), with_all_untracked=True)
         tree = _listing(snapshot.git("ls-files", "--stage", "-z"), hash_at=1)
     return Files(tree, status.head, {*map(os.fsdecode, status.staged + status.unstaged)})
 

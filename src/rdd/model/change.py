@@ -6,8 +6,9 @@ from typing import Any, Literal, TypeVar, cast
 
 from msgspec import Struct
 
+from rdd import secrets
 from rdd.model.readable import MOST_FILE_BYTES as MOST_FILE_BYTES
-from rdd.model.readable import Form, Readable, has_control_bytes, readable
+from rdd.model.readable import Form, Readable, has_control_bytes, is_lfs_pointer, readable
 from rdd.support import linediff
 
 SYMLINK, SUBMODULE = "120000", "160000"
@@ -15,7 +16,7 @@ FROM_THE_TOP = ":/"  # git's own way to spell a path from the top of the reposit
 _NOTHING = Readable(b"")
 
 Side = Literal["new", "old"]
-Unread = Literal["binary", "too_large", "submodule", "dropped"]
+Unread = Literal["binary", "too_large", "submodule", "lfs", "dropped"]
 Content = bytes | Unread  # a text file's bytes as git has them, or why they were not read
 Derived = TypeVar("Derived")
 
@@ -110,6 +111,7 @@ class FileChange:
         present = new if edit.after else old
         self.unread: Unread | None = present if isinstance(present, str) else None
         # Text that replaces a binary file is read whole, as an addition.
+        self.old_unread: Unread | None = old if isinstance(old, str) and not self.unread else None
         self._old = old if isinstance(old, Readable) and not self.unread else _NOTHING
         self._new = new if isinstance(new, Readable) else _NOTHING
         self.old_bytes = self._old.data
@@ -130,7 +132,7 @@ class FileChange:
         before, after = self.edit.before, self.edit.after
         if before and after and before.oid == after.oid:
             return False
-        if self.form == Form.NOTEBOOK or self.form != self.old_form:
+        if self.old_unread or self.form == Form.NOTEBOOK or self.form != self.old_form:
             return True
         if self.form == Form.PLAIN:
             return False
@@ -152,6 +154,24 @@ class FileChange:
     @cached_property
     def new_lines(self) -> list[str]:
         return lines_of(self.new_text)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Its names before and after. A file of secrets is still one after a rename."""
+        versions = (self.edit.before, self.edit.after)
+        return [version.path for version in versions if version and version.mode != SYMLINK]
+
+    def shown(self, side: Side) -> str:
+        """What may leave the machine of that side. Its lines are numbered as those of the text are."""
+        return self._new_shown if side == "new" else self._old_shown
+
+    @cached_property
+    def _old_shown(self) -> str:
+        return secrets.shown(self.old_text, *self.paths)
+
+    @cached_property
+    def _new_shown(self) -> str:
+        return secrets.shown(self.new_text, *self.paths)
 
     @cached_property
     def hunks(self) -> list[linediff.Hunk]:
@@ -205,6 +225,8 @@ def _read(
     content = contents[version.oid]
     if isinstance(content, str):
         return content
+    if is_lfs_pointer(content):
+        return "lfs"
     found = readable(content, version.path if by_cells else "")
     size = len(found.data if found.converted_from == Form.NOTEBOOK else content)
     return "too_large" if size > MOST_FILE_BYTES else found

@@ -13,6 +13,7 @@ SAMPLE_BYTES = 8000  # how far git looks for a NUL
 # All but tab, line feed, form feed and carriage return.
 _CONTROL_BYTES = bytes(byte for byte in range(0x20) if byte not in b"\t\n\f\r")
 _CONTROL_CHARACTER = r"[\x00-\x08\x0b\x0e-\x1f]|\r(?!\n)"
+_LFS_VERSIONS = (b"version https://git-lfs.github.com/spec/", b"version https://hawser.github.com/spec/")
 _FIRST_CONTROL_PICTURE = 0x2400  # Unicode has a visible symbol for each control character
 
 
@@ -64,6 +65,11 @@ def readable(data: bytes, path: str = "") -> Readable:
 
 def is_notebook(path: str) -> bool:
     return path.lower().endswith(".ipynb")
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    """All that git has of a file in Git LFS. What runs is the file that it stands for."""
+    return len(data) < 1024 and data.startswith(_LFS_VERSIONS) and b"\noid sha256:" in data
 
 
 def is_binary(data: bytes) -> bool:

@@ -13,6 +13,7 @@ _UNREAD = {
     "binary": "binary, so not read",
     "too_large": "over 2 MiB, so not read",
     "submodule": "a submodule, so not read",
+    "lfs": "in Git LFS, so not read",
     "dropped": "its content is no longer kept",
 }
 _AUTHORIZED = {"terminal": "confirmed at a terminal", "relayed": "relayed by an agent", "signed": "signed by"}

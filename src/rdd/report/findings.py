@@ -1,21 +1,21 @@
 """Findings as the terminal shows them: the code, the claim and the fix."""
 
+from rdd.app.reported import reported_code
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.model.reply import Line
 from rdd.report import patch
 from rdd.report.labels import place
-from rdd.review import replacements
 from rdd.review.admission import digest
-from rdd.secrets import redact
+from rdd.secrets.known import KnownSecrets
 
 _SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}
 _MOST_FINDINGS, _MOST_CODE = 30, 200
 
 
-def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line]:
+def finding_lines(findings: list[Finding], files: list[FileChange], secrets: KnownSecrets) -> list[Line]:
     by_path = {file.path: file for file in files}
-    fitted = replacements.of_open_findings(findings[:_MOST_FINDINGS], by_path)
+    fitted = reported_code(files, [], findings[:_MOST_FINDINGS], secrets).replacements
     shown: list[Line] = []
     for found in findings[:_MOST_FINDINGS]:
         where = place(found.path, found.line) + (" (removed)" if found.side == "old" else "")
@@ -23,7 +23,7 @@ def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line
         if found.state in ("open", "unanchored"):
             kind = found.severity if found.state == "open" else "unanchored"
             shown += ["", [(kind, _SEVERITY_STYLES.get(kind, "magenta")), " ", (where, "bold"), origin]]
-            shown += [*_code(found, by_path.get(found.path)), *_words(found), *_fix(found)]
+            shown += [*_code(found, by_path.get(found.path), secrets), *_words(found), *_fix(found)]
             if found.id in fitted:
                 shown += patch.coloured_lines(fitted[found.id])
         else:
@@ -36,13 +36,13 @@ def finding_lines(findings: list[Finding], files: list[FileChange]) -> list[Line
     return shown
 
 
-def _code(found: Finding, file: FileChange | None) -> list[Line]:
+def _code(found: Finding, file: FileChange | None, secrets: KnownSecrets) -> list[Line]:
     """With a line above and below, if the code is still where it was found. Otherwise the quote alone."""
     source = file.lines(found.side) if file else []
     is_in_place = 0 < found.line <= len(source) and digest(source[found.line - 1]) == found.digest
     if not (file and is_in_place):
         return [[("      │ ", "dim"), line[:_MOST_CODE]] for line in found.quote.split("\n")[-30:]]
-    redacted = lines_of(redact(file.new_text if found.side == "new" else file.old_text))
+    redacted = lines_of(secrets.redact(file.shown(found.side)))
     last = found.line + min(found.quote.count("\n"), 5)
     rows: list[Line] = []
     for number in range(max(found.line - 1, 1), min(last + 1, len(redacted)) + 1):

@@ -41,26 +41,27 @@ def gate_reply(result: GateResult, options: GateOptions) -> Reply:
 
 
 def _message(result: GateResult) -> str:
+    if result.secrets:
+        paths = some(dict.fromkeys(found.path for found in result.secrets))
+        return f"it holds {count(len(result.secrets), 'secret')}, in {paths}."
     if result.gaps:
         delivered = {edit.path for edit in result.edits}
         total = len(result.edits) + len({gap.path for gap in result.gaps} - delivered)
         return f"{count(len(result.gaps), 'file')} of {total:,} without a receipt."
-    if result.secrets:
-        return f"its commits hold {count(len(result.secrets), 'secret')}."
     return "receipts cover every file that needs one." if result.receipts else "no file needs a review."
 
 
 def _details(result: GateResult) -> list[Line]:
     lines: list[Line] = []
+    for found in result.secrets[:_MOST_LISTED]:
+        lines.append(["  ", (place(found.path, found.line), "bold"), f": {found.claim}"])
+    if len(result.secrets) > _MOST_LISTED:
+        lines.append(f"  and {count(len(result.secrets) - _MOST_LISTED, 'more secret')}, which --json lists")
     for gap in result.gaps[:_MOST_LISTED]:
         level = (f"({gap.risk_level})", LEVEL_STYLES[gap.risk_level])
         lines.append(["  ", (gap.path, "bold"), " ", level, f": {gap.reason}"])
     if len(result.gaps) > _MOST_LISTED:
         lines.append(f"  and {len(result.gaps) - _MOST_LISTED:,} more, which --json lists")
-    for found in result.secrets[:_MOST_LISTED]:
-        lines.append(["  ", (place(found.path, found.line), "bold"), f": {found.claim}"])
-    if len(result.secrets) > _MOST_LISTED:
-        lines.append(f"  and {count(len(result.secrets) - _MOST_LISTED, 'more secret')}, which --json lists")
     lines += ground_lines(result.grounds)
     if result.checks_not_run:
         lines.append(f"The policy's checks that never ran on this: {some(result.checks_not_run)}.")

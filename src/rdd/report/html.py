@@ -17,6 +17,7 @@ from rdd.report.outline import Outline
 from rdd.review.admission import digest
 from rdd.review.replacements import Replacement
 from rdd.secrets import redact
+from rdd.secrets.known import KnownSecrets
 from rdd.support.linediff import Hunk
 from rdd.support.text import count, printable
 
@@ -90,7 +91,7 @@ def _section(title: str, parts: list[str]) -> str:
 def _file(outline: Outline, file: FileChange, findings: list[Finding], room: int) -> str:
     """`room` is how many changed lines it may show."""
     placed: _CardsByLine = defaultdict(str)
-    loose = ""
+    loose, secrets = "", outline.code.secrets
     for found in findings:
         source = file.lines(found.side)
         if 0 < found.line <= len(source) and digest(source[found.line - 1]) == found.digest:
@@ -102,12 +103,14 @@ def _file(outline: Outline, file: FileChange, findings: list[Finding], room: int
         added, removed = len(file.changed("new")), len(file.changed("old"))
         heading += f"<span><ins>+{added:,}</ins> <del>−{removed:,}</del></span>"
     table = (
-        f"<table><col><col><col>{''.join(_table(file, placed, room))}</table>" if file.hunks or placed else ""
+        f"<table><col><col><col>{''.join(_table(file, placed, room, secrets))}</table>"
+        if file.hunks or placed
+        else ""
     )
     return f'<details class="file" open><summary>{heading}</summary>{loose}{table}</details>'
 
 
-def _table(file: FileChange, placed: _CardsByLine, room: int) -> Iterator[str]:
+def _table(file: FileChange, placed: _CardsByLine, room: int, secrets: KnownSecrets) -> Iterator[str]:
     rows = list(_rows(file))
     cards = [placed.get(("old", row.old), "") + placed.get(("new", row.new), "") for row in rows]
     changed = [index for index, row in enumerate(rows) if row.kind != "same"]
@@ -115,7 +118,7 @@ def _table(file: FileChange, placed: _CardsByLine, room: int) -> Iterator[str]:
     near = {index + step for index in centres for step in range(-_CONTEXT, _CONTEXT + 1)}
     shown = sorted(index for index in near if 0 <= index < len(rows))
     if shown:
-        old, new = lines_of(redact(file.old_text)), lines_of(redact(file.new_text))
+        old, new = lines_of(secrets.redact(file.shown("old"))), lines_of(secrets.redact(file.shown("new")))
         for previous, index in zip([-1, *shown], shown, strict=False):
             if index > previous + 1:
                 yield _wide_row("gap", f"⋯ {count(index - previous - 1, 'line')}")

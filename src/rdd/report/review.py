@@ -6,12 +6,14 @@ from typing import Any
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
 from rdd.app.reviewing.way_on import WayOn, job_command
+from rdd.model.finding import Finding
 from rdd.model.job import VALIDATOR, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply, Span
 from rdd.model.reviewer import HOST
 from rdd.model.risk import worth_showing
 from rdd.model.round import Round
+from rdd.report import left_out
 from rdd.report.findings import finding_lines
 from rdd.report.labels import LEVEL_STYLES, place
 from rdd.review.findings import findings_of, model_blockers, open_blockers
@@ -41,7 +43,7 @@ def status_reply(
 ) -> Reply:
     lines = _lines(status, answers, with_heading, all_evidence)
     reply = Reply(status.outcome, lines, _status_fields(status, answers), _exit_code(status, options))
-    return with_way_on(reply, status.way_on)
+    return with_way_on(reply, left_out.way_on(status))
 
 
 def with_way_on(reply: Reply, way_on: WayOn) -> Reply:
@@ -89,6 +91,8 @@ def _status_fields(status: ReviewStatus, answers: Sequence[Answer]) -> dict[str,
     fields = round_fields(round, answers) | {
         "message": _summary(status),
         "unread": {file.path: file.unread for file in status.files if file.unread},
+        "findings": _findings(status),
+        "untracked": left_out.untracked(status),
         "question": status.question or None,
     }
     if status.outcome is Outcome.AWAITING_RESULTS:
@@ -102,6 +106,10 @@ def _status_fields(status: ReviewStatus, answers: Sequence[Answer]) -> dict[str,
             "submit": job_command("submit", round, together),
         }
     return fields
+
+
+def _findings(status: ReviewStatus) -> list[Finding]:
+    return [status.secrets.redact_all(found) for found in findings_of(status.round)]
 
 
 def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
@@ -122,7 +130,9 @@ def _lines(
         (f"{mark} {outcome.replace('_', ' ')}", f"bold {colour}"),
         f": {_summary(status)}",
     ]
-    details = [*finding_lines(findings_of(round), [*status.files, *status.unchanged_files]), *_notes(status)]
+    files = [*status.files, *status.unchanged_files]
+    details = [*finding_lines(_findings(status), files, status.secrets), *_notes(status)]
+    details += left_out.lines(status)
     needed_no_review = (
         outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not round.plan.uncovered.edits
     )
@@ -172,6 +182,12 @@ def _summary(status: ReviewStatus) -> str:
     match status.outcome:
         case Outcome.NOTHING_TO_REVIEW if status.has_unreviewed_pushed_work:
             return "all is pushed, but no receipt covers some of this branch."
+        case Outcome.NOTHING_TO_REVIEW if status.edited_submodules:
+            return (
+                f"all the work is inside {some(status.edited_submodules)}, which needs a review of its own."
+            )
+        case Outcome.NOTHING_TO_REVIEW if status.untracked:
+            return f"nothing has changed but {some(status.untracked)}, which git does not track."
         case Outcome.NOTHING_TO_REVIEW if status.round.plan.change.scope.paths:
             return "nothing has changed there. --path narrows a change, and does not review unchanged code."
         case Outcome.NOTHING_TO_REVIEW:
@@ -232,10 +248,7 @@ def _notes(status: ReviewStatus) -> list[Line]:
             notes.append(f"Check {check.name} not run: {check.detail}.")
     unread = [file.path for file in status.files if file.unread]
     if uncovered.level != "low" and unread:
-        notes.append(f"Named but not read (binary, over 2 MiB, or a submodule): {some(unread)}.")
-    too_large = [file.path for file in status.files if file.unread == "too_large"]
-    if uncovered.level == "low" and too_large:
-        notes.append(f"Over 2 MiB, so searched for secrets only once committed: {some(too_large)}.")
+        notes.append(f"Named but not read (binary, over 2 MiB, in Git LFS, or a submodule): {some(unread)}.")
     if uncovered.level != "low" and uncovered.edits and status.covered_files:
         notes.append(f"Not read again: {count(status.covered_files, 'file')} that receipts cover.")
     if status.has_moved_on:

@@ -16,6 +16,7 @@ from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
 from rdd.model.readable import Form
 from rdd.secrets import has_mark, redact, without_marks
+from rdd.secrets.known import KnownSecrets
 
 if TYPE_CHECKING:
     from rdd.reviewers.replies import Claim, SecurityNote
@@ -33,22 +34,28 @@ def _hash(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:12]
 
 
-def tidy(words: str) -> str:
-    """A model's words, fit to keep."""
-    return redact(without_marks(words))[:_MOST_WORDS]
+def tidy(words: str, *paths: str) -> str:
+    """A model's words, fit to keep. A quote is hidden as the file at `paths` would be."""
+    return redact(without_marks(words), *paths)[:_MOST_WORDS]
 
 
 class Page:
     """One side of one file, as the reviewer saw it."""
 
-    def __init__(self, file: FileChange, side: Side) -> None:
-        self.file, self.side = file, side
+    def __init__(self, file: FileChange, side: Side, secrets: KnownSecrets) -> None:
+        self.file, self.side, self._secrets = file, side, secrets
+
+    @cached_property
+    def shown_lines(self) -> list[str]:
+        return lines_of(self._secrets.redact(self.file.shown(self.side)))
 
     @cached_property
     def _shown(self) -> tuple[str, list[int]]:
-        text = self.file.new_text if self.side == "new" else self.file.old_text
-        lines = [" ".join([*line.split(), ""]) for line in lines_of(without_marks(redact(text)))]
-        return "".join(lines), list(accumulate(map(len, lines), initial=0))
+        return _joined(self.shown_lines)
+
+    @cached_property
+    def _on_disk(self) -> tuple[str, list[int]]:
+        return _joined(self.file.lines(self.side))
 
     @cached_property
     def changed(self) -> set[int]:
@@ -62,7 +69,10 @@ class Page:
         return numbers
 
     def find(self, quote: str) -> list["Place"]:
-        text, starts = self._shown
+        """A host may have read the file itself, and quote a line with its secret."""
+        return self._find(quote, *self._shown) or self._find(quote, *self._on_disk)
+
+    def _find(self, quote: str, text: str, starts: list[int]) -> list["Place"]:
         wanted = " ".join(without_marks(quote).split())
         places: list[Place] = []
         at = text.find(wanted) if wanted else -1
@@ -71,6 +81,12 @@ class Page:
             places.append(Place(self, first, last))
             at = text.find(wanted, starts[last])
         return places
+
+
+def _joined(lines: list[str]) -> tuple[str, list[int]]:
+    """As one line with single spaces, and where each line starts in it."""
+    spaced = [" ".join([*line.split(), ""]) for line in lines]
+    return "".join(spaced), list(accumulate(map(len, spaced), initial=0))
 
 
 class Place(Struct, frozen=True):
@@ -82,17 +98,27 @@ class Place(Struct, frozen=True):
     def is_changed(self) -> bool:
         return not self.page.changed.isdisjoint(range(self.first, self.last + 1))
 
+    def safe(self, quote: str) -> str:
+        """`quote`, unless it may hold what is hidden on these lines. Then they stand in for it."""
+        lines = "\n".join(self.page.shown_lines[self.first - 1 : self.last])
+        is_as_shown = " ".join(without_marks(quote).split()) in " ".join(lines.split())
+        return tidy(quote if is_as_shown or not has_mark(lines) else lines.strip())
+
 
 class Code:
     """The files that findings can be about. `unchanged` gives any other file of the frozen tree, by path."""
 
     def __init__(
-        self, files: Iterable[FileChange], unchanged: Callable[[str], FileChange | None] = lambda path: None
+        self,
+        files: Iterable[FileChange],
+        unchanged: Callable[[str], FileChange | None] = lambda path: None,
+        secrets: KnownSecrets | None = None,
     ) -> None:
-        self._unchanged = unchanged
+        self._unchanged, self._secrets = unchanged, secrets or KnownSecrets()
         self._pages: dict[str, list[Page]] = {}
         for file in files:
-            self._pages.setdefault(file.path, []).extend([Page(file, "new"), Page(file, "old")])
+            pages = [Page(file, "new", self._secrets), Page(file, "old", self._secrets)]
+            self._pages.setdefault(file.path, []).extend(pages)
 
     def admit(self, claims: Sequence["Claim"], source: str) -> list[Finding]:
         admitted = []
@@ -103,12 +129,13 @@ class Code:
                 side=claim.side,
                 severity=claim.severity,
                 source=source,
-                quote=tidy(claim.quote),
+                quote=tidy(claim.quote, claim.path),
                 claim=tidy(claim.claim),
                 fix=tidy(claim.fix),
             )
             place = self._place(claim)
             if place:
+                found = replace(found, quote=place.safe(claim.quote))
                 admitted.append(replace(_anchored(found, place), replacement=_replacement(claim, place)))
             else:
                 admitted.append(replace(found, state="unanchored", id=_hash(found.path, found.claim)[:8]))
@@ -124,7 +151,7 @@ class Code:
         line = min(place.page.changed.intersection(range(place.first, place.last + 1)))
         reason = tidy(note.reason) or "It alters a protection."
         found = Finding(
-            path="", line=line, quote=tidy(note.quote), severity="warning", claim=reason, source=source
+            path="", line=line, quote=place.safe(note.quote), severity="warning", claim=reason, source=source
         )
         return _anchored(found, replace(place, first=line))
 
@@ -166,7 +193,7 @@ class Code:
                 break
             file = self._unchanged(name)
             if file:
-                return [Page(file, "new")]
+                return [Page(file, "new", self._secrets)]
         return []
 
     def _place(self, claim: "Claim") -> Place | None:
@@ -215,7 +242,7 @@ def _replacement(claim: "Claim", place: Place) -> str | None:
     text = claim.replacement
     if text is None or place.page.side != "new" or place.page.file.form != Form.PLAIN:
         return None
-    is_kept_whole = tidy(text) == text and tidy(claim.quote) == claim.quote
+    is_kept_whole = tidy(text) == text and place.safe(claim.quote) == claim.quote
     return text if is_kept_whole and not has_mark(text + claim.quote) else None
 
 

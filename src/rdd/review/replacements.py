@@ -1,5 +1,6 @@
 """Fit a finding's replacement to the frozen file. One that does not fit beyond doubt stays prose."""
 
+import codecs
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from rdd.model.change import SYMLINK, FileChange
 from rdd.model.finding import Finding
 from rdd.model.readable import Form
-from rdd.secrets import has_mark, redact
+from rdd.secrets import has_mark
 from rdd.support import linediff
 from rdd.support.text import printable
 
@@ -88,7 +89,8 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
 
 
 def _lines_and_redacted(file: FileChange) -> tuple[list[str], list[str]]:
-    return _split(file.new_bytes), _split(redact(file.new_bytes.decode()).encode())
+    mark_of_order = codecs.BOM_UTF8 if file.new_bytes.startswith(codecs.BOM_UTF8) else b""
+    return _split(file.new_bytes), _split(mark_of_order + file.shown("new").encode())
 
 
 def _can_be_patched(file: FileChange) -> bool:

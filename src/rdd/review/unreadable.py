@@ -9,7 +9,7 @@ from rdd.model.finding import Finding
 from rdd.review.content_cache import ContentCache
 from rdd.review.grounds import UNREADABLE
 
-_WHY = {"binary": "is binary", "too_large": "is over 2 MiB"}
+_WHY = {"binary": "is binary", "too_large": "is over 2 MiB", "lfs": "is kept in Git LFS"}
 
 
 def unreadable_findings(edits: list[Edit], cache: ContentCache) -> list[Finding]:

@@ -9,7 +9,6 @@ from rdd.model.change import SYMLINK, FileChange, Side, lines_of
 from rdd.model.readable import Form
 from rdd.model.round import Shown
 from rdd.risk import is_real_lock_file, kinds
-from rdd.secrets import redact_apart
 
 _WHOLE_FILE_LINES = 300
 _CONTEXT_LINES = 30
@@ -23,6 +22,7 @@ _UNREAD = {
     "binary": "a binary file, not shown",
     "too_large": "over 2 MiB, not shown",
     "submodule": "a submodule pointer",
+    "lfs": "kept in Git LFS, not shown",
     "dropped": "its content is no longer kept",
 }
 _FORMS = {
@@ -141,6 +141,8 @@ def heading(file: FileChange) -> str:
         notes.append("a symbolic link; its text is its target")
     if file.unread:
         notes.append(_UNREAD[file.unread])
+    if file.old_unread:
+        notes.append(f"all that it held before is gone, and that was {_UNREAD[file.old_unread]}")
     if file.unread == "submodule":
         notes.append(" to ".join(version.oid[:12] for version in (before, after) if version))
     if _starts_to_run(file):
@@ -207,7 +209,7 @@ def _starts_to_run(file: FileChange) -> bool:
 
 
 def _redacted_sides(file: FileChange) -> tuple[list[str], list[str]]:
-    return lines_of(redact_apart(file.old_text)), lines_of(redact_apart(file.new_text))
+    return lines_of(file.shown("old")), lines_of(file.shown("new"))
 
 
 def _changed_rows(side: Side, index: int, line: str) -> list[Row]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rdd import context
-from rdd.model.change import FileChange, lines_of
+from rdd.model.change import FileChange
 from rdd.model.finding import Finding
 from rdd.model.job import ALL_LENSES
 from rdd.model.look import Look
@@ -13,7 +13,8 @@ from rdd.model.risk import worth_showing
 from rdd.model.round import Round, Shown
 from rdd.reviewers import excerpts
 from rdd.reviewers.excerpts import Part
-from rdd.secrets import redact, redact_apart
+from rdd.secrets import OUTPUT, shown
+from rdd.secrets.known import KnownSecrets
 from rdd.support.text import clipped
 
 _FENCES = len("<<<0123456789abcdef \n\n0123456789abcdef>>>\n\n")
@@ -47,10 +48,14 @@ class Material(NamedTuple):
 
 
 class _Room:
-    """Hands out a prompt's characters. What is asked for first is surest to fit."""
+    """Hands out a prompt's characters. What is asked for first is surest to fit.
 
-    def __init__(self, size: int) -> None:
+    Every block is made here, so none can repeat a secret that is hidden elsewhere.
+    """
+
+    def __init__(self, size: int, secrets: KnownSecrets) -> None:
         self.left = size
+        self._secrets = secrets
 
     def share(self, title: str, fraction: float) -> int:
         return int(self.left * fraction) - Block(title, "").size
@@ -58,7 +63,7 @@ class _Room:
     def take(self, title: str, body: str) -> list[Block]:
         if not body:
             return []
-        block = Block(title, body)
+        block = Block(title, self._secrets.hide(body))
         self.left -= block.size
         return [block]
 
@@ -69,7 +74,7 @@ class _Room:
         fitted = {}
         for done, title in enumerate(titles):
             most = (self.left - kept_for_others) // (len(titles) - done) - Block(title, "").size
-            fitted[title] = self.take(title, clipped(bodies[title], most))
+            fitted[title] = self.take(title, clipped(self._secrets.hide(bodies[title]), most))
         return [block for title in bodies for block in fitted.get(title, [])]
 
 
@@ -82,7 +87,7 @@ class Materials:
         self._chosen: dict[tuple[int, tuple[FileChange, ...]], str] = {}
 
     def for_lenses(self, part: Part, number: int, size: int) -> Material:
-        room, title = _Room(size), "THE CHANGE"
+        room, title = _Room(size, self._tree.secrets), "THE CHANGE"
         if self._reading.parts > 1:
             title += f", part {number} of {self._reading.parts} (other reviewers have the other parts)"
         elif self._reading.edits != self._round.plan.change.edits:
@@ -94,7 +99,7 @@ class Materials:
 
     def for_refuter(self, blockers: list[Finding], files: list[FileChange], size: int) -> Material:
         """It may raise no finding, so nothing that it is shown counts as read."""
-        room = _Room(size)
+        room = _Room(size, self._tree.secrets)
         findings = _findings(blockers, room, 1 / 3)
         part = self._first_part(blockers, files, self._reading.prompt_size // 2)
         change = room.fit({"THE CHANGE": _widened(part, room).text + self._rest(part, files)}, 2 / 3)
@@ -108,7 +113,7 @@ class Materials:
         return Material([*background, *change, *related, *flagged, *seen, *named, *findings], [])
 
     def for_validator(self, blockers: list[Finding], correction: list[FileChange], size: int) -> Material:
-        room = _Room(size)
+        room = _Room(size, self._tree.secrets)
         whole = self._first_part(blockers, correction, self._reading.prompt_size)
         part = _widened(whole, room)
         change = room.take("THE CORRECTION", part.text + self._rest(part, correction))
@@ -120,7 +125,7 @@ class Materials:
     def _guidance(self) -> dict[str, str]:
         briefing = self._round.plan.briefing
         return {
-            "THE PROJECT'S GUIDANCE": redact("\n\n".join(briefing.guidance)),
+            "THE PROJECT'S GUIDANCE": shown("\n\n".join(briefing.guidance), OUTPUT),
             "THE PROJECT'S NOTES ON THESE FILES": "\n".join(briefing.notes),
             "FINDINGS THAT A PERSON DISMISSED HERE BEFORE, and why": "\n".join(briefing.dismissed),
         }
@@ -128,7 +133,7 @@ class Materials:
     def _intent(self) -> dict[str, str]:
         briefing = self._round.plan.briefing
         return {
-            "THE TASK: its goal and non-goals": redact(briefing.task or ""),
+            "THE TASK: its goal and non-goals": shown(briefing.task or "", OUTPUT),
             "THE INTENT, in the author's words": briefing.intent,
             "THE COMMIT MESSAGES, newest first": briefing.messages,
         }
@@ -196,8 +201,7 @@ class Materials:
         paths = list(dict.fromkeys(found.path for found in blockers))
         share = room.share(title, 1 / 2) // max(len(paths), 1)
         texts = []
-        for path in paths:
-            lines = lines_of(redact_apart(context.readable_text(self._tree, path) or ""))
+        for path, lines in context.shown_files(self._tree, paths):
             if not lines:
                 continue
             heading = f"FILE {excerpts.quoted(path)} (as it is now)\n"

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
-from rdd.secrets import values
-from rdd.secrets.secret import Secret
+from rdd.secrets import names, values
+from rdd.secrets.secret import BY_NAME, Secret
 
 
 class _Promise(IntEnum):
@@ -25,7 +25,6 @@ _STRONG_NAME = (
 )
 _FAIR_NAME = r"(?:token|credentials?|secrets|passwords|\bpass)$"
 _WEAK_NAME = r"passw|pwd|secret|token|credential|key\b|\b(?:keys|pass|auth|authorization|salt|sig)\b"
-_STAGE = r"(?: (?:prod|production|live|dev|test|stage|staging|local|old|new|default|value|\d++)){1,3}$"
 
 _CLOSERS = r"\\?[\"'`]?[\])]{0,2}"
 _ANNOTATION = (
@@ -52,9 +51,17 @@ _VALUE = (
 # The value is only looked at, not consumed, because it may hold the next name.
 _NAMED_VALUE = rf"(?i:{'|'.join(_CUES)})[\w-]{{0,40}}+(?=(?:{'|'.join(_LINKS)}){_VALUE})"
 
+# It follows another `name=value`, with no space between them as code would have.
+_IN_CONNECTION_STRING = (
+    r"[;?&](?i:password|pwd|(?:client_?)?secret)=(?![$%{<*])((?:[^\s;&\"'`<\\]|&(?!\w{1,40}+[=;])){4,200}+)"
+)
 # What it is, a cue that spares the search where it is absent, and its shape.
 _OTHER_PLACES = (
     ("a password in a URL", "://", r"://[^\s:/@\"']{0,100}+:([^\s/\"',]{1,200})@"),
+    ("a password in a URL", "@tcp(", r"[\"'`=\s][\w.-]{1,60}+:([^\s\"'`]{1,200}?)@tcp\("),
+    ("a password in a URL", "jdbc:oracle", r"jdbc:oracle:\w{1,8}:\w{1,60}+/([^\s\"'@]{1,200}+)@"),
+    ("a password", "=", _IN_CONNECTION_STRING),
+    ("a password", "sshpass", r"sshpass -p ?[\"']?([^\s\"'`]{4,200}+)"),
     ("a token in a URL", "://", r"://(?=[a-zA-Z]{0,40}\d)([A-Za-z0-9]{20,200}+)(?::x-oauth-basic)?@"),
     ("a token in a URL", "/bot", r"/bot\d{6,12}+:([\w-]{30,200}+)"),
     ("a signed token", "eyJ", r"eyJ(?<![A-Za-z0-9-]...)[\w-]{8,4000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+"),
@@ -81,7 +88,7 @@ def passwords(text: str) -> Iterator[Secret]:
     if any(map(text.lower().__contains__, _CUES)):
         for match in re.finditer(_NAMED_VALUE, text):
             if _is_secret(match):
-                yield Secret(*match.span("quoted" if match["quote"] else "bare"), "a password or key", False)
+                yield Secret(*match.span("quoted" if match["quote"] else "bare"), BY_NAME, False)
 
 
 def _is_secret(match: re.Match[str]) -> bool:
@@ -132,8 +139,7 @@ def _whole_name(match: re.Match[str]) -> str:
 
 
 def _promise_of(name: str) -> _Promise | None:
-    words = " ".join(re.findall(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z])|\d++", name)).lower()
-    words = re.sub(_STAGE, "", words)
+    words = names.without_stage(name)
     if re.search(r"\b(?:public|publishable|pub) ?key", words):
         return None
     if re.search(_STRONG_NAME, words):

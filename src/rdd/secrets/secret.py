@@ -2,6 +2,11 @@
 
 from typing import NamedTuple
 
+# The kinds that no shape gives away.
+BY_NAME = "a password or key"
+BY_FILE = "a value in a file of secrets"
+GENERATED = "a generated value"
+
 _MADE_UP = ("example", "xxxx", "dummy", "fake", "sample", "placeholder", "changeme", "your", "redacted")
 
 

@@ -21,6 +21,7 @@ _TECHNICAL_NUMBER = (
     r"(?:25519|4096|2048|1024|512|509|384|256|128|64|32|16|8)(?!\d)|(?:oauth|argon|pbkdf|sha|md|pkcs|ec)\d"
     r"|2fa"
 )
+_PIECE = r"[A-Z]?[a-z]++|[A-Z]++|\d++"
 _TEMPLATE = (
     r"\$[({]|[#{]\{|\{[\w.]{0,60}+\}|%[sv(]|<%|^[$%@:][A-Za-z_][\w.>-]{0,100}+%?$|^\$\d$|^[<\[].{0,200}[>\]]$"
 )
@@ -38,7 +39,7 @@ def is_random(value: str) -> bool:
     if len(value) < 16 or re.search(r"[\s\"'`]|\$\{|\{\{|://", value):
         return False
     plain = re.sub(_TECHNICAL_NUMBER, "", value)
-    pieces = re.findall(r"[A-Z]?[a-z]++|[A-Z]++|\d++", plain)
+    pieces = re.findall(_PIECE, plain)
     letters = sum(len(piece) for piece in pieces if piece.isalpha())
     if letters < 4:
         return False
@@ -47,6 +48,12 @@ def is_random(value: str) -> bool:
         return sum(map(len, pieces)) < 5 * len(pieces)
     is_one_run = re.fullmatch(r"[A-Za-z0-9+/=]++", value)
     return bool(is_one_run) and sum(map(len, pieces)) < 2.6 * len(pieces)
+
+
+def pieces_of(name: str) -> list[str]:
+    """`parseHTTPDate2` has four. A number that is part of an ordinary name is none."""
+    plain = re.sub(_TECHNICAL_NUMBER, " ", name) if len(name) < 60 else name
+    return re.findall(r"[A-Z]?[a-z]++|[A-Z]{2,40}(?=[A-Z][a-z]{2})|[A-Z]++|\d++", plain)
 
 
 def is_made_of_words(value: str) -> bool:
@@ -87,5 +94,5 @@ def names_a_secret(value: str) -> bool:
 
 def _is_only_about_secrets(value: str) -> bool:
     """`current-password` or `X-Api-Key`, but not `my-super-secret-key` or `password1`."""
-    words = re.findall(r"[A-Z]?[a-z]++|[A-Z]++|\d++", value)
+    words = re.findall(_PIECE, value)
     return names_a_secret(value) and len(words) <= 3 and not any(map(str.isdigit, words))

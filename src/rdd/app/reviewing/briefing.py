@@ -1,8 +1,11 @@
 """What reviewers are told besides the code. It is frozen with the round, so every prompt says the same."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from rdd import tasks
+from rdd.app.known_secrets import redact_output, with_local_secrets
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.rules import load_guidance
 from rdd.git.frozen_tree import unlike_head
@@ -10,7 +13,6 @@ from rdd.memory import notes_on
 from rdd.model.receipt import Dismissal
 from rdd.model.round import Briefing, Round
 from rdd.review.admission import digest
-from rdd.secrets import redact
 from rdd.support.text import clipped
 
 _MOST_INTENT = 8_000
@@ -27,6 +29,7 @@ def brief(round: Round, change: FrozenChange, intent: str | None) -> None:
         return
     paths = [edit.path for edit in (*round.plan.reading.edits, *round.plan.correction.edits)]
     dismissals = change.store.dismissals_in(paths, _MOST_DISMISSALS)
+    redact = partial(redact_output, known=with_local_secrets(change.secrets, change.repo))
     briefing = Briefing(
         guidance=load_guidance(change.snapshot, change.frozen, change.policy),
         task=_task(change),

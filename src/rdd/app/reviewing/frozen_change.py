@@ -8,6 +8,7 @@ from functools import cached_property
 
 import msgspec
 
+from rdd.app.known_secrets import known_secrets
 from rdd.app.reviewing.rules import load_policy
 from rdd.git.bases import Base
 from rdd.git.freeze import Frozen, freeze
@@ -18,6 +19,7 @@ from rdd.model.finding import Finding
 from rdd.model.round import FrozenFiles
 from rdd.review.admission import Code
 from rdd.review.content_cache import ContentCache
+from rdd.secrets.known import KnownSecrets
 from rdd.store.reviews import Store
 from rdd.store.switch import Switch
 
@@ -66,6 +68,10 @@ class FrozenChange:
             self.store.security_notes(),
         )
 
+    @cached_property
+    def secrets(self) -> KnownSecrets:
+        return known_secrets(self.repo, self.frozen.base.commit, self.frozen.head, self.frozen.files)
+
     def load(self, edits: list[Edit]) -> list[FileChange]:
         """Read more from git than the change itself."""
         self.snapshot.load(edits)
@@ -75,7 +81,7 @@ class FrozenChange:
     def compare_with(self, base: Base, edits: list[Edit]) -> None:
         """Move the base. `edits` lead from there to the change's own side."""
         self.frozen.base, self.frozen.files = base, self.load(edits)
-        for derived in ("edits", "record"):
+        for derived in ("edits", "record", "secrets"):
             vars(self).pop(derived, None)
 
     def run_builtin_checks(self, edits: list[Edit]) -> list[Finding]:

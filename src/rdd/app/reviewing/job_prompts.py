@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rdd import context
+from rdd.app.known_secrets import with_local_secrets
 from rdd.config.settings import Settings
 from rdd.git.frozen_tree import FrozenTree
 from rdd.git.repo import Repo
@@ -65,7 +66,8 @@ class JobPrompts:
         self._prompter = prompting.Prompter(
             round, settings, lambda looks, budget: context.answer(looks, tree, budget)
         )
-        self._lens_code = Code(self._reading, self._unchanged_file)
+        self._lens_code = Code(self._reading, self._unchanged_file, tree.secrets)
+        self.secrets = with_local_secrets(tree.secrets, repo)
         self._lens_material: dict[tuple[int, int], Material] = {}
 
     def question(self, job: Job) -> Question:
@@ -113,6 +115,13 @@ class JobPrompts:
 
     def admit(self, question: Question, text: str, reviewer: ChosenReviewer) -> JobResult | LookReply:
         """Raises `replies.Unreadable`: such a reply is never a pass."""
+        reply = self._admit(question, text, reviewer)
+        if isinstance(reply, LookReply):
+            return reply
+        cited = [found.path for found in reply.findings]
+        return self.secrets.including(lambda: self._tree.texts(cited)).redact_all(reply)
+
+    def _admit(self, question: Question, text: str, reviewer: ChosenReviewer) -> JobResult | LookReply:
         job, asked = question.job, question.finding_ids
         reply = replies.parse(job.role, text, question.prompt.may_look)
         if isinstance(reply, LookReply):
@@ -134,7 +143,8 @@ class JobPrompts:
         if isinstance(reply, replies.ValidatorReply):
             corrected = {file.path for file in self._correction}
             files = [*self._correction, *(file for file in self._whole if file.path not in corrected)]
-            result.findings = Code(files, self._unchanged_file).admit(reply.findings, "validator")
+            code = Code(files, self._unchanged_file, self._tree.secrets)
+            result.findings = code.admit(reply.findings, "validator")
         return result
 
 

@@ -1,5 +1,6 @@
 """Run the policy's check commands. They count only if the working tree is the frozen change."""
 
+from rdd.app.known_secrets import redact_output, with_local_secrets
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.observer import Observer
 from rdd.app.reviewing.options import ReviewOptions
@@ -63,7 +64,8 @@ def _run(check: Check, change: FrozenChange, observer: Observer) -> CheckResult:
         return CheckResult(check.name, "not run", f"the working tree changed while it ran: {differing}")
     if done.exit_code == 0 and not done.timed_out:
         return CheckResult(check.name, "passed")
-    tail = "\n".join(redact(done.stdout + done.stderr).splitlines()[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
+    output = redact_output(done.stdout + done.stderr, with_local_secrets(change.secrets, change.repo))
+    tail = "\n".join(output.splitlines()[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
     ending = f"stopped after {check.timeout:g} s" if done.timed_out else f"exit code {done.exit_code}"
     return CheckResult(check.name, "failed", f"{tail}\n({ending})".strip())
 

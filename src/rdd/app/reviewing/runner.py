@@ -50,7 +50,7 @@ def run_jobs(
                 return prompts.admit(question, answer.text, who)
             except Unreadable as problem:
                 if is_last_try:
-                    raise _unreadable(question.job, problem, answer.text) from None
+                    raise _unreadable(question.job, problem, prompts.secrets.redact(answer.text)) from None
                 request = replace(request, prompt=with_reminder(request.prompt, str(problem)))
         raise AssertionError("the last try returns or raises")
 

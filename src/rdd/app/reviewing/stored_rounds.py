@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from rdd.app.known_secrets import known_secrets
 from rdd.app.reported import unchanged_files
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
@@ -53,6 +54,7 @@ def conclude(round: Round, store: Store, options: ReviewOptions) -> ReviewStatus
         way_on=way_on(round, outcome, options),
         files=files,
         unchanged_files=unchanged_files(store.repo, round.plan.change.base, files, findings_of(round)),
+        secrets=known_secrets(store.repo, round.plan.change.base, round.plan.change.head, files),
     )
     if outcome.earns_receipt and _has_moved_on(round.plan.change, store.repo):
         status.has_moved_on = True

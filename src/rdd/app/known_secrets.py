@@ -1,0 +1,51 @@
+"""The secrets of a review, for the places where no prompt is built: reports, and the output of checks."""
+
+import os
+from collections.abc import Iterator
+
+from rdd.git.frozen_tree import FrozenTree
+from rdd.git.repo import Repo
+from rdd.model.change import FileChange
+from rdd.model.readable import MOST_FILE_BYTES, readable
+from rdd.secrets import OUTPUT, shown
+from rdd.secrets.known import File, KnownSecrets
+
+
+def known_secrets(repo: Repo, base: str, head: str, files: list[FileChange]) -> KnownSecrets:
+    """Those that a prompt on this change hides. Nothing is read until they are needed."""
+    return FrozenTree(repo, base, head, files).secrets
+
+
+def with_local_secrets(known: KnownSecrets, repo: Repo) -> KnownSecrets:
+    """A check or a host can read what no prompt holds: the environment, and a `.env` that git ignores."""
+    return known.including(lambda: _local_files(repo))
+
+
+def redact_output(output: str, known: KnownSecrets) -> str:
+    """What a program printed, or a person wrote. Give it whole, and cut it afterwards."""
+    return known.redact(shown(output, OUTPUT))
+
+
+def _local_files(repo: Repo) -> Iterator[File]:
+    from rdd.secrets.files import holds_secrets
+    from rdd.secrets.names import is_telling
+
+    for name, value in os.environ.items():
+        if is_telling(name) and name not in ("PWD", "OLDPWD"):
+            yield "environment.properties", f"{name}={value}"
+    listed = repo.attempt("ls-files", "-z", "--others", "--directory").stdout
+    for path in filter(holds_secrets, _files_among(repo, os.fsdecode(listed).split("\0")[:-1])):
+        place = os.path.join(repo.root, path)
+        if os.path.isfile(place) and os.access(place, os.R_OK):
+            with open(place, "rb") as file:
+                yield path, readable(file.read(MOST_FILE_BYTES)).text
+
+
+def _files_among(repo: Repo, paths: list[str]) -> Iterator[str]:
+    """Of a folder that git does not track, only those at its top: it may be all of `node_modules`."""
+    for path in paths:
+        folder = os.path.join(repo.root, path)
+        if not path.endswith("/"):
+            yield path
+        elif os.access(folder, os.R_OK):
+            yield from (path + name for name in os.listdir(folder))

@@ -1,0 +1,146 @@
+"""Values that a generator made, wherever they stand. No list of providers could be complete."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from rdd.secrets import values
+from rdd.secrets.secret import GENERATED, Secret
+
+_RUN = r"(?<![A-Za-z0-9+/_.~-])[A-Za-z0-9+/_.~-]{16,}+={0,2}"
+_NO_PART_OF_IT = r"(?<=:)-|(?<= )-p"  # as in `${NAME:-value}` and `mysql -pvalue`
+# What a password manager makes, alone between quotes.
+_WITH_SYMBOLS = r"([\"'])((?:(?!\1)[!-\[\]-~]){12,128}+)\1"
+_NOT_A_PASSWORD = r"a-z|A-Z|0-9|%[-+#\d.]{0,4}[sdfxvYmHM]\W|://|\$\{|\{\{|REDACTED|\w\(\w{0,30}\)"
+_UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+_HEX = r"(?:0x)?(?:[0-9a-f]{16,}+|[0-9A-F]{16,}+)"
+
+_SPEAKS_OF_A_SECRET = r"(?i)passw|secret|token|credential|key\b|login|auth(?!or)|jwt|cookie|bearer|hook|sig"
+_JUST_BEFORE_A_HASH = r"(?i)(?:@|\b(?:sha\d{1,3}|md5|h1)[:=-]|/(?:commits?|blob|tree|compare|raw)/|\.git#)$"
+_SPEAKS_OF_A_HASH = (
+    r"(?i)sha(?:-?\d|\b|sum)|md5|hash|digest|checksum|integrity|commit|\brev(?:ision|ert)?s?\b|\bref\b|\boid"
+    r"|etag|fingerprint|git"
+)
+_SPEAKS_OF_AN_ID = r"(?i:[ug]uid|\bid\b|_id\b)|[a-z]I[dD]\b"
+_INTEGRITY = r"sha(?:1|256|384|512)-[A-Za-z0-9+/]{27,86}+={0,2}"
+_HINT_REACH = 120
+
+# After each letter, those that often follow it: 97 in 100 pairs of the words in Python's standard library.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwxy b:acdeijloprsuy c:acdehiklmoprstuy d:abcdefilmnoprstu e:abcdefghiklmnopqrstuvwxy "
+    "f:adefilorstuy g:aeghilnorstu h:aeiortu i:abcdefglmnoprstvxz j:aeosu k:aeilnsw l:acdefilnopstuvy "
+    "m:abdeilmopstu n:acdefghiklmnopstuvy o:abcdfgiklmnoprstuvwx p:adefhiloprstuy q:u "
+    "r:abcdefgiklmnoprstuvwy s:acdefghiklmnoprstuwy t:abcdefhilmnoprstuwy u:abcdefgilmnoprst v:aeio "
+    "w:aehinors x:aceipt y:eimnpst z:eio"
+)
+_USUAL_PAIRS = frozenset((row[0], second) for row in _FOLLOWERS.split() for second in row[2:])
+
+
+def generated_values(text: str) -> Iterator[Secret]:
+    for run in re.finditer(_RUN, text):
+        for start, end in _generated_parts(run[0]):
+            start, end = run.start() + start, run.start() + end
+            if lead := re.compile(_NO_PART_OF_IT).match(text, start):
+                start = lead.end()
+            if not text.startswith("(", end) and not _is_plainly_public(text, start, end):
+                yield Secret(start, end, GENERATED, False)
+    for quoted in re.finditer(_WITH_SYMBOLS, text):
+        if _is_generated_password(quoted[2]):
+            yield Secret(*quoted.span(2), GENERATED, False)
+
+
+@lru_cache(maxsize=4096)
+def _generated_parts(run: str) -> list[tuple[int, int]]:
+    """A run may be a path or an address, whose plain words stay."""
+    stretches: list[list[int]] = [[]]
+    for step in re.finditer(r"[^/.]++", run):
+        is_plain = re.fullmatch(r"[a-z]{3,}+(?:[_-][a-z]++)*+|v\d", step[0]) and _reads_as_words(step[0])
+        if is_plain:
+            stretches.append([])
+        else:
+            stretches[-1] += step.span()
+    spans = [(edges[0], edges[-1]) for edges in stretches if edges]
+    found = [(start, end) for start, end in spans if is_generated(run[start:end])]
+    if not found:
+        return []
+    # In base64 a slash is a digit, and a few letters between two may read as a word.
+    is_base64 = "." not in run and ("+" in run or run.endswith("="))
+    return [(0, len(run))] if is_base64 else [(found[0][0], found[-1][1])]
+
+
+def is_generated(value: str) -> bool:
+    if len(value) < 16 or _is_an_alphabet(value):
+        return False
+    if re.search(_UUID, value):
+        return len(set(value)) >= 10
+    segments = re.findall(r"[A-Za-z0-9]++", value)
+    scrambled = [segment for segment in segments if _is_scrambled(segment)]
+    size = sum(map(len, scrambled))
+    if any(len(segment) >= 16 for segment in scrambled):
+        return True
+    return size >= 14 and size >= 0.6 * sum(map(len, segments))
+
+
+def _is_scrambled(segment: str) -> bool:
+    if len(segment) < 4 or segment.isdigit() or len(set(segment)) < min(len(segment) // 2 + 1, 7):
+        return False
+    if re.fullmatch(_HEX, segment):
+        is_a_number = segment.startswith("0x") and len(segment) < 34
+        return not is_a_number
+    pieces = values.pieces_of(segment)
+    if len(pieces) < 3:
+        return len(segment) >= 16 and not _reads_as_words(max(pieces, key=len, default=""))
+    in_words = sum(len(piece) for piece in pieces if _is_a_word(piece))
+    in_numbers = sum(len(piece) for piece in pieces if piece.isdigit() and len(piece) > 5)
+    size = sum(map(len, pieces))
+    is_choppy = size < 2.4 * len(pieces)
+    return in_words + in_numbers < size * (0.6 if is_choppy else 0.34)
+
+
+def _is_a_word(piece: str) -> bool:
+    has_vowel = re.search(r"[aeiouy]", piece, re.IGNORECASE)
+    return len(piece) >= 3 and bool(has_vowel) and _unusual_pairs(piece) <= (len(piece) - 1) // 5
+
+
+def _reads_as_words(letters: str) -> bool:
+    """Words that are run together have an odd pair at each joint. Half of all random pairs are odd."""
+    return letters.isdigit() or _unusual_pairs(letters) <= len(letters) * 0.3
+
+
+def _unusual_pairs(letters: str) -> int:
+    return sum(pair not in _USUAL_PAIRS for pair in pairwise(letters.lower()) if "".join(pair).isalpha())
+
+
+def _is_an_alphabet(value: str) -> bool:
+    """Such as the digits of base64, or a test's `0123456789abcdef`."""
+    in_order = sum(ord(second) - ord(first) == 1 for first, second in pairwise(value))
+    return in_order > len(value) * 0.7
+
+
+def _is_generated_password(value: str) -> bool:
+    has_each = all(re.search(one, value) for one in ("[a-z]", "[A-Z]", r"\d", r"[!#$%&*?@^]"))
+    if not has_each or re.search(_NOT_A_PASSWORD, value):
+        return False
+    letters_and_digits = re.sub(r"[\W_]", "", value)
+    return len(letters_and_digits) >= 0.6 * len(value) and _is_scrambled(letters_and_digits)
+
+
+def _is_plainly_public(text: str, start: int, end: int) -> bool:
+    """A commit, a hash of content or an id, where the words beside it say so."""
+    value = text[start:end]
+    before = text[max(start - _HINT_REACH, 0) : start].rpartition("\n")[2]
+    if re.fullmatch(_INTEGRITY, value) or before.endswith("h1:"):
+        return True
+    if re.fullmatch(r"REDACTED-[0-9a-f]{12}", value):
+        return True
+    longest = max(re.findall(r"[A-Za-z0-9]++", value), key=len)
+    is_hash = len(longest) in (32, 40, 64, 96, 128) and re.fullmatch(_HEX, longest)
+    before += value.partition(longest)[0]
+    if is_hash and re.search(_JUST_BEFORE_A_HASH, before):
+        return True
+    if re.search(_SPEAKS_OF_A_SECRET, before):
+        return False
+    if is_hash:
+        return bool(re.search(_SPEAKS_OF_A_HASH, before))
+    return bool(re.fullmatch(_UUID, value) and re.search(_SPEAKS_OF_AN_ID, before[-24:]))

@@ -14,6 +14,7 @@ from models import LOGIN
         ("api@1.4.0 web@1.9.0 untagged", "api@1.4.0"),
         ("curl-8_4_0 tiny-8_4_1 curl-8_5_0", "curl-8_4_0"),
         ("v1.0.0-beta.9 v1.0.0-beta.10 v1.0.0-beta.11", "v1.0.0-beta.10"),
+        ("aardvark nightly latest badger", "aardvark"),
         ("v1.0.0-rc.1 latest v1.0.0", "an empty repository"),
     ],
 )

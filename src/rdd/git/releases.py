@@ -12,6 +12,8 @@ _SERIES_OF_BUILDS = (
     r"(?i)(^|[-_/])(nightly|canary|snapshot|dev|build|staging|preview|pre|rc|alpha|beta)[-_/]?v?$"
 )
 
+_MOVING = r"(?i)latest|stable|edge|tip|next|current|continuous|prod(uction)?|deployed"
+
 
 class _Tag(NamedTuple):
     name: str
@@ -41,6 +43,8 @@ def last_before(repo: Repo, head: str) -> str:
     """Its name, or empty. Where the tags leave a doubt, it is the older one."""
     earlier = _tags(repo, "--merged", f"{head}^")
     own = _tags(repo, "--points-at", head)
+    if not (earlier or own):
+        return _last_without_version(repo, head)
     releases = [tag for tag in earlier if tag.is_release]
     own_releases = [tag for tag in own if tag.is_release]
     if own_releases:
@@ -51,6 +55,13 @@ def last_before(repo: Repo, head: str) -> str:
     if len(highest) == 1:
         return next(iter(highest.values()))
     return max(highest.values(), key=lambda name: _commits_since(repo, name, head), default="")
+
+
+def _last_without_version(repo: Repo, head: str) -> str:
+    """For a project that gives its releases names."""
+    names = repo.ask("tag", "--no-column", "--merged", f"{head}^").split()
+    moving = [name for name in names if re.search(_SERIES_OF_BUILDS, name) or re.fullmatch(_MOVING, name)]
+    return repo.ask("describe", "--tags", "--abbrev=0", *(f"--exclude={name}" for name in moving), f"{head}^")
 
 
 def _tags(repo: Repo, *condition: str) -> list[_Tag]:

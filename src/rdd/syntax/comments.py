@@ -15,7 +15,7 @@ MARKS = tuple(_BY_MARK)
 # How a line of a comment, or of C's preprocessor, starts in most languages.
 LINE_STARTS = ("//", "/*", "* ", "*/", "#", "-- ")
 _CODE_AFTER_A_HASH = r"#(?:\s*define |if|elif|\[)"
-_IN_A_SIGNATURE = rf"{_BY_MARK['/*']}|//[^\n]*+|\n\s*+#[^\n]*+"
+_IN_A_SIGNATURE = rf"{_BY_MARK['/*']}|//[^\n]*+|\n[ \t]*+#[^\n]*+"
 
 
 def pattern(language: Language) -> str:

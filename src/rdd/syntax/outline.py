@@ -14,7 +14,7 @@ _FUNCTION_WORDS = "def|defp|defmacro|func|fn|fun|function|sub|proc|modifier|macr
 _TYPE_WORDS = (
     "class|struct|enum|union|interface|trait|type|module|defmodule|record|object|protocol|contract|message"
 )
-_MODIFIERS = r"(?:(?:[a-z]++(?:\([a-z ]++\))?|@\w++|\"C\") ){0,5}?"
+_MODIFIERS = r"(?:(?:[a-z]{1,20}+(?:\([a-z ]++\))?|@\w++|\"C\") ){0,5}?"
 # `def name`, `func (receiver) name`, `class Name`
 _AFTER_KEYWORD = re.compile(
     rf"(?!for |if |return ){_MODIFIERS}(?:(?:{_FUNCTION_WORDS})[ *&]++(?:\([^()]*+\) |<[^<>]*+> )?"

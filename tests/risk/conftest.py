@@ -16,6 +16,7 @@ def assess_all(tmp_path_factory):
         repo.commit({path: before for path, (_, before, _) in by_path.items() if before is not None})
         for path, (_, _, after) in by_path.items():
             repo.write(path, after)
+        repo.git("add", "--all")  # or a new file of secrets or data is no part of the change
         reply = repo.rdd("review", "assess")
         assert {file["path"] for file in reply.files} == set(by_path)
         lists = (reply.risk_evidence, reply.findings)

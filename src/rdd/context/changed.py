@@ -1,10 +1,10 @@
 """One version of a changed file, as its grammar reads it."""
 
-from rdd.context.outline import Block, Outline
 from rdd.model.change import FileChange, Side
 from rdd.risk import is_real_lock_file
 from rdd.syntax.languages import language_of
-from rdd.syntax.parse import Source
+from rdd.syntax.outline import Outline
+from rdd.syntax.parse import Block, Source
 
 
 class ParsedSide:

@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from rdd.context.mentions import lines_with
-from rdd.context.outline import Block, Outline
 from rdd.context.relevance import Purpose, purpose_of
 from rdd.secrets import MARK, without_marks
+from rdd.syntax.outline import Outline
+from rdd.syntax.parse import Block
 
 _MOST_FUNCTION_LINES = 80
 _MOST_TYPE_LINES = 40

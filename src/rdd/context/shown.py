@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from rdd.context import rows
 from rdd.context.changed import has_rows, new_side, touched_lines
-from rdd.context.outline import Outline
 from rdd.context.relevance import Purpose, purpose_of
 from rdd.model.change import FileChange
+from rdd.syntax.outline import Outline
 
 MOST_FUNCTION_LINES = 400
 _WHOLE_FILE_LINES = 300

@@ -124,6 +124,45 @@ def test_the_form_in_the_prompt_is_no_answer_until_it_is_filled_in(role):
     assert msgspec.to_builtins(parse(role, filled)).keys() == json.loads(filled).keys()
 
 
+@pytest.mark.parametrize("key", ["path", "quote", "claim", "fix"])
+def test_a_finding_that_keeps_any_placeholder_of_the_form_is_unreadable(key):
+    [form] = json.loads(schema("lens"))["findings"]
+    with pytest.raises(Unreadable, match="repeats the form"):
+        with_findings(FINDING | {key: form[key].capitalize() + " "})
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        *(({"reason": blank}, "unsure") for blank in ("", " \n", "...", "N/A", None, False, [], "Refuted.")),
+        ({}, "unsure"),
+        ({"reason": "<the code that shows it>"}, "unsure"),
+        ({"reason": "Line 3 checks it."}, "refuted"),
+        ({"explanation": "第三行已检查"}, "refuted"),
+    ],
+)
+def test_a_refutation_counts_only_with_a_reason(said, verdict):
+    reply = json.dumps({"verdicts": [{"id": "a", "verdict": "refuted", **said}]})
+    assert parse("refuter", reply).verdicts[0].verdict == verdict
+
+
+def test_a_blocker_that_is_refuted_with_no_reason_stays_open(repo, model):
+    repo.write("sizes.py", "print(BUG)\n")
+    reply = {"verdict": "refuted", "reason": ""}
+    model.script(fail=["refuter"])
+    repo.rdd("review")
+    [found] = repo.rdd("review", "show").findings
+    model.script(refuter={"verdicts": [reply | {"id": found["id"]}]})
+    assert repo.rdd("review").outcome == "changes_requested"
+
+
+@pytest.mark.parametrize(
+    "text", [json.dumps({"review": CLEAN, "marks": ["3f9a"]}), "{marks: ['3f9a'], " + TEXT[1:]]
+)
+def test_marks_get_in_the_way_of_no_leniency(text):
+    assert parse("lens", text) == parse("lens", TEXT)
+
+
 def test_a_malformed_finding_neither_sinks_the_others_nor_vanishes():
     good, bare, odd = with_findings(FINDING, "The token is logged.", {"where": "db.py", "severity": "low"})
     assert good == Claim(**FINDING)

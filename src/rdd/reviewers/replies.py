@@ -20,16 +20,22 @@ from rdd.reviewers.reply_json import Unreadable as Unreadable
 _SUMMARY = "what the change does, in one or two sentences"
 _CLAIM = "what goes wrong, and when"
 _ID = "the finding's id"
+_PATH = "the file, as the diff names it"
+_QUOTE = "the code on that line, copied exactly"
+_FIX = "the smallest change that cures it"
+_REASON = "the code that shows it"
+# What models write where they have no reason to give.
+_NO_REASON = {"", "n a", "na", "none", "null", "false", "true", "no reason", "reason", "refuted", _REASON}
 
 
 class Claim(Struct, frozen=True, omit_defaults=True):
-    path: Annotated[str, Meta(description="the file, as the diff names it")]
+    path: Annotated[str, Meta(description=_PATH)]
     line: int  # 0 if none was given
     side: Side
-    quote: Annotated[str, Meta(description="the code on that line, copied exactly")]
+    quote: Annotated[str, Meta(description=_QUOTE)]
     severity: Severity
     claim: Annotated[str, Meta(description=_CLAIM)]
-    fix: Annotated[str, Meta(description="the smallest change that cures it")]
+    fix: Annotated[str, Meta(description=_FIX)]
     replacement: str | None = None  # for the quote. Its whitespace is kept, and the quote's is trimmed.
     lens: str = ""  # where one reply answers several
 
@@ -44,8 +50,8 @@ class SecurityNote(Struct, frozen=True):
 
 class Verdict(Struct, frozen=True):
     id: Annotated[str, Meta(description=_ID)]
-    verdict: str  # one of the role's _VERDICTS
-    reason: Annotated[str, Meta(description="the code that shows it")]
+    verdict: str  # one of the role's VERDICTS
+    reason: Annotated[str, Meta(description=_REASON)]
 
 
 class LensReply(Struct, frozen=True, omit_defaults=True):
@@ -71,10 +77,10 @@ class LookReply(Struct, frozen=True):
 
 
 AnyReply = LensReply | RefuterReply | ValidatorReply
-_SHAPES = {"lens": LensReply, "refuter": RefuterReply, "validator": ValidatorReply}
+SHAPES = {"lens": LensReply, "refuter": RefuterReply, "validator": ValidatorReply}
 _ANSWER_KEYS = {"lens": ("inspected", "findings"), "refuter": ("verdicts",), "validator": ("verdicts",)}
 # The last of each stands for any other word, and leaves a finding open.
-_VERDICTS = {"refuter": ("stands", "refuted", "unsure"), "validator": ("fixed", "open")}
+VERDICTS = {"refuter": ("stands", "refuted", "unsure"), "validator": ("fixed", "open")}
 _SEVERITIES: dict[Severity, str] = {
     "blocker": "blocker blocking block critical fatal severe high major error p0 p1",
     "warning": "warning warn medium moderate p2",
@@ -87,6 +93,7 @@ _OTHER_NAMES = {
     "quote": ("code", "snippet"),
     "claim": ("message", "description", "issue", "problem", "title"),
     "fix": ("suggestion", "recommendation"),
+    "reason": ("reasoning", "explanation", "rationale", "evidence", "why"),
     "from": ("first", "start", "start_line"),
     "to": ("last", "end", "end_line"),
 }
@@ -94,7 +101,7 @@ _OTHER_NAMES = {
 
 def schema(role: Role) -> str:
     """The reply's plain form, as one line of JSON with a <placeholder> for each value that it must have."""
-    return json.dumps(_sketch(inspect.type_info(_SHAPES[role]), role))
+    return json.dumps(_sketch(inspect.type_info(SHAPES[role]), role))
 
 
 def _sketch(kind: inspect.Type, role: Role) -> Any:
@@ -108,7 +115,7 @@ def _sketch(kind: inspect.Type, role: Role) -> Any:
         case inspect.LiteralType():
             return "|".join(map(str, kind.values))
         case inspect.StrType():
-            return "|".join(_VERDICTS[role])
+            return "|".join(VERDICTS[role])
         case inspect.BoolType():
             return True
     return 1  # a line number
@@ -149,13 +156,13 @@ def _answer(role: Role, table: Table) -> AnyReply:
     inspected = _text(table.get("inspected", role != "lens")).lower()
     if inspected not in ("true", "yes"):
         raise Unreadable('it does not say "inspected": true, so the change may not have been read')
-    _refuse_echo(table.get("summary"), _SUMMARY)
+    _refuse_echo(_text(table.get("summary")), _SUMMARY)
     findings = [_claim(item) for item in _items(table.get("findings"))]
     if role == "lens":
         if "findings" not in table:  # they may stand under a name that we do not know
             raise Unreadable('it has no "findings" list')
         return LensReply(True, _text(table.get("summary")), findings, _security(table.get("security")))
-    verdicts = _verdicts(table.get("verdicts"), _VERDICTS[role])
+    verdicts = _verdicts(table.get("verdicts"), VERDICTS[role])
     if role == "refuter":
         return RefuterReply(verdicts)
     return ValidatorReply(verdicts, findings)
@@ -165,7 +172,8 @@ def _claim(item: Any) -> Claim:
     """A malformed finding keeps its words. With no path or quote, it cannot be placed."""
     given = item if isinstance(item, dict) else {"claim": item}
     claim = _field(given, "claim") or f"The reviewer gave no reason: {_text(item)[:500]}"
-    _refuse_echo(claim, _CLAIM)
+    for name, description in {"path": _PATH, "quote": _QUOTE, "claim": _CLAIM, "fix": _FIX}.items():
+        _refuse_echo(_field(given, name), description)
     severity_word = _text(given.get("severity")).lower()
     severity = _severity(severity_word)
     if severity is None:  # the refuter still gets to judge it
@@ -231,8 +239,10 @@ def _verdicts(value: Any, valid: tuple[str, ...]) -> list[Verdict]:
             continue
         finding_id = _field(given, "id").lower()
         _refuse_echo(finding_id, _ID)
-        word = _field(given, "verdict").lower()
-        verdict = Verdict(finding_id, word if word in valid else valid[-1], _field(given, "reason"))
+        word, reason = _field(given, "verdict").lower(), _field(given, "reason")
+        if word not in valid or (word == "refuted" and _words(reason) in _NO_REASON):
+            word = valid[-1]
+        verdict = Verdict(finding_id, word, reason)
         if verdicts.setdefault(finding_id, verdict).verdict != verdict.verdict:
             raise Unreadable("it gives one finding two different verdicts")
     if not verdicts:
@@ -279,6 +289,10 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _refuse_echo(value: Any, description: str) -> None:
-    if value == f"<{description}>":
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+def _refuse_echo(text: str, description: str) -> None:
+    if text.lower() == f"<{description}>":
         raise Unreadable("it repeats the form from the prompt")

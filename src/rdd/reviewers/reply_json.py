@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 MOST_CHARACTERS = 2_000_000
 _MOST_DEPTH = 50
 # An object starts with a key, so most braces in quoted code start none.
-_OPENING = re.compile(r"""\{\s*+(?:["'][^"'\n]{1,60}+["']|inspected|findings|verdicts)\s*+:""")
+_OPENING = re.compile(r"""\{\s*+(?:["'][^"'\n]{1,60}+["']|inspected|findings|verdicts|marks)\s*+:""")
 _END_OF_THOUGHTS = re.compile(r"""(?<![`"'])</think(?:ing)?>""")  # in quotes, it is only talked about
 # A string, a bracket, or a comma that comes last in its list or object.
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.?)*+"?|[][{}]|,\s*+(?=[]}])', re.DOTALL)
@@ -140,8 +140,8 @@ def _table(pairs: list[tuple[str, Any]]) -> Table:
 
 def _unwrapped(table: Table, keys: tuple[str, ...]) -> Table:
     """The answer inside a wrapper such as {"review": {…}}."""
-    while len(table) == 1 and not table.keys() & keys:
-        [inner] = table.values()
+    while len(table.keys() - {"marks"}) == 1 and not table.keys() & keys:
+        [inner] = (value for key, value in table.items() if key != "marks")
         if not isinstance(inner, dict):
             break
         table = inner

@@ -12,7 +12,7 @@ from typing import Any
 import json_repair
 
 _MOST_CHARACTERS = 50_000  # no model's answer is longer, and the library is slow
-_TOP_KEYS = {"inspected", "summary", "findings", "verdicts", "security", "look"}
+_TOP_KEYS = {"inspected", "summary", "findings", "verdicts", "security", "look", "marks"}
 _DECIDING_KEYS = ("inspected", "findings", "verdicts", "severity", "claim", "verdict")
 _KEY = re.compile(rf"\b({'|'.join(_DECIDING_KEYS)})[\"']?\s*+:", re.IGNORECASE)
 _NO_FINDINGS = re.compile(r"""findings["']?\s*+:\s*+\[\s*+\]""")

@@ -43,6 +43,13 @@ def test_it_runs_in_an_empty_folder_with_the_prompt_on_stdin(repo):
     assert not as_in_a_hook.keys() & saw.keys()
 
 
+@pytest.mark.parametrize("path", ["tools/aks.py", "aks.py", "../aks.py"])
+def test_a_mistyped_path_is_named_where_the_user_meant_it(repo, path):
+    ordinary_change(repo)
+    message = repo.rdd("review", "--reviewer", f"command:python {path}").error["message"]
+    assert repr(os.path.abspath(repo.path / path)) in message and repo.env["TMPDIR"] + os.sep not in message
+
+
 @pytest.mark.parametrize(
     "words", ["python ask.py run", pytest.param("./ask.py run --rules=./ask.py", marks=posix_only)]
 )

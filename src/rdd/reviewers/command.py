@@ -26,14 +26,32 @@ class Provider(Program):
 
     def read(self, done: Finished, folder: Path) -> Answer:
         if done.exit_code:
-            raise NoAnswer
+            raise NoAnswer(self._in_the_users_terms(NoAnswer().account(done), folder))
         return Answer(done.stdout)
+
+    def _in_the_users_terms(self, said: str, folder: Path) -> str:
+        """A path that was not found stays relative, so the program looks for it in its scratch folder."""
+        setup = self.setup
+        place = os.path.abspath(_place(setup.name, setup.settings, setup.cwd))
+        for word in argv_of(setup.name, setup.settings, setup.cwd)[1:]:
+            path = word.rpartition("=")[2]
+            if not path or os.path.isabs(path) or os.path.exists(os.path.join(place, path)):
+                continue
+            for scratch in (os.path.realpath(folder), str(folder)):
+                for looked_at in (os.path.join(scratch, path), os.path.abspath(os.path.join(scratch, path))):
+                    said = said.replace(looked_at, os.path.abspath(os.path.join(place, path)))
+        return said
 
 
 def argv_of(name: str, settings: Settings, cwd: str | None) -> list[str]:
+    return _argv(name, _place(name, settings, cwd))
+
+
+def _place(name: str, settings: Settings, cwd: str | None) -> str:
+    """Where its relative paths start."""
     # A default holds in every repository, and must not run whatever one of them keeps at that path.
     is_default = _words(name) in map(_words, settings.named_reviewers)
-    return _argv(name, config_folder() if is_default else cwd or ".")
+    return config_folder() if is_default else cwd or "."
 
 
 def anchored(name: str, place: str) -> str:

@@ -5,6 +5,7 @@ A step may also be a function from the `Seen` request to a step. `model.requests
 """
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -52,6 +53,15 @@ class Seen(NamedTuple):
         return "\n".join(_strings(self.body))
 
     @property
+    def prompt(self):
+        """Of a request from rdd's own `openai` reviewer."""
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def marks(self):
+        return marks_in(self.text)
+
+    @property
     def tools(self):
         """The names of the tools on offer."""
         extra = [item for item in self.body.get("input", []) if item.get("type") == "additional_tools"]
@@ -61,6 +71,17 @@ class Seen(NamedTuple):
     def results(self):
         """What the model is shown of each tool call so far."""
         return ["\n".join(_strings(result)) for result in _results(self.body)]
+
+
+def marks_in(text):
+    return re.findall(r"(?m)^MARK (\w+)$", text)
+
+
+def with_marks(reply, marks):
+    """As a model that follows its prompt lists them."""
+    if not marks or not reply.startswith("{"):
+        return reply
+    return json.dumps(json.loads(reply) | {"marks": marks})
 
 
 def _results(value):
@@ -96,11 +117,14 @@ def _tool_names(tools):
 
 
 class MockModel:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.requests, self._steps, self._lock = [], [Say("ok")], threading.Lock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+            self.url = self.url.replace("http", "https")
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def script(self, *steps):
@@ -110,7 +134,8 @@ class MockModel:
         with self._lock:
             self.requests.append(seen)
             step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
-        return step(seen) if callable(step) else step
+        step = step(seen) if callable(step) else step
+        return Say(with_marks(step.text, seen.marks)) if isinstance(step, Say) else step
 
     def close(self):
         self._server.shutdown()

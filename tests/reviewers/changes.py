@@ -16,5 +16,11 @@ def login_change(repo):
     repo.write("auth/login.py", "def login(user, password):\n    return check_password(user, password)\n")
 
 
+def long_change(repo):
+    for module in range(4):
+        functions = (f"def area_{n}(width, height):\n    return width * height + {n}\n" for n in range(90))
+        repo.write(f"shapes_{module}.py", "\n".join(functions))
+
+
 def tokens(result):
     return result.tokens["input"], result.tokens["output"]

@@ -83,3 +83,20 @@ def test_a_file_from_a_newer_rdd_is_refused_untouched(folder, config):
     for words in (["get"], ["set", "model", "m"], ["unset", "novelty"], ["reset"]):
         assert folder.rdd("config", *words).code == "newer_format"
     assert folder.read(config) == "format = 2\nnovelty = true\n"
+
+
+@pytest.mark.parametrize(
+    ("key", "setting", "variable", "holds"),
+    [
+        ("openai_base_url", "http://one.test/v1", "OPENAI_BASE_URL", "http://two.test/v1"),
+        ("reviewer", "claude", "RDD_REVIEWER", "codex"),
+    ],
+)
+def test_a_variable_that_comes_first_is_named_with_its_value(folder, key, setting, variable, holds):
+    folder.rdd("config", "set", key, setting)
+    assert folder.rdd("config", "get", key).override is None
+    folder.env[variable] = holds.replace("//", "//me:swordfish@")
+    one, every = folder.rdd_text("config", "get", key), folder.rdd_text("config", "get")
+    assert one.stdout == f"{setting}\n" and variable in one.stderr and holds in one.stderr
+    assert f"{holds} (from {variable}" in every.stdout and "swordfish" not in one.text + every.text
+    assert folder.rdd("config", "get").overrides == {key: {"variable": variable, "value": holds}}

@@ -6,44 +6,33 @@ import threading
 import time
 
 import pytest
-from real_agents.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, MockModel, Raw, Say
-from reviewers.changes import MARKER, QUIET, login_change, ordinary_change, tokens
-
-REVIEW = ("review", "--reviewer", "openai")
-
-
-@pytest.fixture
-def model(repo):
-    ordinary_change(repo)
-    model = MockModel()
-    model.script(Say(QUIET))
-    repo.env.update(OPENAI_BASE_URL=f"{model.url}/v1/", OPENAI_API_KEY="my-own-key")
-    yield model
-    model.close()
+from real_agents.mock_model import INPUT_TOKENS, OUTPUT_TOKENS, Fail, Raw, Say, with_marks
+from reviewers.changes import MARKER, QUIET, login_change, long_change, tokens
+from reviewers.servers import REVIEW, completion, cutting
 
 
-def test_it_sends_the_change_with_the_key_and_counts_tokens(repo, model):
+def test_it_sends_the_change_with_the_key_and_counts_tokens(repo, endpoint):
     result = repo.rdd(*REVIEW, "--model", "small")
     assert (result.outcome, tokens(result)) == ("approved", (INPUT_TOKENS, OUTPUT_TOKENS))
-    [seen] = model.requests
+    [seen] = endpoint.requests
     assert (seen.path, seen.headers["authorization"]) == ("/v1/chat/completions", "Bearer my-own-key")
     assert MARKER in seen.text and seen.body["model"] == "small" and not seen.tools
 
 
-def test_a_local_endpoint_from_the_settings_gets_no_key_meant_for_another(repo, model):
+def test_a_local_endpoint_from_the_settings_gets_no_key_meant_for_another(repo, endpoint):
     repo.rdd("config", "set", "openai_base_url", repo.env.pop("OPENAI_BASE_URL"))
     assert repo.rdd("config", "set", "openai_key_variable", "LOCAL_KEY").outcome == "saved"
-    assert repo.rdd("config", "get", "openai_base_url").value.startswith(model.url)
+    assert repo.rdd("config", "get", "openai_base_url").value.startswith(endpoint.url)
     assert repo.rdd(*REVIEW).outcome == "approved"
-    assert "authorization" not in model.requests[0].headers
+    assert "authorization" not in endpoint.requests[0].headers
 
 
 @pytest.mark.parametrize(("status", "code"), [(401, "reviewer_login"), (429, "reviewer_rate_limited")])
-def test_a_refusal_by_the_endpoint_hides_the_key_and_can_be_resumed(repo, model, status, code):
-    model.script(Fail(status, "Not now, my-own-key"))
+def test_a_refusal_by_the_endpoint_hides_the_key_and_can_be_resumed(repo, endpoint, status, code):
+    endpoint.script(Fail(status, "Not now, my-own-key"))
     refused = repo.refusal(code, *REVIEW)
     assert refused.needs == "world" and "Not now" in refused.text and "my-own-key" not in refused.text
-    model.script(Say(QUIET))
+    endpoint.script(Say(QUIET))
     assert repo.follow(refused).outcome == "approved"
 
 
@@ -60,26 +49,21 @@ CUT_SHORT = {"choices": [{"message": {"content": QUIET}, "finish_reason": "lengt
         (Raw(itertools.repeat(b" " * 2**20)), "16 MiB"),
     ],
 )
-def test_what_is_no_completion_is_never_a_pass(repo, model, step, said):
-    model.script(step)
+def test_what_is_no_completion_is_never_a_pass(repo, endpoint, step, said):
+    endpoint.script(step)
     refused = repo.rdd(*REVIEW)
     assert refused.code == "reviewer_failed" and said in refused.error["message"]
 
 
-def test_an_endpoint_that_trickles_for_ever_times_out(repo, model):
-    model.script(Raw(time.sleep(0.05) or b" " for _ in itertools.count()))
+def test_an_endpoint_that_trickles_for_ever_times_out(repo, endpoint):
+    endpoint.script(Raw(time.sleep(0.05) or b" " for _ in itertools.count()))
     assert repo.rdd(*REVIEW, "--timeout", "0.3").code == "reviewer_timeout"
 
 
-def test_an_address_with_no_scheme_is_named(repo, model):
-    address = model.url.removeprefix("http://")
+def test_an_address_with_no_scheme_is_named(repo, endpoint):
+    address = endpoint.url.removeprefix("http://")
     refused = repo.rdd(*REVIEW, env={"OPENAI_BASE_URL": address})
     assert refused.code == "reviewer_failed" and address in refused.error["message"]
-
-
-def completion(content=QUIET, finish_reason="stop", usage=None, **message):
-    choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
-    return Raw([json.dumps({"choices": [choice], "usage": usage}).encode()])
 
 
 def stream(*choices, end=b"data: [DONE]\r\n\r\n"):
@@ -87,43 +71,33 @@ def stream(*choices, end=b"data: [DONE]\r\n\r\n"):
     return Raw([*events, end])
 
 
-def long_change(repo):
-    for module in range(4):
-        functions = (f"def area_{n}(width, height):\n    return width * height + {n}\n" for n in range(90))
-        repo.write(f"shapes_{module}.py", "\n".join(functions))
-
-
-def cuts_the_prompt(seen):
-    return completion(usage={"prompt_tokens": min(len(seen.text) // 3, 4096)})
-
-
 def refuses_a_long_prompt(seen):
     too_long = Fail(400, "This model's maximum context length is 4096 tokens. You requested 9000 tokens.")
-    return too_long if len(seen.text) // 3 > 4096 else completion()
+    return too_long if len(seen.prompt) // 3 > 4096 else Say(QUIET)
 
 
 @pytest.mark.parametrize(
     ("server", "said"),
     [
-        (cuts_the_prompt, "cut the prompt"),
+        (cutting(head=0, tail=4096 * 3), "cut the prompt"),
         pytest.param(refuses_a_long_prompt, "too large", marks=pytest.mark.slow),
     ],
 )
-def test_a_prompt_that_does_not_fit_is_no_approval_and_the_named_size_fits(repo, model, server, said):
+def test_a_prompt_that_does_not_fit_is_no_approval_and_the_named_size_fits(repo, endpoint, server, said):
     long_change(repo)
-    model.script(server)
+    endpoint.script(server)
     refused = repo.rdd(*REVIEW)
     assert refused.code == "reviewer_failed" and said in refused.error["message"]
     repo.choose(refused, "prompt_size 10000")
-    model.requests.clear()
+    endpoint.requests.clear()
     assert repo.follow(refused).outcome == "approved"
-    assert all(len(seen.text) // 3 < 4096 for seen in model.requests)
+    assert all(len(seen.prompt) // 3 < 4096 for seen in endpoint.requests)
 
 
-def test_a_passing_failure_is_retried_after_the_pause_that_was_asked_for(repo, model):
+def test_a_passing_failure_is_retried_after_the_pause_that_was_asked_for(repo, endpoint):
     times = []
     steps = iter([Fail(503), Fail(429, retry_after="2"), Say(QUIET)])
-    model.script(lambda seen: times.append(time.monotonic()) or next(steps))
+    endpoint.script(lambda seen: times.append(time.monotonic()) or next(steps))
     assert repo.rdd(*REVIEW).outcome == "approved"
     assert len(times) == 3 and times[2] - times[1] >= 2
 
@@ -140,20 +114,24 @@ def test_a_passing_failure_is_retried_after_the_pause_that_was_asked_for(repo, m
         (stream({"delta": {"content": QUIET}}, end=b""), "reviewer_failed", "broke off before"),
     ],
 )
-def test_what_a_retry_cannot_mend_is_named_after_one_request(repo, model, step, code, said):
-    model.script(step)
+def test_what_a_retry_cannot_mend_is_named_after_one_request(repo, endpoint, step, code, said):
+    endpoint.script(step)
     refused = repo.rdd(*REVIEW)
-    assert (refused.code, len(model.requests)) == (code, 1) and said in refused.error["message"]
+    assert (refused.code, len(endpoint.requests)) == (code, 1) and said in refused.error["message"]
 
 
-def test_a_gateway_that_streams_whatever_it_is_told_is_read(repo, model):
-    model.script(stream({"delta": {"content": QUIET[:20]}}, {"delta": {"content": QUIET[20:]}}))
+def test_a_gateway_that_streams_whatever_it_is_told_is_read(repo, endpoint):
+    def in_two_pieces(seen):
+        reply = with_marks(QUIET, seen.marks)
+        return stream({"delta": {"content": reply[:20]}}, {"delta": {"content": reply[20:]}})
+
+    endpoint.script(in_two_pieces)
     assert repo.rdd(*REVIEW).outcome == "approved"
-    assert model.requests[0].body["stream"] is False
+    assert endpoint.requests[0].body["stream"] is False
 
 
 @pytest.mark.parametrize("queues", [True, pytest.param(False, marks=pytest.mark.slow)])
-def test_a_server_that_takes_one_request_at_a_time_finishes_the_review(repo, model, queues):
+def test_a_server_that_takes_one_request_at_a_time_finishes_the_review(repo, endpoint, queues):
     turn = threading.Lock()
 
     def one_at_a_time(seen):
@@ -164,6 +142,6 @@ def test_a_server_that_takes_one_request_at_a_time_finishes_the_review(repo, mod
         return Say(QUIET)
 
     login_change(repo)
-    model.script(one_at_a_time)
+    endpoint.script(one_at_a_time)
     result = repo.rdd(*REVIEW, "--timeout", "3" if queues else "30")  # four turns take longer than 3 s
     assert (result.outcome, result.model_runs) == ("approved", 4)

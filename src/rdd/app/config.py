@@ -10,11 +10,14 @@ from rdd.app.reviewing.options import reviewers_by_role
 from rdd.config import settings
 from rdd.model.advice import Command, Refusal
 from rdd.model.reviewer import BUILTIN, ChosenReviewer
+from rdd.reviewers.address import Address
+from rdd.secrets import redact
 from rdd.support.text import nearest
 
 Value = str | float | None
 _FIELDS = {field.name: field for field in msgspec.structs.fields(settings.Settings) if field.name != "format"}
 KEYS = list(_FIELDS)
+_VARIABLES = {"reviewer": "RDD_REVIEWER", "openai_base_url": "OPENAI_BASE_URL"}  # each comes before its key
 
 
 class Setting(NamedTuple):
@@ -26,11 +29,17 @@ class Setting(NamedTuple):
         return bool(self.value == _FIELDS[self.key].default)
 
 
+class Override(NamedTuple):
+    """A variable of the environment that holds in place of a setting."""
+
+    variable: str
+    value: str  # fit to show
+
+
 class Hindrances(NamedTuple):
     """What keeps the settings from taking effect."""
 
     mistake: str | None  # in the file
-    variables: list[str]  # of the environment, which come before a setting
     has_idle_roles: bool = False  # a role has a reviewer, but no review runs models
 
 
@@ -64,15 +73,25 @@ def reset() -> str | None:
     return settings.set_aside()
 
 
+def overrides() -> dict[str, Override]:
+    """By the key of the setting."""
+    found = {}
+    for key, variable in _VARIABLES.items():
+        value = os.environ.get(variable, "").strip()
+        if key == "openai_base_url":
+            value = Address(value).shown
+        if value:
+            found[key] = Override(variable, redact(value))
+    return found
+
+
 def hindrances() -> Hindrances:
     try:
         loaded = settings.load()
     except Refusal as refusal:
-        return Hindrances(refusal.message, [])
-    overridden = {"RDD_REVIEWER": loaded.reviewer, "OPENAI_BASE_URL": loaded.openai_base_url}
-    variables = [name for name, value in overridden.items() if value and os.environ.get(name)]
+        return Hindrances(refusal.message)
     main = ChosenReviewer((os.environ.get("RDD_REVIEWER") or loaded.reviewer or BUILTIN.name).lower())
-    return Hindrances(None, variables, bool(reviewers_by_role(loaded)) and not main.is_run_by_rdd)
+    return Hindrances(None, bool(reviewers_by_role(loaded)) and not main.is_run_by_rdd)
 
 
 def known_key(typed: str) -> str:

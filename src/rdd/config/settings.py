@@ -40,7 +40,7 @@ class Settings(Struct, frozen=True):
     parallel_runs: AtOnce = 5  # four lenses and a validator
     language: Language | None = None  # of findings
     openai_base_url: Address | None = None  # OPENAI_BASE_URL comes first
-    openai_key_variable: Variable = "OPENAI_API_KEY"  # the key itself is never stored
+    openai_key_variable: Variable | None = None  # the key itself is never stored
     # Who answers one role, in place of `reviewer` and `model`.
     risk_reviewer: RunByRdd | None = None
     risk_model: str | None = None

@@ -55,6 +55,15 @@ def make(
     return reviewer
 
 
+def described(name: str, settings: Settings) -> str:
+    """For a notice of who gets the code. The name `openai` alone does not say where that is."""
+    if name != "openai":
+        return name
+    from rdd.reviewers import address
+
+    return f"openai at {address.chosen(settings).host}"
+
+
 def require_available(name: str, settings: Settings | None = None, cwd: str | None = None) -> None:
     """Refuse a reviewer whose program is not there, so that nobody is asked to agree to it first."""
     if name in AGENTS:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
 from rdd.reviewers.program import Launch, NoAnswer, Program
-from rdd.reviewers.wire import decoded, dig, total
+from rdd.reviewers.wire import decoded, dig, dollars, total
 from rdd.support.process import Finished
 
 
@@ -38,4 +38,10 @@ class Provider(Program):
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
             raise NoAnswer(text)
         read = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
-        return Answer(text, total(*(dig(usage, name) for name in read)), total(dig(usage, "output_tokens")))
+        return Answer(
+            text,
+            input_tokens=total(*(dig(usage, name) for name in read)),
+            output_tokens=total(dig(usage, "output_tokens")),
+            cached_tokens=total(dig(usage, "cache_read_input_tokens")),
+            cost=dollars(dig(result, "total_cost_usd")),
+        )

@@ -58,7 +58,12 @@ class Provider(Program):
         if done.exit_code or usage is None:
             raise NoAnswer(dig(events(done.stdout, "turn.failed"), -1, "error", "message"))
         text = str(dig(said, -1) or "")
-        return Answer(text, total(dig(usage, "input_tokens")), total(dig(usage, "output_tokens")))
+        return Answer(
+            text,
+            input_tokens=total(dig(usage, "input_tokens")),
+            output_tokens=total(dig(usage, "output_tokens")),
+            cached_tokens=total(dig(usage, "cached_input_tokens")),
+        )
 
 
 def _users_config() -> dict[str, Any]:

@@ -35,8 +35,12 @@ class Provider(Program):
             raise NoAnswer(dig(events(done.stdout, "session.error"), -1, "data", "message"))
         models = dig(_json_in(folder.with_name(_USAGE)), "modelMetrics") or {}
         used = [dig(model, "usage") for model in models.values()]
-        read = total(*(dig(usage, "inputTokens") for usage in used))
-        return Answer(text, read, total(*(dig(usage, "outputTokens") for usage in used)))
+        return Answer(
+            text,
+            input_tokens=total(*(dig(usage, "inputTokens") for usage in used)),
+            output_tokens=total(*(dig(usage, "outputTokens") for usage in used)),
+            cached_tokens=total(*(dig(usage, "cacheReadTokens") for usage in used)),
+        )
 
 
 def _users_servers() -> list[str]:

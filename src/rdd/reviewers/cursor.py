@@ -33,7 +33,12 @@ class Provider(Program):
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
             raise NoAnswer(text)
         read = ("inputTokens", "cacheReadTokens", "cacheWriteTokens")
-        return Answer(text, total(*(dig(usage, name) for name in read)), total(dig(usage, "outputTokens")))
+        return Answer(
+            text,
+            input_tokens=total(*(dig(usage, name) for name in read)),
+            output_tokens=total(dig(usage, "outputTokens")),
+            cached_tokens=total(dig(usage, "cacheReadTokens")),
+        )
 
 
 def _own_config(folder: Path) -> str:

@@ -5,7 +5,6 @@ import re
 
 from rdd.config.settings import LONGEST_WAIT, Settings
 from rdd.model.advice import Action, Again, Choice, Refusal
-from rdd.reviewers.tokens import characters_in
 from rdd.secrets import MARK, redact
 from rdd.support.process import MOST_OUTPUT
 
@@ -46,17 +45,11 @@ def failed(name: str, said: str, login: Choice | None = None, hint: str = "", se
     if sent and is_too_large(said):
         cause = f"The prompt is too large for the reviewer {_short(name)}."
         return does_not_fit(f"{cause}\n{details}", _size_within_limit(said, sent))
-    if is_quota_spent(said):
-        cause = (
-            f"{reviewer} has used up its quota or credit. Waiting does not help: add more, or use another."
-        )
-        return _limited(f"{cause}\n{details}")
-    if re.search(_RATE_LIMIT, said, re.IGNORECASE):
-        cause = f"{reviewer} has reached a rate limit. Wait until it lifts."
-        return _limited(f"{cause}\n{details}")
-    if re.search(_LOGIN, said, re.IGNORECASE):
+    if is_quota_spent(said) or re.search(_RATE_LIMIT, said, re.IGNORECASE):
+        return limited(name, details, is_spent=is_quota_spent(said))
+    if is_about_login(said):
         cause = f"{reviewer} is not logged in, or its key was refused."
-        return _logged_out(f"{cause}\n{details}", login)
+        return logged_out(f"{cause}\n{details}", *filter(None, [login]))
     return _failed(f"{reviewer} failed.\n{details}")
 
 
@@ -66,6 +59,27 @@ def is_too_large(said: str) -> bool:
 
 def is_quota_spent(said: str) -> bool:
     return bool(re.search(_QUOTA_SPENT, said, re.IGNORECASE))
+
+
+def is_about_login(said: str) -> bool:
+    return bool(re.search(_LOGIN, said, re.IGNORECASE))
+
+
+def states_a_limit(said: str) -> bool:
+    return bool(re.search(_STATED_LIMIT, said, re.IGNORECASE))
+
+
+def characters_in(context_tokens: int) -> int:
+    """A prompt size that fits: a token holds 3 characters of code or more, and the answer needs room."""
+    return context_tokens * 5 // 2
+
+
+def context_for(characters: int) -> int:
+    """The least of the usual sizes of context, in tokens, that holds a prompt so long."""
+    tokens = 8_192
+    while characters_in(tokens) < characters:
+        tokens *= 2
+    return tokens
 
 
 def _size_within_limit(said: str, sent: int) -> int:
@@ -82,19 +96,19 @@ def halved(sent: int) -> int:
     return max(sent // 2, SMALLEST_PROMPT) if sent > SMALLEST_PROMPT else 0
 
 
-def does_not_fit(cause: str, prompt_size: int) -> Refusal:
+def does_not_fit(cause: str, prompt_size: int, how_to_enlarge: str = "") -> Refusal:
     """`prompt_size` is the most characters that the model is thought to take."""
     prompt_size -= prompt_size % 1000
     if prompt_size < SMALLEST_PROMPT:
         advice = (
             f"Give the model 8,192 tokens of context or more: the least prompt_size is {SMALLEST_PROMPT}."
         )
-        return _failed(f"{cause}\n{advice}")
+        return _failed(f"{cause}\n{advice}\n{how_to_enlarge}".strip())
     advice = (
         f"Set prompt_size to {prompt_size}, so that the change is split, or give the model a larger context."
     )
     setting = Action("config set", {"key": "prompt_size", "value": str(prompt_size)})
-    return _failed(f"{cause}\n{advice}", Choice("Send smaller prompts", setting))
+    return _failed(f"{cause}\n{advice}\n{how_to_enlarge}".strip(), Choice("Send smaller prompts", setting))
 
 
 def stopped(name: str, cause: str) -> Refusal:
@@ -107,13 +121,17 @@ def _failed(message: str, *offers: Choice) -> Refusal:
     return Refusal("reviewer_failed", message, needs="world", next=Again(), choices=choices)
 
 
-def _limited(message: str) -> Refusal:
+def limited(name: str, details: str, is_spent: bool) -> Refusal:
+    cause = "has reached a rate limit. Wait until it lifts."
+    if is_spent:
+        cause = "has used up its quota or credit. Waiting does not help: add more, or use another."
+    message = f"The reviewer {_short(name)} {cause}\n{details}"
     choices = [switch_to("builtin")]
     return Refusal("reviewer_rate_limited", message, needs="world", next=Again(), choices=choices)
 
 
-def _logged_out(message: str, login: Choice | None) -> Refusal:
-    choices = [login, switch_to("builtin")] if login else [switch_to("builtin")]
+def logged_out(message: str, *offers: Choice) -> Refusal:
+    choices = [*offers, switch_to("builtin")]
     return Refusal("reviewer_login", message, needs="world", next=Again(), choices=choices)
 
 

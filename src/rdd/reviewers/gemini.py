@@ -48,7 +48,12 @@ class Provider(Program):
             raise NoAnswer(dig(_last_object(done.stderr) or result, "error", "message"))
         used = [dig(model, "tokens") for model in (dig(result, "stats", "models") or {}).values()]
         written = (dig(tokens, name) for tokens in used for name in ("candidates", "thoughts"))
-        return Answer(text, total(*(dig(tokens, "prompt") for tokens in used)), total(*written))
+        return Answer(
+            text,
+            input_tokens=total(*(dig(tokens, "prompt") for tokens in used)),
+            output_tokens=total(*written),
+            cached_tokens=total(*(dig(tokens, "cached") for tokens in used)),
+        )
 
 
 def _last_object(output: str) -> object:

@@ -30,8 +30,11 @@ class Request(Struct, frozen=True):
 
 class Answer(Struct, frozen=True):
     text: str
+    # Each of these is None where the reviewer does not tell.
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = None  # those of the input that were read from a cache
+    cost: float | None = None  # in US dollars
 
 
 class Reviewer(Protocol):

@@ -1,106 +1,116 @@
 """Any endpoint that speaks OpenAI's chat completions, local ones too."""
 
 import os
+import re
 
 import httpx
 
-from rdd.model.advice import Refusal
-from rdd.reviewers import completion, failures, tokens
-from rdd.reviewers.completion import Completion
+from rdd.model.job import Role
+from rdd.reviewers import address, failures, marks
+from rdd.reviewers.completion import USUAL_BOUND, WIDE_BOUND, Completion
 from rdd.reviewers.endpoint import Endpoint, Response
+from rdd.reviewers.endpoint_failures import Diagnosis, cut_prompt, require_whole_answer
 from rdd.reviewers.interface import SYSTEM, Answer, Request, Setup
-from rdd.reviewers.wire import dig
-from rdd.secrets import MARK
+from rdd.reviewers.reply_schema import json_schema
+from rdd.reviewers.wire import dollars, total
 
-_OPENAI, _OPENAI_MODEL = "https://api.openai.com/v1", "gpt-5.5"
-_TRY_ANOTHER = "The same prompt is likely to end the same way: name another model or reviewer."
+_OPENAI_MODEL = "gpt-5.5"
+# What a request can do without, and the words by which a server's complaint points at it.
+_OPTIONAL_FIELDS = {
+    "response_format": r"response_format|schema|grammar|structured",
+    "max_tokens": r"max_(new_)?tokens|in the completion",
+    "max_completion_tokens": r"max_completion_tokens|in the completion",
+}
 
 
 class Provider:
+    """The threads of a review share one, so what one learns of the server holds for the others."""
+
     def __init__(self, setup: Setup) -> None:
-        self.base = (os.environ.get("OPENAI_BASE_URL") or setup.settings.openai_base_url or _OPENAI).strip()
-        self.key_variable = setup.settings.openai_key_variable
-        self.key = os.environ.get(self.key_variable, "").strip()
-        self.is_openai = self.base.rstrip("/") == _OPENAI
-        self.model = setup.model or (_OPENAI_MODEL if self.is_openai else None)  # a local server may have one
+        self._address = address.chosen(setup.settings)
+        self._key = os.environ.get(self._address.key_variable or "", "").strip()
+        self._model = setup.model or (_OPENAI_MODEL if self._address.is_openai else None)
+        self._diagnosis = Diagnosis(self._address, self._key, self._model)
         headers = {"Content-Type": "application/json"}
-        if self.key:
-            headers["Authorization"] = f"Bearer {self.key}"
-        self.endpoint = Endpoint(self.base, headers, setup.timeout)
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
+        self._endpoint = Endpoint(self._address, headers, setup.timeout)
+        # Hosted services have a bound of their own, and some charge ours against a rate limit.
+        self._bound = USUAL_BOUND if self._address.is_self_hosted else None
+        self._refused_fields: set[str] = set()
 
     def ask(self, request: Request) -> Answer:
-        response = self._post(request.prompt)
-        reply = completion.read(response.body)
-        if reply.finish_reason == "error" and response.status == 200:
-            said = self._hide_key(_reason(reply.error))
-            hint = "The model's provider broke off with an error before the answer was whole. Try again."
-            raise failures.failed("openai", said, hint=hint, sent=len(request.prompt))
-        if response.status != 200 or reply.error or (reply.text is None and not reply.finish_reason):
-            raise self._no_completion(response, reply, request.prompt)
-        _require_whole_prompt(reply, request.prompt)
-        _require_whole_answer(reply, request.prompt)
-        return Answer(reply.text or "", reply.input_tokens, reply.output_tokens)
+        self._diagnosis.require_usable_key()
+        paid_for: list[Completion] = []
+        for is_second_try in (False, True):
+            prompt = marks.marked(request.prompt, with_reminder=is_second_try)
+            paid_for += self._completions(request, prompt.text)
+            reply = paid_for[-1]
+            require_whole_answer(reply, len(request.prompt))
+            missing = prompt.missing_from(reply.text or "")
+            if not missing:
+                return _answer(paid_for)
+        raise cut_prompt(reply, len(request.prompt), len(missing), len(prompt.marks))
 
-    def _post(self, prompt: str) -> Response:
-        if (self.is_openai and not self.key) or not (self.key.isascii() and self.key.isprintable()):
-            raise failures.failed("openai", f"{self.key_variable} holds no valid API key.")
+    def _completions(self, request: Request, prompt: str) -> list[Completion]:
+        """A second one, with more room, if a bound stopped a model that was still getting somewhere."""
+        bound = self._bound
+        reply = self._complete(request, prompt, bound)
+        if bound == WIDE_BOUND or not reply.hit_a_bound or reply.repeats_itself:
+            return [reply]
+        if bound and (reply.output_tokens or 0) < bound:  # the server's own, which ours did not lift
+            return [reply]
+        self._bound = WIDE_BOUND
+        return [reply, self._complete(request, prompt, WIDE_BOUND)]
+
+    def _complete(self, request: Request, prompt: str, bound: int | None) -> Completion:
+        while True:  # each turn has fewer optional fields left
+            optional = self._optional_fields(request.role, bound)
+            response = self._post(prompt, optional)
+            if response.has_completion:
+                return response.completion
+            refused = _refused_among(set(optional), response)
+            if not refused:
+                raise self._diagnosis.no_completion(response, len(request.prompt))
+            self._refused_fields |= refused
+
+    def _optional_fields(self, role: Role, bound: int | None) -> dict[str, object]:
+        fields: dict[str, object] = {}
+        if "response_format" not in self._refused_fields:
+            form = {"name": f"{role}_reply", "schema": json_schema(role)}
+            fields["response_format"] = {"type": "json_schema", "json_schema": form}
+        # Local servers know the older name, and OpenAI's newer models only the newer one.
+        names = [name for name in ("max_tokens", "max_completion_tokens") if name not in self._refused_fields]
+        if bound and names:
+            fields[names[0]] = bound
+        return fields
+
+    def _post(self, prompt: str, optional: dict[str, object]) -> Response:
         messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": prompt}]
-        payload: dict[str, object] = {"messages": messages, "stream": False}
-        if self.model:
-            payload["model"] = self.model
+        payload = {"messages": messages, "stream": False, **optional}
+        if self._model:
+            payload["model"] = self._model
         try:
-            return self.endpoint.post(payload)
+            return self._endpoint.post(payload)
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, ImportError) as error:  # the last: SOCKS
-            said = self._hide_key(f"The endpoint cannot be reached: {error}")
-            raise failures.failed("openai", said, hint=self._whereabouts()) from None
-
-    def _no_completion(self, response: Response, reply: Completion, prompt: str) -> Refusal:
-        reason = _reason(reply.error) or response.body[:2000].decode(errors="replace")
-        hint = self._whereabouts()
-        if response.retry_after:
-            hint += f" It asks to be left alone for {response.retry_after:.0f} s."
-        if response.status in (400, 404, 422) and not self.model and not failures.is_too_large(reason):
-            hint += " No model was named: --model or the setting `model` names one."
-        said = self._hide_key(f"HTTP {response.status}, and no completion: {reason}")
-        return failures.failed("openai", said, hint=hint, sent=len(prompt))
-
-    def _whereabouts(self) -> str:
-        return f"The endpoint is {self.base.partition('?')[0]}, and the key comes from {self.key_variable}."
-
-    def _hide_key(self, said: str) -> str:
-        return said.replace(self.key, MARK) if self.key else said
+            raise self._diagnosis.unreachable(error) from None
 
 
-def _reason(error: object) -> str:
-    """The code comes first, because it is what tells a spent quota from a rate limit."""
-    if not dig(error, "message"):
-        return str(error or "")
-    code = dig(error, "code") or dig(error, "type")
-    return f"({code}) {dig(error, 'message')}" if code else str(dig(error, "message"))
+def _refused_among(sent: set[str], response: Response) -> set[str]:
+    """The optional fields to do without. Where a bad request has no other known cause, that is all."""
+    named = {field for field in sent if re.search(_OPTIONAL_FIELDS[field], response.reason, re.IGNORECASE)}
+    if named or response.status not in (400, 422):
+        return named
+    if failures.is_too_large(response.reason) or failures.is_about_login(response.reason):
+        return set()
+    return sent
 
 
-def _require_whole_prompt(reply: Completion, prompt: str) -> None:
-    """Some local servers drop what does not fit their context, and tell only by their count of tokens."""
-    counted = reply.input_tokens
-    if counted and tokens.was_cut(prompt, counted):
-        cause = (
-            f"The server cut the prompt short: it was sent {len(prompt):,} characters, and read only "
-            f"{counted:,} tokens. Its answer does not count."
-        )
-        raise failures.does_not_fit(cause, tokens.characters_in(counted))
-
-
-def _require_whole_answer(reply: Completion, prompt: str) -> None:
-    if reply.refusal:
-        said = failures.fit_to_show(reply.refusal)
-        raise failures.stopped("openai", f"The model refused to answer. {_TRY_ANOTHER}\n{said}")
-    if reply.finish_reason == "content_filter":
-        raise failures.stopped("openai", f"The endpoint's content filter stopped the answer. {_TRY_ANOTHER}")
-    if reply.finish_reason == "length":
-        cause = (
-            "The model ran out of room before it had finished its answer. "
-            "If the server limits the length of answers, raise that limit."
-        )
-        raise failures.does_not_fit(cause, failures.halved(len(prompt)))
-    if reply.broke_off:
-        raise failures.stopped("openai", "Its streamed answer broke off before the end. Try again.")
+def _answer(paid_for: list[Completion]) -> Answer:
+    return Answer(
+        paid_for[-1].text or "",
+        input_tokens=total(*(reply.input_tokens for reply in paid_for)),
+        output_tokens=total(*(reply.output_tokens for reply in paid_for)),
+        cached_tokens=total(*(reply.cached_tokens for reply in paid_for)),
+        cost=dollars(*(reply.cost for reply in paid_for)),
+    )

@@ -8,7 +8,7 @@ from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
 from rdd.reviewers.interface import SYSTEM, Answer, Request
 from rdd.reviewers.program import Launch, NoAnswer, Program
-from rdd.reviewers.wire import decoded, dig, events, total
+from rdd.reviewers.wire import decoded, dig, dollars, events, total
 from rdd.support.process import Finished
 
 _AGENT = "rdd-reviewer"
@@ -35,15 +35,18 @@ class Provider(Program):
 
     def read(self, done: Finished, folder: Path) -> Answer:
         error = dig(events(done.stdout, "error"), -1, "error", "data")
-        steps = [dig(step, "part", "tokens") for step in events(done.stdout, "step_finish")]
+        steps = [dig(step, "part") for step in events(done.stdout, "step_finish")]
         if done.exit_code or error or not steps:
             said = f"{dig(error, 'statusCode') or ''} {dig(error, 'message') or ''}".strip()
             if "Unexpected server error" in said or "Model not found" in said:
                 said += f"\n{self.program} says this when it is not logged in, or does not know the model."
             raise NoAnswer(said)
         read = (("input",), ("cache", "read"), ("cache", "write"))
+        written = ("output", "reasoning")
         return Answer(
             "\n".join(str(dig(part, "part", "text")) for part in events(done.stdout, "text")),
-            total(*(dig(tokens, *path) for tokens in steps for path in read)),
-            total(*(dig(tokens, name) for tokens in steps for name in ("output", "reasoning"))),
+            input_tokens=total(*(dig(step, "tokens", *path) for step in steps for path in read)),
+            output_tokens=total(*(dig(step, "tokens", name) for step in steps for name in written)),
+            cached_tokens=total(*(dig(step, "tokens", "cache", "read") for step in steps)),
+            cost=dollars(*(dig(step, "cost") for step in steps)),
         )

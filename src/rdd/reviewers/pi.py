@@ -5,7 +5,7 @@ from pathlib import Path
 from rdd.model.advice import Choice, Command
 from rdd.reviewers.interface import SYSTEM, Answer, Request
 from rdd.reviewers.program import Launch, NoAnswer, Program
-from rdd.reviewers.wire import dig, events, total
+from rdd.reviewers.wire import dig, dollars, events, total
 from rdd.support.process import Finished
 
 
@@ -27,6 +27,8 @@ class Provider(Program):
             raise NoAnswer(dig(last, "errorMessage"))
         return Answer(
             "".join(str(dig(part, "text") or "") for part in dig(last, "content") or []),
-            total(*(dig(last, "usage", name) for name in ("input", "cacheRead", "cacheWrite"))),
-            total(dig(last, "usage", "output")),
+            input_tokens=total(*(dig(last, "usage", name) for name in ("input", "cacheRead", "cacheWrite"))),
+            output_tokens=total(dig(last, "usage", "output")),
+            cached_tokens=total(dig(last, "usage", "cacheRead")),
+            cost=dollars(dig(last, "usage", "cost", "total")),
         )

@@ -41,4 +41,9 @@ class Provider(Program):
         text, usage = dig(result, "result"), dig(result, "usage")
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):
             raise NoAnswer(dig(result, "error", "message"))
-        return Answer(text, total(dig(usage, "input_tokens")), total(dig(usage, "output_tokens")))
+        return Answer(
+            text,
+            input_tokens=total(dig(usage, "input_tokens")),
+            output_tokens=total(dig(usage, "output_tokens")),
+            cached_tokens=total(dig(usage, "cache_read_input_tokens")),
+        )

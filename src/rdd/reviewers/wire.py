@@ -30,3 +30,8 @@ def total(*counts: object) -> int | None:
     """The sum of those token counts that were reported."""
     reported = [count for count in counts if isinstance(count, int)]
     return sum(reported) if reported else None
+
+
+def dollars(*amounts: object) -> float | None:
+    """The sum of those costs that were reported. Agents report 0 for a model whose price they do not know."""
+    return sum(amount for amount in amounts if isinstance(amount, int | float) and 0 < amount < 1e6) or None

@@ -71,7 +71,8 @@ def _roles_by_reader(round: Round, options: ReviewOptions) -> dict[str, list[str
 def _readers(round: Round, options: ReviewOptions) -> str:
     if round.reviewer.is_host:
         return "The calling agent"
-    by_reader = _roles_by_reader(round, options)
+    by_name = _roles_by_reader(round, options)
+    by_reader = {reviewers.described(name, options.settings): roles for name, roles in by_name.items()}
     if len(by_reader) == 1:
         return redact(next(iter(by_reader)))
     return " and ".join(f"{redact(name)} ({', '.join(roles)})" for name, roles in by_reader.items())

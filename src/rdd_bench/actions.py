@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable
 from pathlib import Path
 
-from rdd_bench import forge, model
+from rdd_bench import endpoint, forge, model
 from rdd_bench.calls import Call
 from rdd_bench.problem import Failed, Unsupported
 from rdd_bench.sandbox import Sandbox
@@ -32,6 +32,8 @@ def mistake_in(words: list[str]) -> str:
         return "needs one `=>` before what is expected"
     if words[0] == "model" and words[-1] not in (moods := (*model.MOODS, *model.MOODS_FOR_ONE_RUN)):
         return f"names none of {', '.join(moods)}"
+    if words[0] == "endpoint" and words[-1] not in endpoint.HABITS:
+        return f"names none of {', '.join(endpoint.HABITS)}"
     try:
         inspect.signature(VERBS[words[0]]).bind(*words)
     except TypeError as error:
@@ -115,6 +117,12 @@ def _model(box: Sandbox, mood: str) -> None:
     (box.model / "mood").write_text(mood)
 
 
+def _endpoint(box: Sandbox, habit: str) -> None:
+    address = endpoint.running().new_address(box.model, habit)
+    _rdd(box, "config", "set", "openai_base_url", address, "=>", "saved")
+    box.env["RDD_REVIEWER"] = "openai"
+
+
 def _keygen(box: Sandbox) -> None:
     key = str(_place(box, "~/.ssh/id_ed25519"))
     if box.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "bench", "-f", key]).exit_code:
@@ -138,7 +146,7 @@ VERBS: dict[str, Callable[..., object]] = {
     action.__name__[1:].replace("_", "-"): action
     for group in (
         (_git, _git_stops, _prove, _rdd, _write, _latin1, _binary, _link),
-        (_damage, _cd, _env, _model, _keygen, _forge, _forge_token, _posix),
+        (_damage, _cd, _env, _model, _endpoint, _keygen, _forge, _forge_token, _posix),
     )
     for action in group
 }

@@ -106,6 +106,8 @@ def split(line: str) -> list[str]:
 
 
 def has_placeholder(argv: list[str]) -> bool:
+    if argv[-2:-1] == ["openai_key_variable"] and argv[-1].endswith("_KEY"):  # a variable's real name
+        argv = argv[:-1]
     return any(_PLACEHOLDER.search(word) for word in argv if not word.endswith("HEAD"))
 
 

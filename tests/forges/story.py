@@ -35,7 +35,7 @@ FINDINGS = [
         severity="suggestion",
         claim="It is called often.",
         fix="Cache it.",
-        replacement="@colleague\ndef total(items, discount):",
+        replacement="@functools.cache\ndef total(items, discount):",
     ),
     blocker("RATE_11 = 11", 18, "prices.py", severity="warning", claim="Far from the diff.", fix="Name it."),
 ]

@@ -58,12 +58,9 @@ def test_publish_fix_and_publish_again(open_forge, published, model, kind):
             GitLab: [{"new_line": 4, "old_line": 4}, {"old_line": 2}, {"new_line": 1, "old_line": 1}],
         }[kind]
     )
-    assert (
-        "colleague" in removed["body"]
-        and "```diff" in cached["body"]
-        and "```suggestion" not in cached["body"]
-    )
-    for comment in (summary, twice, removed, cached):
+    assert "colleague" in removed["body"]
+    assert re.search(r"```suggestion\S*\n@functools\.cache\ndef total", cached["body"])
+    for comment in (summary, twice, removed):
         assert not re.search(r"@\w|^\s*/\w", comment["body"], re.MULTILINE), comment
 
     writes = len(forge.writes)

@@ -17,6 +17,10 @@ from rdd.support.text import count
 _MOST_CHARACTERS = 60_000  # GitHub takes 65,536
 _ZERO_WIDTH_SPACE = "\u200b"
 _MENTION_OR_COMMAND = r"(?m)((?<![A-Za-z0-9])@(?=\w)|^[ \t]*/(?=[A-Za-z]))"
+# A forge mentions nobody in a code block. Its bots read the raw text, so what may be an order to one is out.
+_UNFIT_FOR_A_SUGGESTION = (
+    r"(?m)```|\ufeff|^[ \t]*+/[A-Za-z]|@[\w-]{0,40}?(?i:bot|claude|codex|copilot|cursor|gemini)"
+)
 _NOT_TO_COPY = "The code above has an invisible space after each at sign or leading slash, so do not copy it."
 
 
@@ -59,7 +63,7 @@ def no_longer_reported(old_text: str, commit: str, dismissal: Dismissal | None) 
 def _replacement(replacement: Replacement, suggestion_label: str | None) -> list[str]:
     code = "".join(line.rstrip("\r\n") + "\n" for line in replacement.new)
     # A suggestion is committed as it stands, so it cannot be made inert, nor hold what would end its block.
-    if suggestion_label and _inert(code) == code and "```" not in code and "\ufeff" not in code:
+    if suggestion_label and not re.search(_UNFIT_FOR_A_SUGGESTION, code):
         return [f"```{suggestion_label}\n{code}```"]
     diff = markdown.diff(replacement)
     return [diff] if _inert(diff) == diff else [diff, _NOT_TO_COPY]
@@ -72,7 +76,8 @@ def _inert(text: str) -> str:
 def _first_that_fit(blocks: list[str]) -> str:
     """Whole blocks only: a code block that was cut open would let its text out."""
     kept, room = [], _MOST_CHARACTERS
-    for block in map(_inert, blocks):
+    for text in blocks:
+        block = text if text.startswith("```suggestion") else _inert(text)
         room -= len(block) + 2
         if room < 0:
             kept.append("The rest does not fit in a comment. `rdd review show --branch` has it all.")

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rdd.app import review
+from rdd.app.known_secrets import known_secrets
 from rdd.app.reviewing.frozen_change import frozen_change
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewStatus
 from rdd.app.reviewing.round_store import refresh_dismissals
-from rdd.app.reviewing.stored_rounds import conclude, find_round
+from rdd.app.reviewing.stored_rounds import conclude, find_round, stored_content
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Again, Choice, Refusal
 from rdd.model.change import Scope
@@ -119,7 +120,9 @@ def _find(store: Store, prefix: str) -> tuple[Round, Finding]:
 def _record(
     round: Round, found: Finding, decision: Decision, signer: str, store: Store, options: ReviewOptions
 ) -> ReviewStatus:
-    reason = tidy(decision.reason) or NO_REASON
+    change = round.plan.change
+    secrets = known_secrets(store.repo, change.base, change.head, stored_content(store).files(change.edits))
+    reason = tidy(secrets.redact(decision.reason)) or NO_REASON  # a shared receipt carries it
     with store.write() as writer:
         writer.dismiss(
             Dismissal(found.id, found.path, found.side, found.digest, reason, decision.authorization, signer)

@@ -21,12 +21,12 @@ from rdd.model.round import Round
 from rdd.review import replacements
 from rdd.review.findings import reading_jobs
 from rdd.review.replacements import Replacement
-from rdd.secrets import redact
+from rdd.secrets import redact, redact_name
 from rdd.secrets.known import KnownSecrets
 
 Record = TypeVar("Record")
 _REGULAR_FILE = "100644"
-_OWN_HASHES = ("change", "head", "digest", "signer", "shared")  # they look generated, and are rdd's own
+_NAMES = ("path", "branch", "compared", "change", "head", "digest", "signer")  # they may look generated
 
 
 class ReportedCode(Struct, frozen=True):
@@ -42,7 +42,7 @@ def reported_code(
     files: list[FileChange], unchanged: list[FileChange], findings: list[Finding], secrets: KnownSecrets
 ) -> ReportedCode:
     """`findings` are redacted, so a path is looked up as it is once redacted."""
-    by_path = {redact(file.path): file for file in [*unchanged, *files]}
+    by_path = {redact_name(file.path): file for file in [*unchanged, *files]}
     fitted = replacements.of_open_findings(findings, by_path)
     without_secrets = {id: one for id, one in fitted.items() if not _repeats_a_secret(one, secrets)}
     return ReportedCode(files, by_path, without_secrets, secrets)
@@ -103,15 +103,21 @@ def public_name(reviewer: str) -> str:
 
 def redacted(record: Record) -> Record:
     """Every string in it: a reviewer's command line or a branch's name can hold a token too."""
+    return msgspec.convert(_redacted_value(msgspec.to_builtins(record)), type(record))
 
-    def walk(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {redact(key): item if key in _OWN_HASHES else walk(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [walk(item) for item in value]
-        return redact(value) if isinstance(value, str) else value
 
-    return msgspec.convert(walk(msgspec.to_builtins(record)), type(record))
+def _redacted_value(value: Any, field: str = "") -> Any:
+    if isinstance(value, dict):
+        if value.get("quote") and value.get("source") != "check":  # an earlier release hid less of a file
+            value = value | {"quote": redact(value["quote"], value["path"])}
+        if field == "shared":  # the fingerprints of signers' keys
+            return value
+        return {redact_name(key): _redacted_value(item, key) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted_value(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    return redact_name(value) if field in _NAMES else redact(value)
 
 
 def moment(seconds: float) -> str:

@@ -101,7 +101,7 @@ def _leaks(snapshot: Snapshot, commits: list[Unpublished], scope: Scope) -> Iter
 def _added(file: Written, held: dict[str, list[_Secret]]) -> list[_Secret]:
     inherited = {secret.value for oid in file.earlier for secret in held.get(oid, [])}
     added = (secret for secret in held.get(file.oid, []) if secret.value not in inherited)
-    return [secret for secret in added if blocks(secret.kind, file.path)]
+    return [secret for secret in added if blocks(secret.kind, secret.value, file.path)]
 
 
 def _secrets_by_version(snapshot: Snapshot, paths: dict[str, str]) -> dict[str, list[_Secret]]:

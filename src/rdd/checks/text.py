@@ -29,15 +29,20 @@ def secrets_in(file: FileChange) -> Iterator[Hit]:
     last_line_of_key = -1
     for number, secret in secrets.added(file.old_text, file.new_text):
         if secret.certain and number != last_line_of_key + 1:
-            severity: Severity = "blocker" if blocks(secret.kind, file.path) else "warning"
+            value = file.new_text[secret.start : secret.end]
+            severity: Severity = "blocker" if blocks(secret.kind, value, file.path) else "warning"
             yield Hit("secret", number, severity, f"This is {secret.kind}.", REMOVE_IT)
         if secret.kind == secrets.PRIVATE_KEY and (secret.certain or number == last_line_of_key + 1):
             last_line_of_key = number
 
 
-def blocks(kind_of_secret: str, path: str) -> bool:
-    """Tests need private keys that guard nothing. A provider's token is issued for a real account."""
-    return kind_of_secret != secrets.PRIVATE_KEY or kinds.kind_of(path) is not kinds.TEST
+def blocks(kind_of_secret: str, value: str, path: str) -> bool:
+    """Tests need private keys that guard nothing, and tokens that a person typed to look like one."""
+    if kinds.kind_of(path) is not kinds.TEST:
+        return True
+    from rdd.secrets.generated import is_generated
+
+    return kind_of_secret != secrets.PRIVATE_KEY and is_generated(value)
 
 
 def _conflict_markers(file: FileChange, kind: FileKind) -> Iterator[Hit]:

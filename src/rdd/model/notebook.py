@@ -15,6 +15,7 @@ import msgspec
 from rdd import secrets
 
 _MARK = "==== "
+_MOST_BEFORE_A_SECRET = 320
 _ENCODED_TYPES = ("image/", "audio/", "video/", "application/pdf")  # base64 can look like any token
 
 
@@ -69,17 +70,27 @@ def _kinds_of(output: dict[str, Any]) -> list[str]:
 
 
 def _lines_with_secrets(hidden: object) -> Iterator[str]:
-    """These few lines of what is not shown are kept, so that the check for secrets meets them."""
+    """Of what is not shown, the keys and tokens alone are kept, so that the check for secrets meets them."""
     text = "\n".join(_texts_in(hidden))
-    numbers = set()
-    for number, secret in secrets.added("", text):
-        numbers.add(number)
-        if secret.kind == secrets.PRIVATE_KEY:  # it is known by the header above it
-            numbers.add(max(number - 1, 1))
-    if numbers:
-        yield _heading("lines of output or metadata that seem to hold a secret")
-        lines = text.split("\n")
-        yield from (_unlike_a_heading(lines[number - 1]) for number in sorted(numbers))
+    found = [secret for _, secret in secrets.added("", text)]
+    if any(secret.certain for secret in found):
+        yield _heading("secrets in its output or metadata")
+    done = 0
+    for secret in found:
+        is_key = secret.kind == secrets.PRIVATE_KEY
+        if is_key and secret.certain and "PRIVATE KEY" in text[done : secret.start]:
+            yield "-----BEGIN PRIVATE KEY-----"  # by which its lines are known
+        if secret.certain:
+            yield _with_signature(text, secret)
+        done = secret.end
+
+
+def _with_signature(text: str, secret: secrets.Secret) -> str:
+    """Some are known only by the address or the name that they follow."""
+    value = text[secret.start : secret.end]
+    if secret.kind == secrets.PRIVATE_KEY or any(secrets.added("", value)):
+        return value
+    return text[max(secret.start - _MOST_BEFORE_A_SECRET, 0) : secret.end].split()[-1]
 
 
 def _texts_in(value: object) -> Iterator[str]:

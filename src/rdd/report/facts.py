@@ -5,7 +5,7 @@ from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.reviewer import HOST
 from rdd.report.labels import place
-from rdd.secrets import redact
+from rdd.secrets import redact_name
 
 Fact = tuple[str, str]  # a label of ours, and text that may be anyone's
 
@@ -47,7 +47,7 @@ def how_dismissed(dismissal: Dismissal) -> str:
 
 def file_name(file: FileChange) -> str:
     before = file.edit.before
-    return redact(f"{before.path} → {file.path}" if before and before.path != file.path else file.path)
+    return redact_name(f"{before.path} → {file.path}" if before and before.path != file.path else file.path)
 
 
 def file_status(file: FileChange) -> str:

@@ -16,7 +16,7 @@ from rdd.report.labels import place
 from rdd.report.outline import Outline
 from rdd.review.admission import digest
 from rdd.review.replacements import Replacement
-from rdd.secrets import redact
+from rdd.secrets import redact_name
 from rdd.secrets.known import KnownSecrets
 from rdd.support.linediff import Hunk
 from rdd.support.text import count, printable
@@ -74,10 +74,10 @@ def _code(outline: Outline) -> str:
     for found in outline.findings:
         by_path[found.path].append(found)
     rank = {path: position for position, path in enumerate(by_path)}
-    files = sorted(outline.code.files, key=lambda file: rank.get(redact(file.path), len(rank)))
+    files = sorted(outline.code.files, key=lambda file: rank.get(redact_name(file.path), len(rank)))
     sections, room = [], _MOST_ROWS
     for file in files:
-        findings = by_path.pop(redact(file.path), [])
+        findings = by_path.pop(redact_name(file.path), [])
         sections.append(_file(outline, file, findings, min(room, _MOST_ROWS_OF_A_FILE)))
         room -= sections[-1].count("<tr")
     outside = [_card(outline, found, quoted=True) for findings in by_path.values() for found in findings]

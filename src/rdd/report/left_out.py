@@ -23,17 +23,17 @@ def untracked(status: ReviewStatus) -> dict[str, str]:
     return dict(islice(status.untracked.items(), _MOST_IN_JSON))
 
 
-def lines(status: ReviewStatus) -> list[Line]:
-    notes = []
+def notes(status: ReviewStatus) -> list[Line]:
+    said = []
     for reason, what in _WHAT_THEY_ARE.items():
         paths = [path for path, why in status.untracked.items() if why == reason]
         if paths:
-            notes.append(f"{what}, left out and not sent: {some(paths)}.")
+            said.append(f"{what}, left out and not sent: {some(paths)}.")
     if set(status.untracked.values()) - {"secrets"}:
-        notes.append("A file becomes part of the change once it is added to git.")
+        said.append("A file becomes part of the change once it is added to git.")
     if status.edited_submodules:
-        notes.append(f"Not read: the uncommitted work inside {some(status.edited_submodules)}.")
-    return [[(note, "dim")] for note in notes]
+        said.append(f"Not read: the uncommitted work inside {some(status.edited_submodules)}.")
+    return [[(note, "dim")] for note in said]
 
 
 def way_on(status: ReviewStatus) -> WayOn:

@@ -13,7 +13,7 @@ from rdd.model.receipt import Dismissal
 from rdd.model.risk import Evidence, worth_showing
 from rdd.model.round import CheckResult
 from rdd.report.facts import Fact, file_status, how_dismissed, marked, spoken, with_text
-from rdd.secrets import redact
+from rdd.secrets import redact_name
 from rdd.support.text import count
 
 
@@ -43,7 +43,7 @@ class Outline(NamedTuple):
         return worth_showing(self.record.risk_evidence)
 
     def note_on(self, file: FileChange) -> str:
-        ground = self.grounds.get(redact(file.path))
+        ground = self.grounds.get(redact_name(file.path))
         return f"{file_status(file)}; {ground}" if ground else file_status(file)
 
 

@@ -132,7 +132,7 @@ def _lines(
     ]
     files = [*status.files, *status.unchanged_files]
     details = [*finding_lines(_findings(status), files, status.secrets), *_notes(status)]
-    details += left_out.lines(status)
+    details += left_out.notes(status)
     needed_no_review = (
         outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not round.plan.uncovered.edits
     )

@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from rdd import risk
 from rdd.config.policy import Policy, is_generated
 from rdd.model.blocker import TrackedBlocker
@@ -10,6 +12,7 @@ from rdd.model.change import Content, Edit, FileChange, Version
 from rdd.model.receipt import Ground
 from rdd.model.risk import Assessment, Level
 from rdd.review.raised_risk import raised, raises_in
+from rdd.review.safe_evidence import without_secrets
 from rdd.support import linediff
 
 
@@ -82,6 +85,7 @@ class ContentCache:
         """By the rules, and by what lenses have said of these lines before."""
         files = self.files(edits)
         assessment = raised(risk.assess(files, self.policy), raises_in(files, self._security_notes))
+        assessment = replace(assessment, evidence=without_secrets(assessment.evidence, files))
         self._levels |= {edit: assessment.levels[edit.path] for edit in edits}
         return assessment
 

@@ -14,6 +14,7 @@ _WHOLE_FILE_LINES = 300
 _CONTEXT_LINES = 30
 _HEAD_LINES = 25  # imports say what the names below mean
 _MOST_ROW = 2000
+_LONGEST_VALUE = 200
 _ROOM_FOR_INSTRUCTIONS = 24_000
 _LEAST_FOR_INSTRUCTIONS = 5_200
 _SHARE_OF_THE_DIFF = 0.75  # the rest is for whole functions, related code and looks
@@ -226,8 +227,21 @@ def numbered(lines: list[str], indexes: Iterable[int], expected: int = 0) -> Ite
 
 
 def _row(index: int, sign: str, line: str) -> Iterator[str]:
-    for start in range(0, len(line) or 1, _MOST_ROW):  # a very long line goes on under the same number
-        yield f"{index + 1:5} {sign}|{line[start : start + _MOST_ROW]}\n"
+    """A very long line goes on under the same number."""
+    start = 0
+    while len(line) - start > _MOST_ROW:
+        end = _end_of_row(line, start + _MOST_ROW)
+        yield f"{index + 1:5} {sign}|{line[start:end]}\n"
+        start = end
+    yield f"{index + 1:5} {sign}|{line[start:]}\n"
+
+
+def _end_of_row(line: str, latest: int) -> int:
+    """Between two values if it can be, since neither a mark nor a secret is known by its halves."""
+    cut = max(line.rfind(sign, latest - _LONGEST_VALUE, latest) for sign in "\"'[")
+    if cut < 0:
+        cut = line.rfind(" ", latest - _LONGEST_VALUE, latest)
+    return latest if cut < 0 else cut
 
 
 def _summary(file: FileChange, is_generated: bool) -> str | None:
@@ -238,10 +252,10 @@ def _summary(file: FileChange, is_generated: bool) -> str | None:
     kind = "A lock file" if is_lock_file else "A generated file"
     if file.unread:
         return f"      {kind}.\n"
-    added, removed = file.changed("new"), file.changed("old")
+    added, removed = (sum(len(getattr(hunk, side)) for hunk in file.hunks) for side in ("new", "old"))
     before, after = (
         set(re.findall(r"://(?:[^/\s@]{1,200}@)?([\w.-]{1,200})", text))
-        for text in (file.old_text, file.new_text)
+        for text in (file.shown("old"), file.shown("new"))
     )
     hosts = ", ".join(sorted(after - before)[:20])[:_MOST_ROW] or "none"
-    return f"      {kind}, summed up: +{len(added)} and -{len(removed)} lines. New hosts: {hosts}.\n"
+    return f"      {kind}, summed up: +{added} and -{removed} lines. New hosts: {hosts}.\n"

@@ -22,6 +22,7 @@ __all__ = [
     "number_marks",
     "passwords",
     "redact",
+    "redact_name",
     "shown",
     "without_marks",
 ]
@@ -42,6 +43,11 @@ def shown(text: str, *paths: str) -> str:
 def redact(text: str, *paths: str) -> str:
     """As `shown`, with plain marks, which may be stored."""
     return without_marks(shown(text, *paths))
+
+
+def redact_name(name: str) -> str:
+    """For a path or a revision, which may look generated and is still needed to find the code."""
+    return without_marks(with_marks(name, [*keys_and_tokens(name), *passwords(name)]))
 
 
 def added(old: str, new: str) -> Iterator[tuple[int, Secret]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rdd.secrets import formats, names, references
 from rdd.secrets.files import Format, format_of, holds_secrets
@@ -14,6 +15,7 @@ _KEYWORD = (
     r"|[~^<>=]{1,2} ?\d[\w.*, <>=-]{0,40}+|v?\d{1,3}\.\d{1,3}\.\d{1,3}"
 )
 _CUE = r"(?i)pass|pw|secret|token|key|cred|auth|pat|pin|psk|salt|pepper|mnemonic|seed|webhook|jwt|sensitive"
+_SENTENCE_OR_CODE = r"[\s(\[]|[a-z]\.[a-z]|[,;]$"  # a document quotes code, and has no quotes for its prose
 _KIND_SECRET = r"\bkind[\"']?[ \t]{0,9}:[ \t]{0,9}[\"']?Secret\b"
 
 # The names under these are chosen freely, for packages, jobs and the like.
@@ -26,13 +28,17 @@ _KUBERNETES_HEADING = frozenset(("apiVersion", "kind", "type", "immutable"))
 _WHERE_CODE_COMES_FROM = r"(?i)(?:registry|repository|index.url)$"
 
 # A setting inside a value or a comment: a line of an embedded file, a flag, a part of a connection string.
-_ON_ITS_OWN_LINE = r"[#;!/ \t-]{0,40}+(?:export )?[\"']?([\w.-]{1,100}+)[\"']?[ \t]{0,40}+(?:=|:[ \t])[ \t]*+"
-_WITHIN_A_LINE = r"(?:(?<![\w.-])([\w.-]{1,100}+)=|--([\w-]{1,100}+) (?!-))(?=\S)"
+_ON_ITS_OWN_LINE = (
+    r"[#;!/ \t-]{0,40}+(?:export )?[\"']?([\w.-]{1,100}+)[\"']?[ \t]{0,40}+(?:=(?!=)|:[ \t])[ \t]*+"
+)
+_WITHIN_A_LINE = r"(?:(?<![\w.-])([\w.-]{1,100}+) ?=(?!=) ?|--([\w-]{1,100}+) (?!-))(?=\S)"
 _TO_THE_NEXT_PART = r"'[^'\n]*+'|\\?\"[^\"\n]*+\"|(?:[^\s;,&]|[,&](?![\w.]{1,40}+=)| (?=[^\s;=]{1,40};))++"
 
 
 def is_file_of_secrets(path: str, text: str) -> bool:
     """By its name, its folder or its kind."""
+    if text.startswith("#!"):
+        return False
     return holds_secrets(path) or (format_of(path) in (Format.YAML, Format.JSON) and _has_manifest(text))
 
 
@@ -86,6 +92,10 @@ class _Document:
             self._telling.update(by_name[name] for name in _VALUE_OF_A_PAIR.intersection(by_name))
             if setting.values:
                 self._telling.add(setting)
+        for flag, item in pairwise(setting.children):  # as in `["--password", "…"]`
+            word = self._value_of(flag)
+            if not item.name and re.fullmatch(r"--[\w-]{1,100}+", word) and names.is_telling(word):
+                self._telling.add(item)
         if setting in self._telling:
             self._telling.update(self._heirs(setting, is_schema=not _SCHEMA.isdisjoint(by_name)))
 
@@ -108,7 +118,7 @@ class _Document:
 
     def _is_secret_pair(self, by_name: dict[str, Setting]) -> bool:
         """Such as `name: DB_PASSWORD` beside `value:`, or a variable of Terraform's that is `sensitive`."""
-        if "sensitive" in by_name:
+        if "sensitive" in by_name and self._value_of(by_name["sensitive"]) == "true":
             return True
         named = (self._value_of(by_name[name]) for name in _NAME_OF_A_PAIR.intersection(by_name))
         return any(" " not in name and names.is_telling(name) for name in named)
@@ -117,14 +127,15 @@ class _Document:
         for child in setting.children:
             name = child.name.lower()
             is_item = not name and not (setting.name == "secrets" and self._is_name_of_secret(child))
-            is_part = name and not is_schema and not names.is_about_a_secret(child.name)
+            is_label = name in _NAME_OF_A_PAIR and self._is_name_of_secret(child)
+            is_part = name and not (is_schema or is_label or names.is_about_a_secret(child.name))
             if is_item or is_part or name in _VALUE_OF_A_PAIR:
                 yield child
 
     def _is_name_of_secret(self, item: Setting) -> bool:
-        """A compose file lists the secrets that a service gets."""
+        """Such as `db_password`, where a compose file lists the secrets that a service gets."""
         name = self._value_of(item)
-        return bool(re.fullmatch(r"[a-z]++(?:[_-][a-z]++)++", name)) and names.is_telling(name)
+        return bool(re.fullmatch(r"[a-z]++(?:[_-][a-z]++)*+", name)) and names.is_telling(name)
 
     def hidden(self) -> Iterator[tuple[Span, str]]:
         for setting in self._settings:
@@ -156,8 +167,8 @@ class _Document:
         return bool(re.search(_WHERE_CODE_COMES_FROM, setting.name)) and value.startswith("http")
 
     def _may_be_secret(self, setting: Setting, value: str) -> bool:
-        if self._format is Format.TEXT and re.search(r"[\s(\[]|[a-z]\.[a-z]|[,;]$", value):
-            return False  # a sentence, or code that a document quotes
+        if self._format is Format.TEXT and (re.search(_SENTENCE_OR_CODE, value) or value in setting.name):
+            return False
         is_measure = value.isdigit() and names.is_a_measure(setting.name)
         return not is_measure and not re.fullmatch(_KEYWORD, value)
 

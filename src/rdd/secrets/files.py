@@ -14,6 +14,7 @@ class Format(Enum):
     TOML = auto()
     HCL = auto()
     XML = auto()
+    TABLE = auto()
     ENV = auto()
     LINES = auto()  # properties, INI, and the `name value` of many servers
 
@@ -26,7 +27,8 @@ _ENDINGS = {
         "hh hpp cu zig nim d v sv jl r lua pl pm sh bash zsh fish ps1 psm1 bat cmd sql proto graphql rego "
         "sol nix cmake mk bzl cue jsonnet bicep elm gleam tcl el lisp scm rkt cr pas f90 s asm html htm css "
         "scss less erb jsp twig hbs razor cshtml"),
-    Format.YAML: "yml yaml sls",
+    Format.YAML: "yml yaml sls hjson",
+    Format.TABLE: "csv tsv",
     Format.JSON: "json jsonc json5 tfstate",
     Format.TOML: "toml",
     Format.HCL: "tf tfvars hcl nomad pkrvars tfbackend",
@@ -66,9 +68,10 @@ _NAMED_FOR_SECRETS = (
     r"(?:^|[._-])(?:secrets?|credentials?|creds|passwords?|passwd|(?:api|access|auth|vault)[_-]?(?:key|token)s?)"
     r"(?:[_-](?:prod|production|dev|staging|local))?(?:\.|$)|^\.?token(?:\.txt|\.json)?$"
 )
+_PLAIN_TEXT = r"^\.?[^.]*+$|\.(?:txt|enc|ejson|secrets?|local|prod|production|dev)$"
 _TEMPLATE = r"[._-](?:example|sample|template|dist|schema)(?:\.|$)"
 _NEVER_SECRET = r"\.(?:md|mdx|rst|adoc|tf)$|^\.git(?:ignore|keep|attributes)$|^readme|\.pub$"
-_RUNS = r"(?:^|/)(?:\.(?:github|gitea|forgejo)/(?:workflows|actions)|s?bin|tasks|handlers)/"
+_RUNS = r"(?:^|/)(?:\.(?:github|gitea|forgejo|gitlab|circleci)|s?bin|views|tasks|handlers)/"
 _SETS_UP = r"env|secret|cred|conf|setting|properties|tfvars|values|database|db\."
 _HAS_ONLY_STAND_INS = r"(?:^|/)(?:tests?|spec|testdata|fixtures|docs?|examples?|vendor|node_modules)/|_test\."
 _MOST_RANKED = 3000
@@ -82,9 +85,15 @@ def format_of(path: str) -> Format:
     if path.endswith(".kube/config"):
         return Format.YAML
     format = _BY_NAME.get(name) or _format_by_ending(name)
-    if format is not Format.SOURCE and re.search(_TRANSLATIONS, path):
+    if format is not Format.ENV and re.search(_TRANSLATIONS, path):
         return Format.SOURCE
     return format
+
+
+def is_name_of_code(name: str) -> bool:
+    """Tools put a hash in the name of a migration or a bundle."""
+    stem, _, ending = name.rpartition(".")
+    return bool(stem) and _FORMATS.get(ending) is Format.SOURCE
 
 
 def _format_by_ending(name: str) -> Format:
@@ -114,7 +123,10 @@ def holds_secrets(path: str) -> bool:
         return True
     if re.search(_RUNS, path):
         return False
-    return bool(re.search(_SECRET_FOLDER, path) or re.search(_NAMED_FOR_SECRETS, name))
+    if re.search(_SECRET_FOLDER, path):
+        return True
+    is_plain_data = format_of(path) is not Format.TEXT or re.search(_PLAIN_TEXT, name)
+    return bool(is_plain_data and re.search(_NAMED_FOR_SECRETS, name))
 
 
 def likeliest_first(paths: Iterable[str]) -> list[str]:

@@ -6,21 +6,29 @@ from functools import lru_cache
 from itertools import pairwise
 
 from rdd.secrets import values
+from rdd.secrets.files import is_name_of_code
 from rdd.secrets.secret import GENERATED, Secret
 
 _RUN = r"(?<![A-Za-z0-9+/_.~-])[A-Za-z0-9+/_.~-]{16,}+={0,2}"
 _NO_PART_OF_IT = r"(?<=:)-|(?<= )-p"  # as in `${NAME:-value}` and `mysql -pvalue`
+_SHORT_LITERAL = r"[\"'`](?=[A-Za-z]{0,40}+\d)([A-Za-z0-9]{12,40}+)[\"'`]"
 # What a password manager makes, alone between quotes.
 _WITH_SYMBOLS = r"([\"'])((?:(?!\1)[!-\[\]-~]){12,128}+)\1"
 _NOT_A_PASSWORD = r"a-z|A-Z|0-9|%[-+#\d.]{0,4}[sdfxvYmHM]\W|://|\$\{|\{\{|REDACTED|\w\(\w{0,30}\)"
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _HEX = r"(?:0x)?(?:[0-9a-f]{16,}+|[0-9A-F]{16,}+)"
+_PART_OF_A_NAME = r"(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+)?\d{0,15}+|0x[0-9A-Fa-f]{1,8}+"
+_LEAST_EVIDENCE, _LEAST_PER_CHARACTER = 3.5, 0.12
 
-_SPEAKS_OF_A_SECRET = r"(?i)passw|secret|token|credential|key\b|login|auth(?!or)|jwt|cookie|bearer|hook|sig"
+_SPEAKS_OF_A_SECRET = (
+    r"(?i)passw|secret|token|credential|key\b|login|auth(?!or)|jwt|cookie|bearer|hook|sig|hmac|salt|api"
+    r"|session"
+)
+_LOCAL_PATH = r"~?/(?:tmp|home|var|usr|opt|nix|Users|private)/"
 _JUST_BEFORE_A_HASH = r"(?i)(?:@|\b(?:sha\d{1,3}|md5|h1)[:=-]|/(?:commits?|blob|tree|compare|raw)/|\.git#)$"
 _SPEAKS_OF_A_HASH = (
     r"(?i)sha(?:-?\d|\b|sum)|md5|hash|digest|checksum|integrity|commit|\brev(?:ision|ert)?s?\b|\bref\b|\boid"
-    r"|etag|fingerprint|git"
+    r"|etag|fingerprint|\bgit\b"
 )
 _SPEAKS_OF_AN_ID = r"(?i:[ug]uid|\bid\b|_id\b)|[a-z]I[dD]\b"
 _INTEGRITY = r"sha(?:1|256|384|512)-[A-Za-z0-9+/]{27,86}+={0,2}"
@@ -45,6 +53,9 @@ def generated_values(text: str) -> Iterator[Secret]:
                 start = lead.end()
             if not text.startswith("(", end) and not _is_plainly_public(text, start, end):
                 yield Secret(start, end, GENERATED, False)
+    for literal in re.finditer(_SHORT_LITERAL, text):
+        if _is_generated_literal(literal[1]) and not _is_plainly_public(text, *literal.span(1)):
+            yield Secret(*literal.span(1), GENERATED, False)
     for quoted in re.finditer(_WITH_SYMBOLS, text):
         if _is_generated_password(quoted[2]):
             yield Secret(*quoted.span(2), GENERATED, False)
@@ -52,11 +63,13 @@ def generated_values(text: str) -> Iterator[Secret]:
 
 @lru_cache(maxsize=4096)
 def _generated_parts(run: str) -> list[tuple[int, int]]:
-    """A run may be a path or an address, whose plain words stay."""
+    """A file's name stays, and so do the plain words of an address."""
+    if re.match(_LOCAL_PATH, run) or (is_name_of_code(run.rstrip(".")) and not run.startswith("//")):
+        return []
     stretches: list[list[int]] = [[]]
     for step in re.finditer(r"[^/.]++", run):
-        is_plain = re.fullmatch(r"[a-z]{3,}+(?:[_-][a-z]++)*+|v\d", step[0]) and _reads_as_words(step[0])
-        if is_plain:
+        is_words = re.fullmatch(r"[a-z]{3,}+(?:[_-][a-z]++)*+|v\d", step[0])
+        if is_words and (len(step[0]) < 16 or not is_generated(step[0])):
             stretches.append([])
         else:
             stretches[-1] += step.span()
@@ -75,41 +88,42 @@ def is_generated(value: str) -> bool:
     if re.search(_UUID, value):
         return len(set(value)) >= 10
     segments = re.findall(r"[A-Za-z0-9]++", value)
-    scrambled = [segment for segment in segments if _is_scrambled(segment)]
-    size = sum(map(len, scrambled))
-    if any(len(segment) >= 16 for segment in scrambled):
+    if any(len(segment) >= 16 and _is_scrambled([segment]) for segment in segments):
         return True
-    return size >= 14 and size >= 0.6 * sum(map(len, segments))
+    odd = [segment for segment in segments if not re.fullmatch(_PART_OF_A_NAME, segment)]
+    return sum(map(len, odd)) >= max(12, len(value) / 2) and _is_scrambled(odd)
 
 
-def _is_scrambled(segment: str) -> bool:
-    if len(segment) < 4 or segment.isdigit() or len(set(segment)) < min(len(segment) // 2 + 1, 7):
+def _is_scrambled(segments: list[str]) -> bool:
+    whole = "".join(segments)
+    if len(set(whole)) < 7 or whole.isdigit():
         return False
-    if re.fullmatch(_HEX, segment):
-        is_a_number = segment.startswith("0x") and len(segment) < 34
+    if re.fullmatch(_HEX, whole):
+        is_a_number = whole.startswith("0x") and len(whole) < 34
         return not is_a_number
-    pieces = values.pieces_of(segment)
-    if len(pieces) < 3:
-        return len(segment) >= 16 and not _reads_as_words(max(pieces, key=len, default=""))
-    in_words = sum(len(piece) for piece in pieces if _is_a_word(piece))
-    in_numbers = sum(len(piece) for piece in pieces if piece.isdigit() and len(piece) > 5)
-    size = sum(map(len, pieces))
-    is_choppy = size < 2.4 * len(pieces)
-    return in_words + in_numbers < size * (0.6 if is_choppy else 0.34)
+    evidence = sum(_evidence(*pair) for one in segments for pair in pairwise(_without_technical_numbers(one)))
+    return evidence >= max(_LEAST_EVIDENCE, _LEAST_PER_CHARACTER * len(whole))
 
 
-def _is_a_word(piece: str) -> bool:
-    has_vowel = re.search(r"[aeiouy]", piece, re.IGNORECASE)
-    return len(piece) >= 3 and bool(has_vowel) and _unusual_pairs(piece) <= (len(piece) - 1) // 5
+def _without_technical_numbers(segment: str) -> str:
+    """Where they are its only numbers, as in `Uint8Array`. Chance makes an `x8` too."""
+    plain = values.without_technical_numbers(segment)
+    return segment if re.search(r"\d", plain) else plain
 
 
-def _reads_as_words(letters: str) -> bool:
-    """Words that are run together have an odd pair at each joint. Half of all random pairs are odd."""
-    return letters.isdigit() or _unusual_pairs(letters) <= len(letters) * 0.3
-
-
-def _unusual_pairs(letters: str) -> int:
-    return sum(pair not in _USUAL_PAIRS for pair in pairwise(letters.lower()) if "".join(pair).isalpha())
+@lru_cache(maxsize=4096)
+def _evidence(first: str, second: str) -> float:
+    """That a generator, and no person, put these two side by side. The weights are rough log odds."""
+    if " " in (first, second) or (first.isdigit() and second.isdigit()):
+        return 0
+    if first.isdigit() or second.isdigit():
+        return 1.2
+    if first.islower() and second.isupper():
+        return 0.7
+    is_usual = (first.lower(), second.lower()) in _USUAL_PAIRS
+    if first.isupper() and second.isupper():  # abbreviations are as odd as chance
+        return -0.3 if is_usual else 1.2
+    return -0.7 if is_usual else 1.8
 
 
 def _is_an_alphabet(value: str) -> bool:
@@ -118,12 +132,20 @@ def _is_an_alphabet(value: str) -> bool:
     return in_order > len(value) * 0.7
 
 
+def _is_generated_literal(value: str) -> bool:
+    """Alone between quotes it is no name of the code's, so less will do."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    return not _is_an_alphabet(value) and (
+        values.is_random(value) or (has_both_cases and _is_scrambled([value]))
+    )
+
+
 def _is_generated_password(value: str) -> bool:
     has_each = all(re.search(one, value) for one in ("[a-z]", "[A-Z]", r"\d", r"[!#$%&*?@^]"))
     if not has_each or re.search(_NOT_A_PASSWORD, value):
         return False
     letters_and_digits = re.sub(r"[\W_]", "", value)
-    return len(letters_and_digits) >= 0.6 * len(value) and _is_scrambled(letters_and_digits)
+    return len(letters_and_digits) >= 0.6 * len(value) and _is_scrambled([letters_and_digits])
 
 
 def _is_plainly_public(text: str, start: int, end: int) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rdd.secrets.secret import Secret
 
 MARK = "[REDACTED]"
-_ANY_MARK = r"\[REDACTED(?:-\w{1,16})?\]"
+ANY_MARK = r"\[REDACTED(?:-\w{1,16})?\]"
 _TAGGED_MARK = r"\[REDACTED-[0-9a-f]{12}\]"
 _TAG_KEY = os.urandom(32)  # never leaves the process, so nobody can test a guessed password against a tag
 
@@ -17,7 +17,7 @@ def with_marks(text: str, secrets: Iterable[Secret]) -> str:
     pieces, done = [], 0
     for start, end in _merged(secrets):
         value = text[start:end]
-        pieces += [text[done:start], value if re.fullmatch(_ANY_MARK, value) else _tagged_mark(value)]
+        pieces += [text[done:start], value if re.fullmatch(ANY_MARK, value) else _tagged_mark(value)]
         done = end
     return "".join([*pieces, text[done:]])
 
@@ -34,7 +34,7 @@ def number_marks(prompt: str) -> str:
 
 def without_marks(text: str) -> str:
     """`text` with every mark made equal: for a report, or to compare what two prompts hid."""
-    return re.sub(_ANY_MARK, MARK, text)
+    return re.sub(ANY_MARK, MARK, text)
 
 
 def has_mark(text: str) -> bool:

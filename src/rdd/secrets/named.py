@@ -19,7 +19,7 @@ class _Promise(IntEnum):
 
 _CUES = ("pass", "pw", "secret", "token", "key", "credential", "auth", "salt", "sig", "identified")
 _STRONG_NAME = (
-    r"(?:passw(?:or)?d|passphrase|pwd|\w pw|(?:\w |require)pass|secret|identified"
+    r"(?:passw(?:or)?d|passphrase|pwd|\bpw|(?:\w |require)pass|secret|identified"
     r"|(?:api|access|secret|private|signing|encryption|account|master|auth|license) ?key(?: base)?"
     r"|(?:api|access|auth|bearer|refresh|bot|session|admin) ?token)$"
 )
@@ -52,15 +52,34 @@ _VALUE = (
 _NAMED_VALUE = rf"(?i:{'|'.join(_CUES)})[\w-]{{0,40}}+(?=(?:{'|'.join(_LINKS)}){_VALUE})"
 
 # It follows another `name=value`, with no space between them as code would have.
-_IN_CONNECTION_STRING = (
-    r"[;?&](?i:password|pwd|(?:client_?)?secret)=(?![$%{<*])((?:[^\s;&\"'`<\\]|&(?!\w{1,40}+[=;])){4,200}+)"
+_PASSWORD_IS = r"(?i:password|pwd|(?:client_?)?secret)=(?![$%{<*])"
+_IN_CONNECTION_STRING = rf";{_PASSWORD_IS}([^\s;\"'`<\\]{{4,200}}+)"
+_IN_A_QUERY = rf"[?&]{_PASSWORD_IS}((?:[^\s;&\"'`<\\]|&(?!\w{{1,40}}+[=;])){{4,200}}+)"
+# The last argument of a call that logs in, after the user's name.
+_IN_A_LOGIN = (
+    r"(?:[Ll]ogin|[Aa]uth|Credentials?|getConnection) ?[=:]? ?[(\[][^()\n]{1,200}?, ?"
+    r"[\"'](?=[^\s\"']{0,60}?[\d!#&*])([^\s\"']{6,100}+)[\"'][)\]]"
+)
+# A line of a script or a Dockerfile that only sets a variable.
+_IN_A_SHELL = (
+    r"(?m)^[ \t]{0,40}+(?:export |ENV |ARG )?[A-Z_]{0,40}(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET)="
+    r"(?![$\"'`])([^\s(\[;]{6,200}+)(?<!,)(?=[ \t\r\\]{0,4}+$)"
+)
+_BETWEEN_TRIPLE_QUOTES = (
+    r"(?i:password|passphrase|secret|(?:api|secret)_?key) ?= ?(?:\"\"\"|''')([^\"']{4,2000}+)"
 )
 # What it is, a cue that spares the search where it is absent, and its shape.
 _OTHER_PLACES = (
     ("a password in a URL", "://", r"://[^\s:/@\"']{0,100}+:([^\s/\"',]{1,200})@"),
+    ("a password in a URL", "://", r"://[\w.%+-]{0,100}+:(?!\d{1,5}+[/,?])([^\s\"'$<{]{1,200})@"),
+    ("a password", "--", r"--(?:[a-z]{1,12}+-)?(?:password|secret)=([^\s\"'`$<{%]{4,200}+)"),
+    ("a password", "assword is ", r"assword is [`\"']?(?=[^\s`]{0,60}?\d\d)([^\s`\"']{6,100})(?<![.,])"),
     ("a password in a URL", "@tcp(", r"[\"'`=\s][\w.-]{1,60}+:([^\s\"'`]{1,200}?)@tcp\("),
     ("a password in a URL", "jdbc:oracle", r"jdbc:oracle:\w{1,8}:\w{1,60}+/([^\s\"'@]{1,200}+)@"),
     ("a password", "=", _IN_CONNECTION_STRING),
+    ("a password", "=", _IN_A_QUERY),
+    ("a password", "(", _IN_A_LOGIN),
+    ("a password", "=", _IN_A_SHELL),
     ("a password", "sshpass", r"sshpass -p ?[\"']?([^\s\"'`]{4,200}+)"),
     ("a token in a URL", "://", r"://(?=[a-zA-Z]{0,40}\d)([A-Za-z0-9]{20,200}+)(?::x-oauth-basic)?@"),
     ("a token in a URL", "/bot", r"/bot\d{6,12}+:([\w-]{30,200}+)"),
@@ -83,8 +102,13 @@ def passwords(text: str) -> Iterator[Secret]:
             continue
         for match in re.finditer(shape, text):
             group = match.lastindex or 0
-            if values.is_random(match[group]) or not values.is_template_or_code(match[group]):
+            is_masked = not match[group].strip("*.")
+            if values.is_random(match[group]) or not (is_masked or values.is_template_or_code(match[group])):
                 yield Secret(*match.span(group), kind, False)
+    if '"""' in text or "'''" in text:
+        for match in re.finditer(_BETWEEN_TRIPLE_QUOTES, text):
+            lines = re.compile(r"\S(?:[^\n]*\S)?").finditer(text, *match.span(1))
+            yield from (Secret(*line.span(), BY_NAME, False) for line in lines)
     if any(map(text.lower().__contains__, _CUES)):
         for match in re.finditer(_NAMED_VALUE, text):
             if _is_secret(match):
@@ -100,6 +124,8 @@ def _is_secret(match: re.Match[str]) -> bool:
         return promise > _Promise.WEAK or bool(re.fullmatch(r"[\w+/=.:~-]++", value))
     if promise is _Promise.WEAK or values.is_template_or_code(value):
         return False
+    if match["argument"] and match.string.startswith(":", match.end("quoted") + 1):
+        return False  # the next name of a dictionary
     if match["spaced"] or (match["argument"] and not name.isupper()):
         promise = _Promise.FAIR  # as likely the next word of a sentence, or the next item of a list
     if match["bare"] and not match["element"]:

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 # These promise a secret wherever they stand in a name, as in `DB_PASSWORD_REPLICA`.
-_TELLING = r"passw(?:or)?ds?|pass ?(?:phrase|code)s?|secrets?\b|credentials?|\bcreds\b|webhooks? (?:url|uri)"
+_TELLING = r"pass ?(?:w(?:or)?d|phrase|code)s?|secrets?\b|credentials?|\bcreds\b|webhooks? (?:url|uri)"
 # These only as its last word: `token_endpoint` and `key_size` are about a secret.
 _TELLING_LAST = (
-    r"(?:pwd|\b(?:pw|pass|pat|pin|psk|salt|pepper|mnemonic|seed phrase|auth|authorization|webhook|jwt|bearer)"
-    r"|(?:root|bind|db|admin)pw|(?:require|db|store|key|user|admin)pass|masterauth|token"
+    r"(?:pwd|\b(?:pw|pass|pat|pin|psk|salt|pepper|mnemonic|seed phrase|auth|authorization|webhook|jwt|bearer"
+    r"|cookie)|(?:root|bind|db|admin)pw|(?:require|db|store|key|user|admin)pass|masterauth|token"
     r"|\w key(?: base| data)?|(?:api|access|secret|private|auth|master|license|shared) ?keys?"
     r"|(?:api|access|auth) ?tokens)$"
 )
@@ -25,7 +25,8 @@ _ABOUT = (
     r"|prompt|hint|help|placeholder|pattern|regex|length|size|min|max|minimum|maximum|count|limit|attempts|age"
     r"|ttl|timeout|expiry|expiration|expires?|lifetime|validity|duration|interval|rotation|reset|enabled"
     r"|required|env|var|variable|command|cmd|helper|source|version|namespace|prefix|issuer|audience|scopes?"
-    r"|region|username|external|environment|target|mount|driver|authentication|scanning|detection|template)\b"
+    r"|region|username|external|environment|target|mount|authentication|scanning|detection|template"
+    r"|connector|available|strength|complexity)\b"
 )
 _MEASURE = r"\b(?:port|timeout|ttl|size|count|limit|max|min|retries|workers|seconds|minutes|days|version)\b"
 
@@ -49,7 +50,11 @@ def is_telling(name: str) -> bool:
     if re.search(_TELLING_LAST, words):
         return not re.match(r"existing\b", words)
     *before, after = re.split(_TELLING, words)
-    return bool(before) and not is_about_a_secret(after) and not re.match(r"existing\b|image pull", words)
+    return (
+        bool(before)
+        and not is_about_a_secret(after)
+        and not re.match(r"(?:existing|from|image pull)\b", words)
+    )
 
 
 def is_about_a_secret(name: str) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from rdd.secrets import values
+from rdd.secrets.marks import ANY_MARK
 from rdd.secrets.secret import BY_FILE, Secret
 
-_SHORTEST, _LONG = 6, 12
+_REPEATED = "a value that is hidden elsewhere"
+_SHORTEST, _LONG, _LONGEST_CHOSEN = 6, 12, 40
 _FEW = 200  # for more, one pass over the text is faster than a search for each
 _PUBLIC_BY_ITS_LOOK = (
     r"[a-z][a-z+]{1,20}://[^@?]{0,200}|[.~]{0,2}/[a-z][\w./-]{0,200}|[a-z\d.:-]{1,100}\.[a-z\d:]{1,12}"
@@ -23,7 +25,7 @@ def is_distinctive(value: str, kind: str) -> bool:
         return False
     if not values.is_made_of_words(value):
         return True
-    is_one_word = re.fullmatch(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,16}", value)
+    is_one_word = re.fullmatch(r"\W{0,3}(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,16})[\s:;,.>%\"']{0,3}", value)
     is_name_of_a_secret = re.fullmatch(r"[A-Za-z_.]++", value) and values.is_vocabulary(value)
     if is_one_word or is_name_of_a_secret:
         return False
@@ -47,8 +49,19 @@ class Repeats:
         return lengths
 
     @cached_property
+    def _values(self) -> set[str]:
+        return set(self._load())
+
+    @cached_property
     def _spellings(self) -> set[str]:
-        return {spelling for value in set(self._load()) for spelling in _spellings_of(value)}
+        return {spelling for value in self._values for spelling in _spellings_of(value)}
+
+    @cached_property
+    def _heads_and_tails(self) -> tuple[set[str], set[str]]:
+        """Of each value, cut at each of its signs."""
+        short = (value for value in self._values if len(value) <= _LONGEST_CHOSEN)
+        cuts = [(value, sign) for value in short for sign in re.finditer(r"\W", value)]
+        return {value[: sign.end()] for value, sign in cuts}, {value[sign.start() :] for value, sign in cuts}
 
     def find(self, text: str) -> Iterator[Secret]:
         if len(text) < _SHORTEST:
@@ -57,7 +70,20 @@ class Repeats:
             for length in self._lengths_by_start[text[start : start + _SHORTEST]]:
                 end = start + length
                 if text[start:end] in self._spellings and not _is_part_of_a_word(text, start, end):
-                    yield Secret(start, end, "a value that is hidden elsewhere", False)
+                    yield Secret(start, end, _REPEATED, False)
+        if "[REDACTED" in text and any(self._heads_and_tails):
+            yield from self._beside_marks(text)
+
+    def _beside_marks(self, text: str) -> Iterator[Secret]:
+        """Another rule may have hidden a value only up to some sign in it."""
+        heads, tails = self._heads_and_tails
+        for mark in re.finditer(ANY_MARK, text):
+            start, end = mark.span()
+            for length in range(3, _LONGEST_CHOSEN):
+                if length <= start and text[start - length : start] in heads:
+                    yield Secret(start - length, start, _REPEATED, False)
+                if end + length <= len(text) and text[end : end + length] in tails:
+                    yield Secret(end, end + length, _REPEATED, False)
 
     def _starts_in(self, text: str) -> Iterator[int]:
         starts = self._lengths_by_start

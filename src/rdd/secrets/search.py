@@ -1,12 +1,13 @@
 """All the ways to find a secret, put together."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rdd.secrets.files import Format, format_of
 from rdd.secrets.generated import generated_values
 from rdd.secrets.named import passwords
 from rdd.secrets.repeats import Repeats, is_distinctive
-from rdd.secrets.secret import Secret
+from rdd.secrets.secret import BY_FILE, Secret
 from rdd.secrets.tokens import keys_and_tokens, lone_key_lines
 
 
@@ -37,3 +38,5 @@ def distinctive(text: str, secrets: Iterable[Secret]) -> Iterator[str]:
         value = text[secret.start : secret.end]
         if is_distinctive(value, secret.kind):
             yield value
+        # A line of `.pgpass`, a comment or an address has the password as one of its parts.
+        yield from (part for part in re.split(r"[\s:=;,@]", value) if is_distinctive(part, BY_FILE))

@@ -3,43 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from rdd.secrets.providers import BY_PREFIX, BY_SIGNATURE, FOR_SANDBOXES
 from rdd.secrets.secret import Secret, looks_random
 
 PRIVATE_KEY = "a private key"
-
-_GITLAB_TYPES = ("pat", "oas", "dt", "rt", "rtr", "cbt", "ptt", "ft", "imt", "agent", "wt", "soat", "ffct")
-_SLACK = ("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxe-", "xapp-")
-_DOPPLER = ("dp.ct.", "dp.pt.", "dp.st.", "dp.sa.", "dp.said.", "dp.scim.", "dp.audit.")
-# What it is, the prefixes that it starts with, and the rest of its shape.
-_TOKENS = (
-    ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{30,}+"),
-    ("a GitHub token", ("ghs_",), r"\d{1,12}_eyJ[\w-]++\.[\w-]++\.[\w-]++"),
-    ("a GitHub token", ("github_pat_",), r"\w{40,}+"),
-    (
-        "a GitLab token",
-        tuple(f"gl{name}-" for name in _GITLAB_TYPES),
-        r"[\w-]{20,}+(?:\.\d\d\.[a-z0-9]{9})?",
-    ),
-    ("an AWS access key", ("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
-    ("a Google key", ("AIza", "GOCSPX-", "ya29."), r"[\w-]{28,}+"),
-    ("a Slack token", _SLACK, r"\d[\w-]{18,}+"),
-    ("a Slack webhook", ("hooks.slack.com/services/",), r"T[\w/]{30,}+"),
-    ("a Discord webhook", ("discord.com/api/webhooks/",), r"\d{15,22}/[\w-]{50,}+"),
-    ("a Stripe key", ("sk_live_", "rk_live_", "whsec_"), r"[A-Za-z0-9]{20,}+"),
-    ("a model provider's key", ("sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-"), r"[\w-]{20,}+"),
-    ("a model provider's key", ("sk-", "gsk_", "hf_", "xai-"), r"[A-Za-z0-9]{32,}+"),
-    ("a package registry token", ("npm_", "rubygems_"), r"[A-Za-z0-9]{36,}+"),
-    ("a package registry token", ("pypi-AgE", "dckr_pat_"), r"[\w-]{24,}+"),
-    ("a package registry token", ("packagist_ort_", "packagist_out_", "packagist_uut_"), r"[0-9a-f]{68}"),
-    ("a SendGrid key", ("SG.",), r"[\w-]{22}\.[\w-]{43}"),
-    ("a Doppler token", _DOPPLER, r"(?:[a-z0-9_-]{2,35}\.)?[A-Za-z0-9]{40,}+"),
-    ("a Sentry token", ("sntryu_",), r"[0-9a-f]{64}"),
-    ("a Grafana token", ("glsa_",), r"[A-Za-z0-9]{32}_[0-9A-Fa-f]{8}"),
-    ("a service token", ("shpat_", "shpss_", "dop_v1_", "lin_api_", "hvs."), r"[A-Za-z0-9][\w-]{30,}+"),
-    ("an age key", ("AGE-SECRET-KEY-1",), r"[A-Z0-9]{58}"),
-)
-# Hidden, but no reason to block: they open nothing real.
-_SANDBOX_TOKENS = (("a Stripe test key", ("sk_test_", "rk_test_"), r"[A-Za-z0-9]{20,}+"),)
 
 _FIREBASE_NAME = r"(?i)(?:firebase(?:_?web)?_?(?:api)?_?key|current_key)\W{1,12}$"
 _PLAIN_API_KEY = r"(?i)(?<![a-z_])api_?key(?:</key>\s{0,20}<string)?\W{1,12}$"
@@ -65,14 +32,19 @@ _LONE_KEY_LINE = r"(?m)^[ \t\d:|>\"'-]{0,24}?([A-Za-z0-9+/]{64,76})(?:\\n)?[\"',
 def keys_and_tokens(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
-    for row in (*_TOKENS, *_SANDBOX_TOKENS):
+    for row in (*BY_PREFIX, *FOR_SANDBOXES):
         kind, prefixes, rest = row
         for prefix in filter(text.__contains__, prefixes):
             # The prefix comes first, which lets the search skip ahead. Then: no letter stands before it.
             for match in re.finditer(rf"{re.escape(prefix)}(?<![A-Za-z0-9].{{{len(prefix)}}}){rest}", text):
-                is_harmless = row in _SANDBOX_TOKENS or _is_firebase_web_key(match)
+                is_harmless = row in FOR_SANDBOXES or _is_firebase_web_key(match)
                 is_real = looks_random(match[0].removeprefix(prefix))
                 yield Secret(*match.span(), kind, is_real and not is_harmless)
+    for kind, signature, shape in BY_SIGNATURE:
+        if signature in text:
+            for match in re.finditer(shape, text):
+                is_real = looks_random(match[1]) and any(map(str.isdigit, match[1]))
+                yield Secret(*match.span(1), kind, is_real)
 
 
 def lone_key_lines(text: str) -> Iterator[Secret]:

@@ -38,10 +38,10 @@ _LINES_SAMPLED = 40
 def why_left_out(path: str, read_start: Callable[[], str]) -> str | None:
     """None for source, tests, docs and the project's configuration."""
     name, format = path.lower(), format_of(path)
-    if holds_secrets(path) or re.search(_KEY_STORE, name):
+    if re.search(_KEY_STORE, name):
         return SECRETS
     if re.search(_DATA_ENDING, name):
-        return DATA
+        return SECRETS if holds_secrets(path) else DATA
     if name.endswith(".sql"):
         return DATA if _is_dump(name, read_start()) else None
     if format in (Format.SOURCE, Format.LOCK) or name.endswith((".md", ".mdx", ".rst", ".adoc")):

@@ -10,9 +10,9 @@ _KEYWORDS = frozenset(
     unknown varchar char omit include same origin read write inherit basic bearer prompt stdin
     mandatory email uuid numeric alpha file secure sensitive""".split()  # noqa: SIM905
 )
-_WORDS_OF_A_SENTENCE = frozenset(
-    """a an the is are was be must should cannot not no to of for in or and your my this please enter
-    invalid required incorrect wrong too password passphrase de la le el""".split()  # noqa: SIM905
+_WORDS_OF_A_MESSAGE = frozenset(
+    """must should cannot not no your please enter invalid required incorrect wrong too password passwords
+    passphrase secret key token field characters new confirm de la le el""".split()  # noqa: SIM905
 )
 _NAMES_A_SECRET = r"(?i)pass(?:w|phrase|$)|pwd|secret|token|credential|key"
 # Numbers that are part of ordinary names: Uint8Array, sha256, Ed25519, oauth2.
@@ -21,9 +21,11 @@ _TECHNICAL_NUMBER = (
     r"(?:25519|4096|2048|1024|512|509|384|256|128|64|32|16|8)(?!\d)|(?:oauth|argon|pbkdf|sha|md|pkcs|ec)\d"
     r"|2fa"
 )
+_NAME = r"[A-Z]++(?:_[A-Z0-9]++)++|[A-Za-z_]++(?:\.[A-Za-z_]++)++"
 _PIECE = r"[A-Z]?[a-z]++|[A-Z]++|\d++"
 _TEMPLATE = (
-    r"\$[({]|[#{]\{|\{[\w.]{0,60}+\}|%[sv(]|<%|^[$%@:][A-Za-z_][\w.>-]{0,100}+%?$|^\$\d$|^[<\[].{0,200}[>\]]$"
+    r"\$[({]|[#{]\{|\{[\w.]{0,60}+\}|%[sv(]|<%"
+    r"|^[$%@:](?![A-Z]?[a-z]{1,40}+\d\d)[A-Za-z_][\w.>-]{0,100}+%?$|^\$\d$|^[<\[].{0,200}[>\]]$"
 )
 _CODE_OR_ADDRESS = (
     r"^[\"']?[+.,;)\]=:].{0,200}[+.,(\[=:][\"']?$"  # what stands between two strings
@@ -50,10 +52,8 @@ def is_random(value: str) -> bool:
     return bool(is_one_run) and sum(map(len, pieces)) < 2.6 * len(pieces)
 
 
-def pieces_of(name: str) -> list[str]:
-    """`parseHTTPDate2` has four. A number that is part of an ordinary name is none."""
-    plain = re.sub(_TECHNICAL_NUMBER, " ", name) if len(name) < 60 else name
-    return re.findall(r"[A-Z]?[a-z]++|[A-Z]{2,40}(?=[A-Z][a-z]{2})|[A-Z]++|\d++", plain)
+def without_technical_numbers(name: str) -> str:
+    return re.sub(_TECHNICAL_NUMBER, " ", name)
 
 
 def is_made_of_words(value: str) -> bool:
@@ -73,10 +73,11 @@ def is_vocabulary(value: str) -> bool:
     words = re.findall(r"[a-z]++", value.lower())
     if words and _KEYWORDS.issuperset(words):
         return True
-    is_rule_list = re.search(r"[a-z]{3}[|:]\w", value)
-    is_a_name = re.fullmatch(r"[A-Z]++(?:_[A-Z0-9]++)++|[A-Za-z_]++(?:\.[A-Za-z_]++)++", value)
+    has_a_year_or_pin = re.search(r"\d{4}", without_technical_numbers(value))
+    is_rule_list = re.search(r"[a-z]{3}[|:]\w", value) and ("|" in value or not has_a_year_or_pin)
+    is_a_name = re.fullmatch(_NAME, value) and not has_a_year_or_pin
     is_an_algorithm = re.fullmatch(_TECHNICAL_NUMBER, value)
-    is_a_label = not value.isascii() or not re.search(r"\w", value)
+    is_a_label = (not value.isascii() and not re.search(r"\d", value)) or not re.search(r"\w", value)
     return bool(is_rule_list or is_a_name or is_an_algorithm or is_a_label or _is_only_about_secrets(value))
 
 
@@ -84,8 +85,8 @@ def is_passphrase(value: str) -> bool:
     words = value.split(" ")
     if len(words) <= 3 and not is_made_of_words(value):
         return True
-    is_plain = all(word.isalnum() and word == word.lower() for word in words)
-    return is_plain and 3 <= len(words) <= 24 and _WORDS_OF_A_SENTENCE.isdisjoint(words)
+    is_plain = all(re.fullmatch(r"[A-Za-z0-9']++[!?]?", word) for word in words)
+    return is_plain and len(words) <= 24 and _WORDS_OF_A_MESSAGE.isdisjoint(value.lower().split())
 
 
 def names_a_secret(value: str) -> bool:

@@ -5,7 +5,7 @@ nothing: what is not plainly a name is a value.
 """
 
 from rdd.secrets.files import Format
-from rdd.secrets.formats import brackets, lines, xml, yaml
+from rdd.secrets.formats import brackets, lines, table, xml, yaml
 from rdd.secrets.formats.setting import Setting
 
 
@@ -17,6 +17,8 @@ def read(text: str, format: Format) -> Setting:
         xml.read(text, root)
     elif format in (Format.JSON, Format.TOML, Format.HCL):
         brackets.read(text, 0, len(text), root, format)
+    elif format is Format.TABLE:
+        table.read(text, root)
     elif format is Format.TEXT:
         lines.read_loosely(text, root)
     else:

@@ -22,9 +22,10 @@ _TOKEN = (
 # In YAML a plain value may hold spaces, and a colon with no space after it.
 _YAML_TOKEN = (
     rf"(?P<string>{_STRING})|(?P<comment>#[^\n]*+)"
-    rf"|(?P<word>(?![\s:])(?:{_REFERENCE}|[^\s{{}}\[\],:]|:(?!\s)| ++(?![\s#}}\],]))++)|\S"
+    rf"|(?P<word>(?![\s:])(?:{_REFERENCE}|[^\s{{}}\[\],:]|:(?=\S)| ++(?![\s#}}\],]))++)|\S"
 )
 _TOML_TABLE = r"\[\[?([^\[\]\n]{1,200}+)\]\]?"
+_HCL_EXPRESSION = r"(?!true$)[a-z_.*?!&|<>+-][\w.*&|-]*+"
 _NAMED_BY_LABEL = ("variable", "output")
 
 
@@ -71,8 +72,7 @@ class _Reader:
 
     def _keep_words(self) -> None:
         for start, end in self._words:
-            is_expression = self._format is Format.HCL and self._text[start] not in "\"'0123456789"
-            if not is_expression or not re.fullmatch(r"[a-z_.*?!&|<>+-][\w.*&|-]*+", self._text[start:end]):
+            if self._format is not Format.HCL or not re.fullmatch(_HCL_EXPRESSION, self._text[start:end]):
                 (self._named or Setting("", self._open[-1])).values.append(unquoted(self._text, start, end))
         self._words = []
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rdd.secrets import values
+from rdd.secrets import names, values
 from rdd.secrets.formats.setting import Setting, lines_in, unquoted
 
 _SECTION = r"\[([\w .:@/\"-]{1,200}+)\]"
@@ -27,8 +27,8 @@ def read(text: str, root: Setting, is_shell: bool) -> None:
             root.comments.append((start, end))
         elif not is_shell and (title := re.compile(_SECTION).fullmatch(text, start, end)):
             section, last = Setting(title[1], root), None
-        elif last and indentation > last_indentation and not (named and "=" in named[0]):
-            last.values.append((start, end))  # INI goes on with a value on indented lines
+        elif last and indentation > last_indentation and _goes_on(last, named):
+            last.values.append((start, end))
         elif named and not values.is_random(named[1]):
             last, last_indentation = Setting(named[1], section), indentation
             done = _read_value(text, named.end(), end, last)
@@ -36,6 +36,11 @@ def read(text: str, root: Setting, is_shell: bool) -> None:
                 last = None
         else:
             Setting("", section).values.append((start, end))
+
+
+def _goes_on(setting: Setting, named: re.Match[str] | None) -> bool:
+    """INI goes on with a value on indented lines. Other formats indent their settings."""
+    return names.is_telling(setting.name) or not (named and "=" in named[0])
 
 
 def _read_value(text: str, start: int, end: int, setting: Setting) -> int:

@@ -7,9 +7,10 @@ from rdd.secrets.formats import brackets
 from rdd.secrets.formats.setting import Setting, lines_in, unquoted
 
 _KEY = (
-    r"(\"[^\"\n]{0,200}+\"|'[^'\n]{0,200}+'|(?![\"'{\[#])(?:[^\s:]|:(?!\s)| (?![ #])){1,200}+)"
+    r"(\"[^\"\n]{0,200}+\"|'[^'\n]{0,200}+'|(?![\"'{\[#])(?:[^\s:]|:(?=\S)| (?![ #])){1,200}+)"
     r"[ \t]{0,80}+:(?:[ \t]++|$)"
 )
+_TEMPLATE = ("{{", "{%", "{#", "<%")
 _DASH = r"-(?:[ \t]++|$)"
 _ANCHOR = r"&([\w.-]{1,80}+)(?:[ \t]++|$)"
 _TYPE_TAG = r"!(?:!\w{1,12}+|unsafe|vault)[ \t]++"
@@ -50,7 +51,7 @@ class _Reader:
         if key := re.compile(_KEY).match(self._text, start, end):
             self._begin(key[1].strip("\"' "), start - line_start)
             start, is_new = key.end(), True
-        if not is_new and not self._text.startswith("{{", start):
+        if not is_new and not self._text.startswith(_TEMPLATE, start):
             self._close(start - line_start)
         if start < end:
             self._value(start, end, is_new)
@@ -74,7 +75,7 @@ class _Reader:
             setting.comments.append((start, end))
         elif re.compile(_BLOCK_SCALAR).fullmatch(self._text, start, end):
             setting.values.append((end, self._take_lines_under(indentation, end)))
-        elif self._text.startswith(("{", "["), start) and not self._text.startswith("{{", start):
+        elif self._text.startswith(("{", "["), start) and not self._text.startswith(_TEMPLATE, start):
             brackets.read(self._text, start, self._take_lines_under(indentation, end), setting, Format.YAML)
         elif start < end:
             # A template's line, such as `{{- if .Values.tls }}`, has settings under it.

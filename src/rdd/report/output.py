@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -32,7 +33,17 @@ def prepare_streams() -> None:
 
 
 def quoted(argv: list[str]) -> str:
-    return subprocess.list2cmdline(argv) if os.name == "nt" else " ".join(map(_quoted_word, argv))
+    return " ".join(map(quoted_on_windows if os.name == "nt" else _quoted_word, argv))
+
+
+def quoted_on_windows(word: str) -> str:
+    """cmd.exe, PowerShell and Git Bash all read double quotes. Only the last two act on `$` inside them."""
+    if re.fullmatch(r"[\w+=:./\\~-]+", word):
+        return word
+    if re.search(r"[$`]", word) and "'" not in word:
+        return f"'{word}'"
+    # It quotes only a word with a space in it, so one is lent.
+    return '"' + subprocess.list2cmdline([f" {word}"])[2:]
 
 
 def _quoted_word(word: str) -> str:

@@ -23,6 +23,10 @@ MOST_GIT_PROCESSES, MOST_MEGABYTES = 8, 500
 FUNCTION = (
     "def total_{0}(prices, rate):\n    net = sum(prices) + {1}\n    return round(net * rate, {1} % 3)\n\n\n"
 )
+BLOCKER = {"path": "shop/part_0/prices_1.py", "line": 2, "quote": "net = sum(prices)", "severity": "blocker"}
+STANDS = '"verdicts": [{"id": "\'$RDD_FINDINGS\'", "verdict": "stands", "reason": "It does."}]'
+REPLY = f'{{"inspected": true, "findings": [{json.dumps(BLOCKER | {"claim": "It fails."})}], {STANDS}}}'
+BLOCKING_REVIEWER = ["sh", "-c", f"cat > /dev/null; echo '{REPLY}'"]
 serial = count(1)  # every timed change is new, so that no verdict comes from the store
 
 
@@ -63,7 +67,7 @@ class Project:
         time.sleep(1)  # git rereads every file that is as new as the index
         self.git("status")
 
-    def run(self, *argv: str, **variables: str) -> Run:
+    def run(self, *argv: str, exit_code: int = 0, **variables: str) -> Run:
         with tempfile.TemporaryFile() as output:
             start = time.perf_counter()
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": subprocess.DEVNULL}
@@ -72,7 +76,7 @@ class Project:
             seconds, child.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
             output.seek(0)
             said = output.read().decode()
-        assert not child.returncode, (argv, said)
+        assert child.returncode == exit_code, (argv, said)
         return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), said)
 
     def git(self, *words: str) -> float:
@@ -202,40 +206,51 @@ def many_files(scratch: Path) -> Iterator[Row]:
     yield Row("5,000 changed files: git processes", processes, MOST_GIT_PROCESSES, "")
 
 
-def fill_store(project: Project, reviews: int) -> None:
-    """Copy one real review, as if the timed file had been reviewed in that many versions."""
+def fill_store(project: Project, reviews: int, blockers: int) -> None:
+    """Copy two real reviews: as if the timed file had passed in many versions, and others were blocked."""
     from msgspec.structs import replace
 
     from rdd.git.repo import find
+    from rdd.model import facts
     from rdd.model.change import Edit
-    from rdd.review.receipts import make_receipt
-    from rdd.store.reviews import Store
+    from rdd.review.lines import digest
+    from rdd.store.ledger import Ledger
 
     project.stage_reviewed_code()
     project.git("reset", "--hard")
-    os.environ["XDG_CONFIG_HOME"] = str(project.home)  # the store reads the kill switch
-    with Store(find(str(project.root))) as store, store.write() as writer:
-        [real] = store.latest(1)
-        [edit] = real.plan.change.edits
-        [content] = store.contents([edit.after.oid]).values()
-        for number in range(reviews - 1):
-            after = replace(edit.after, oid=os.urandom(20).hex())
-            edits = [Edit(edit.before, after)]
-            plan = replace(
-                real.plan,
-                change=replace(real.plan.change, key=os.urandom(32).hex(), edits=edits),
-                uncovered=replace(real.plan.uncovered, edits=edits),
-                reading=replace(real.plan.reading, edits=edits),
-            )
-            copy = replace(real, serial=0, id=f"{number:08x}", plan=plan)
-            writer.put_round(copy, blocked=False)
-            writer.hold(copy.serial, {after.oid: content})
-            writer.put_receipt(copy.serial, *make_receipt(copy, time.time()))
+    project.edit_code(1)
+    project.rdd("blocker", "review", "--reviewer", f"command:{shlex.join(BLOCKING_REVIEWER)}", exit_code=1)
+    project.git("reset", "--hard")
+    os.environ["XDG_CONFIG_HOME"] = str(project.home)  # the ledger reads the kill switch
+    with Ledger(find(str(project.root))) as ledger, ledger.write() as writer:
+        passed, blocked = ledger.find(facts.Change)
+        kinds = (facts.Change, facts.Run, facts.Claim, facts.Verdict, facts.Approval, facts.Status)
+        real = {
+            one.key: [fact for kind in kinds for fact in ledger.find(kind, key=one.key)]
+            for one in (passed, blocked)
+        }
+        for number in range(1, reviews + blockers - 1):
+            change = passed if number < reviews else blocked
+            [edit] = change.edits
+            edits = [Edit(edit.before, replace(edit.after, oid=os.urandom(20).hex()))]
+            id, key = f"{number:08x}", os.urandom(32).hex()
+            for fact in real[change.key]:
+                if isinstance(fact, facts.Change):
+                    fact = replace(fact, edits=edits)
+                elif isinstance(fact, facts.Approval):
+                    fact = replace(fact, links=[replace(fact.links[0], edit=edits[0])])
+                elif isinstance(fact, facts.Claim):
+                    carriers = [replace(fact.carriers[0], digest=digest(id))]
+                    fact = replace(fact, finding=replace(fact.finding, id=id), carriers=carriers)
+                elif isinstance(fact, facts.Verdict):
+                    fact = replace(fact, finding_id=id)
+                writer.add(replace(fact, review=id, key=key))
+            writer.hold(key, dict.fromkeys([edits[0].after.oid], *ledger.contents([edit.after.oid]).values()))
 
 
 def full_store(scratch: Path) -> Iterator[Row]:
     full, empty = Project(scratch, 20), Project(scratch, 20)
-    fill_store(full, 10_000)
+    fill_store(full, 10_000, blockers=200)
 
     def review(project: Project) -> float:
         (empty.root / ".git/rdd/reviews.sqlite3").unlink(missing_ok=True)
@@ -243,7 +258,7 @@ def full_store(scratch: Path) -> Iterator[Row]:
         return project.rdd("checked", "review").seconds
 
     times = medians(2 * ROUNDS, lambda: review(full), lambda: review(empty))
-    yield ratio("a store of 10,000 reviews, to an empty one", *times, 1.2)
+    yield ratio("10,000 reviews and 200 blockers, to none", *times, 1.2)
 
 
 def context(scratch: Path) -> Iterator[Row]:

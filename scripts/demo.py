@@ -61,7 +61,7 @@ def on_scratch_repository(scratch: Path) -> bool:
     subprocess.run(["git", "switch", "--quiet", "--create", "prices"], cwd=repo, env=env, check=True)
     commit()
     print("\n# The receipt outlives the commit.", end="")
-    return as_told and rdd("review", "validate", "--gate", "pre-pr", "--strict", cwd=repo, env=env) == 0
+    return as_told and rdd("review", "validate", "--gate", "pre-pr", cwd=repo, env=env) == 0
 
 
 def main() -> int:

@@ -114,6 +114,12 @@ class Place:
         as_json = Path(argv[0]).stem == "rdd" and "--" not in argv
         return Result(self.run(*argv, *["--json"] * as_json, **options), as_json)
 
+    def hand_in(self, reply, *which):
+        """As a host does: fetch a prompt, and then answer it."""
+        self.rdd("review", "context", *which)
+        text = reply if isinstance(reply, str) else json.dumps(reply)
+        return self.rdd("review", "submit", *which, "--input", "-", stdin=text)
+
     def follow(self, result, **options):
         """Run the reply's next action."""
         assert result.next_argv, result

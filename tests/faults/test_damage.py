@@ -37,7 +37,7 @@ def test_no_damage_to_the_reviews_lets_a_blocker_through(login, model):
     login.write("auth/token.py", BUGGY_LOGIN)
     assert login.rdd("review").outcome == "changes_requested"
     sound, before = (login.path / STORE).read_bytes(), users_files(login)
-    a_key, the_schema = (b'"findings":[{', b'"findingr":[{'), (b"TABLE links", b"TABL\xff links")
+    a_key, the_schema = (b'"findings":[{', b'"findingr":[{'), (b"TABLE labels", b"TABL\xff labels")
     for broken in damaged(sound, a_key, the_schema, (sound[:64], sound[:60] + b"\x7f" * 4)):
         login.write(STORE, broken)
         assert carried_out(login, "review").outcome == "changes_requested"

@@ -12,9 +12,20 @@ from functools import partial
 
 import pytest
 from agents.stories import lived_in, picture
-from faults.rig import at_nth_call, is_covered, needs_strace, planted, posix_only, scratch_left, users_files
+from faults.rig import (
+    STORE,
+    at_nth_call,
+    is_covered,
+    needs_strace,
+    planted,
+    posix_only,
+    scratch_left,
+    users_files,
+)
 from harness import Place, sealed_environment
 from models import BUGGY_LOGIN, LOGIN, LOGIN_BEFORE, Model
+from release.views import views
+from release.world import STORED, World
 
 pytestmark = posix_only
 KILLS = int(os.environ.get("RDD_TEST_KILLS", "5"))
@@ -45,25 +56,24 @@ sys.addaudithook(on_event)
 """
 
 
-def kept_results(place):
-    """In the newest round. Read from a copy, so that rdd is the first to meet a journal that a kill left."""
-    copy = place.home.parent / "store-copy"
-    with suppress(FileNotFoundError, sqlite3.OperationalError, TypeError):  # no store, table or round yet
+def kept(place, kind):
+    """Read from a copy, so that rdd is the first to meet a journal that a kill left."""
+    copy = place.home.parent / f"store-copy-{kind}"
+    with suppress(FileNotFoundError, sqlite3.OperationalError):  # no store or table yet
         shutil.copytree(place.path / ".git/rdd", copy)
         with closing(sqlite3.connect(copy / "reviews.sqlite3")) as database:
-            (body,) = database.execute("SELECT body FROM rounds ORDER BY serial DESC").fetchone()
-        return set(json.loads(body)["results"])
-    return set()
+            return database.execute("SELECT count(*) FROM facts WHERE kind = ?", [kind]).fetchone()[0]
+    return 0
 
 
 def review(repo, model, kill):
     repo.write("auth/login.py", LOGIN)
     before = users_files(repo)
     kill("review")
-    kept = kept_results(repo)
-    assert is_covered(repo) == (len(kept) == 4)
+    runs, receipts = kept(repo, "Run"), kept(repo, "Approval")
+    assert is_covered(repo) == bool(receipts) and (runs == 4 or not receipts)
     result = repo.rdd("review")
-    assert (result.outcome, result.model_runs) == ("approved", 4 - len(kept))
+    assert (result.outcome, result.model_runs) == ("approved", 4 - runs)
     assert "Waiting" not in result.stderr
     assert users_files(repo) == before
 
@@ -72,10 +82,10 @@ def blocked_review(repo, model, kill):
     repo.write("auth/login.py", BUGGY_LOGIN)
     before = users_files(repo)
     kill("review")
-    kept = kept_results(repo)
+    runs = kept(repo, "Run")
     assert not is_covered(repo)
     result = repo.rdd("review")
-    assert (result.outcome, result.model_runs) == ("changes_requested", 5 - len(kept))
+    assert (result.outcome, result.model_runs) == ("changes_requested", 5 - runs)
     assert users_files(repo) == before
 
 
@@ -87,12 +97,26 @@ def correction(repo, model, kill):
     repo.write("auth/login.py", LOGIN)
     before = users_files(repo)
     kill("review")
-    validated = "validator" in kept_results(repo)
+    validated, approved = kept(repo, "Run") == 10, kept(repo, "Approval") == 2
     gate = repo.rdd("review", "validate", "--gate", "post-apply")
-    assert gate.uncovered == ([] if validated else ["auth/login.py"])  # the earlier receipt stands
+    assert gate.uncovered == ([] if approved else ["auth/login.py"])  # the earlier receipt stands
     result = repo.rdd("review")
     assert (result.outcome, result.model_runs) == ("approved", int(not validated))
     assert users_files(repo) == before
+
+
+def migration(repo, model, kill):
+    """Of a store with a blocker, which the release left."""
+    world = World(repo.home.parent / "released").unpack(STORED / "547ce11/ChangesRequested")
+    released = (world.shop.path / STORE).read_bytes()
+    kill("review", "status", place=Place(world.shop.path, world.shop.env))
+    assert views(world.shop) == json.loads((STORED / "547ce11/views.json").read_text())["ChangesRequested"]
+    assert rows_of(world.shop.path / f"{STORE}.format-1") == rows_of(world.shop.write("../before", released))
+
+
+def rows_of(store):
+    with closing(sqlite3.connect(store)) as database:
+        return list(database.iterdump())
 
 
 def mode(repo, model, kill):
@@ -122,7 +146,7 @@ def memory(repo, model, kill):
     assert repo.rdd("memory", "save", "a new fact", "--topic", "fact").exit_code == 0
 
 
-STORIES = [review, correction, mode, install, memory, blocked_review]
+STORIES = [review, migration, correction, mode, install, memory, blocked_review]
 
 
 class Finished(Exception):
@@ -136,8 +160,8 @@ def tell(story, folder, doomed):
     repo.git("init", "--quiet", "--template=")
     repo.commit({"auth/login.py": LOGIN_BEFORE})
 
-    def kill(*words):
-        done = doomed(repo).run("rdd", *words, "--json")
+    def kill(*words, place=repo):
+        done = doomed(place).run("rdd", *words, "--json")
         if done.returncode != -signal.SIGKILL:
             assert done.returncode in (0, 1), done
             raise Finished
@@ -176,7 +200,7 @@ def test_after_a_kill_the_next_command_goes_on(tmp_path, steps_of, seed):
 
 @pytest.mark.slow
 @needs_strace
-@pytest.mark.parametrize("story", [review, correction, memory])
+@pytest.mark.parametrize("story", [review, migration, correction, memory])
 @pytest.mark.parametrize(("calls", "stride"), [("pwrite64", 17), ("fsync,fdatasync", 2)])
 def test_a_kill_inside_a_commit(tmp_path, story, calls, stride):
     """The kernel delivers it in the nth write or sync, while the file is half old and half new."""

@@ -17,8 +17,8 @@ def fail(*_):
 zlib.compress = fail
 """
 NEWER_RDD = """
-from rdd.store.reviews import MIGRATIONS
-MIGRATIONS.append(["CREATE TABLE novelty (body)"])
+from rdd.store import ledger
+ledger.migrations = lambda repo, known=ledger.migrations: [*known(repo), ["CREATE TABLE novelty (body)"]]
 """
 
 

@@ -72,7 +72,7 @@ def test_publish_fix_and_publish_again(open_forge, published, model, kind):
     unpushed = refused(published, "pull_request_moved")
     assert published.choose(unpushed, "push").exit_code == 0
     second = published.rdd(*PUBLISH)
-    assert (second.verdict, actions(second)) == ("approved", ["updated", "closed"])
+    assert (second.verdict, actions(second)) == ("approved", ["updated", "closed", "closed"])
     assert "Fixed blocker" in twice["body"] and "```suggestion" not in twice["body"]
     assert twice["resolved"] == (kind is GitLab) and "approved" in summary["body"]
     assert len(forge.comments) == 7 and forge.comments[:3] == theirs

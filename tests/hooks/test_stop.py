@@ -32,7 +32,7 @@ def test_one_nudge_names_commands_that_lead_to_approval(risky):
     assert risky.obey(usual).outcome == "checked"
     assert stop(risky) is None
     for lens in risky.obey(hosted).selected_lenses:
-        risky.rdd("review", "submit", "--lens", lens, "--input", "-", stdin=CLEAN)
+        risky.hand_in(CLEAN, "--lens", lens)
     assert risky.rdd("review", "finalize").outcome == "approved"
     assert stop(risky, stop_hook_active=True) is None
     risky.commit({"views.py": GUARDED.replace("erase", "purge")})

@@ -195,5 +195,6 @@ def test_a_reviewer_sees_that_a_secret_changed_and_can_quote_its_line_from_anoth
     old, new = (line.replace("§", f"[REDACTED-{number}]") for number in (1, 2))
     assert old in prompt and new in prompt and "hunter2" not in prompt
     reply = {"inspected": True, "summary": "Read it.", "findings": [blocker(new, 2, "auth/db.py")]}
+    repo.rdd("review", "context", "--lens", "risk")
     submitted = repo.rdd_text("review", "submit", "--lens", "risk", "--input", "-", stdin=json.dumps(reply))
     assert "1 finding, and 0 unanchored" in submitted.stdout

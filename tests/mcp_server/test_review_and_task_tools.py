@@ -39,6 +39,7 @@ def test_an_agent_drives_a_review_and_its_correction_with_tools_alone(repo, agen
     assert agent.call("review_assess")["risk_level"] == "high"
     assert agent.follow(agent.call("review_status")["next_tool"])["outcome"] == "checked"
     started = agent.call("review_start")
+    agent.call("review_context", lens="risk")
     assert (
         agent.call("review_submit", lens="risk", result="looks fine")["error"]["code"] == "reply_unreadable"
     )

@@ -31,7 +31,7 @@ def shown(tmp_path_factory):
         blocker("require_admin(user)", 44, ODD_PATH, side="old", claim="Anyone gets in. See `a <b> c`."),
         blocker("``` </td>", 44, ODD_PATH, claim=f"{NASTY} {TOKEN}", fix=f"First\n```\n# {NASTY}"),
         blocker("value_20 = 20", 22, ODD_PATH, severity="suggestion", claim="Far from the edits."),
-        blocker("never written", 3, "../elsewhere.py", claim="Made up."),
+        blocker("never written", 3, "../elsewhere.py", claim="Made up.", severity="warning"),
     )
     reviewed = repo.rdd("review", "--reviewer", f"{model.name} --token={TOKEN}")
     assert reviewed.outcome == "changes_requested"

@@ -8,7 +8,7 @@ from harness import files_under
 from models import BUGGY_LOGIN, LOGIN, ORDINARY, blocker
 
 from rdd.git.repo import find
-from rdd.store.reviews import Store
+from rdd.store.ledger import Ledger
 
 FORMATS = ("text", "json", "markdown", "sarif", "html")
 CLEAN = json.dumps({"inspected": True, "findings": []})
@@ -107,23 +107,26 @@ def test_results_without_a_receipt_are_no_approval(repo):
 
 def test_a_review_whose_content_was_dropped_keeps_its_findings(login, model, monkeypatch):
     model.finds(blocker("user.password_hash !=", severity="warning"))
-    login.rdd("review")
+    change = login.rdd("review").change
     monkeypatch.setattr("os.environ", login.env)
-    with Store(find(str(login.path))) as store, store.write() as writer:
-        writer.drop_content(1)  # as the store does once a hundred newer rounds have come
+    with Ledger(find(str(login.path))) as ledger, ledger.write() as writer:
+        writer.drop_content(change)  # as the ledger does once a hundred newer changes have come
     shown = every_format(login)
     assert json.loads(shown["json"])["files"][0]["unread"] == "dropped"
     assert all("It leaks through timing." in text and "approved" in text for text in shown.values())
     assert all("no longer kept" in shown[name] for name in ("text", "markdown", "html"))
 
 
-def test_a_receipt_whose_round_a_repair_lost_is_still_listed_and_shown(login, model):
+def test_a_receipt_whose_review_a_repair_lost_is_still_listed_and_shown(login, model):
     login.write("auth/login.py", BUGGY_LOGIN)
     review = login.rdd("review").review
     login.write("auth/login.py", LOGIN)
-    login.rdd("review")
+    fixed = login.rdd("review").change
     with closing(sqlite3.connect(login.path / ".git/rdd/reviews.sqlite3")) as database, database:
-        database.execute("UPDATE rounds SET body = x'00' WHERE serial = 2")
+        database.execute(
+            "UPDATE facts SET body = x'00' WHERE kind IN ('Change', 'Status') AND instr(body, ?)",
+            [fixed.encode()],
+        )
     assert login.follow(login.refusal("store_damaged", "review", "log")).outcome == "repaired"
     [row] = login.rdd("review", "log").reviews
     assert (row["review"], row["outcome"], row["risk_level"]) == (review, "approved", None)

@@ -34,9 +34,11 @@ def test_each_finding_is_placed_on_its_own(login, model):
         "rewrapped": (blocker(f"{QUOTE} raise PermissionError("), here),
         "removed": (blocker(REMOVED, side="old"), ("open", "auth/login.py", "old", 5)),
         "removed, called new": (blocker(REMOVED), ("open", "auth/login.py", "old", 5)),
-        "invented": (blocker("if user.is_root:"), ("unanchored", "auth/login.py", "new", 5)),
-        "half invented": (blocker(f"{QUOTE}\n    grant_root()"), ("unanchored", "auth/login.py", "new", 5)),
-        "no quote": (blocker(""), ("unanchored", "auth/login.py", "new", 5)),
+        "invented": (blocker("if user.is_root:"), here),
+        "half invented": (blocker(f"{QUOTE}\n    grant_root()"), here),
+        "no quote": (blocker(""), here),
+        "past the end": (blocker("if user.is_root:", 90), ("open", "auth/login.py", "new", 0)),
+        "a mere warning": (blocker("if user.is_root:", severity="warning"), ("unanchored", *here[1:])),
     }
     model.finds(*(finding | {"claim": claim} for claim, (finding, _) in cases.items()))
     assert placed(login.rdd("review")) == {claim: place for claim, (_, place) in cases.items()}
@@ -45,7 +47,8 @@ def test_each_finding_is_placed_on_its_own(login, model):
 def test_a_quote_that_could_mean_two_places_is_not_guessed(repo, model):
     repo.write("auth/login.py", LOGIN + "retry()\n" + "\n" * 20 + "retry()\nlogin(*given)\n")
     model.finds(
-        blocker("retry()", 18, claim="between"), blocker("retry()", 28, claim="near", severity="warning")
+        blocker("retry()", 18, claim="between", severity="warning"),
+        blocker("retry()", 28, claim="near", severity="warning"),
     )
     result = repo.rdd("review")
     assert result.outcome == "approved"

@@ -106,9 +106,7 @@ def test_off_means_off_even_with_old_receipts_and_strict(login, model):
 def test_off_between_start_and_finalize(login):
     login.rdd("review", "start")
     for lens in LENSES:
-        login.rdd(
-            "review", "submit", "--lens", lens, "--input", "-", stdin='{"inspected": true, "findings": []}'
-        )
+        login.hand_in({"inspected": True, "findings": []}, "--lens", lens)
     mode(login, "disable")
     assert login.choose(login.refusal("review_disabled", "review", "finalize"), "enable").effective == "on"
     assert login.rdd("review", "validate", "--gate", "post-apply").outcome == "uncovered"

@@ -80,15 +80,16 @@ def test_recover_works_on_its_own_result_and_grants_a_new_correction(login, mode
     assert login.follow(second).outcome == "approved"
 
 
-def test_a_blocker_in_the_correction_is_refuted_then_escalates(login, model, blocked):
+def test_a_blocker_in_the_correction_is_refuted_and_the_correction_goes_on(login, model, blocked):
     login.write("auth/login.py", LOGIN.replace("user.session", "user.other_session"))
     verdict = {"id": blocked.findings[0]["id"], "verdict": "fixed"}
     model.script(validator={"verdicts": [verdict], "findings": [blocker("user.other_session", 7)]})
     result = login.rdd("review")
     assert (result.outcome, [call["role"] for call in model.calls[5:]]) == (
-        "escalated",
+        "changes_requested",
         ["validator", "refuter"],
     )
+    assert "up to 18 more lines" in result.message
 
 
 def test_a_correction_that_brings_high_risk_gets_the_lenses(repo, model):

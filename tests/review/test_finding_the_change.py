@@ -141,7 +141,7 @@ def test_renames_binaries_and_lock_files_stay_out_of_the_prompt(login, model):
     result = login.rdd("review")
     assert {"path": "new.py", "status": "renamed"} in result.files
     assert result.unread.keys() == {"logo.png", "huge.js"}
-    prompt = model.prompts()[0]
+    prompt = "".join(model.prompts())
     assert all(name in prompt for name in ("logo.png", "huge.js", "old.py", "mirror.example.org"))
     assert not any(word in prompt for word in ("PIXELS", "HUGE", "value_7", "LOCKED"))
 
@@ -241,7 +241,7 @@ def test_the_odd_kinds_of_edit(repo, model, tmp_path):
     repo.git("add", "--all")
     assert result.outcome == "approved"
     assert [file["path"] for file in result.files] == repo.git("diff", "--cached", "--name-only").split("\n")
-    prompt = model.prompts()[0]
+    prompt = "".join(model.prompts())
     assert "PRIVATE" not in prompt
     assert all(
         text in prompt for text in ("100644 to 100755", "-|def area", "'BARE'\n", "'CRLF'\n", "caf\\xe9")

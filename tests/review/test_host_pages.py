@@ -46,9 +46,9 @@ def test_one_reader_answers_all_lenses_from_one_prompt(login):
 def test_one_reader_is_not_shown_the_first_pages_again_after_a_look(login):
     login.write("auth/login.py", LOGIN + long_code(500))
     login.rdd("review", "start")
-    login.rdd("review", "submit", "--lens", "risk", "--input", "-", stdin=json.dumps(NO_FINDINGS))
+    login.hand_in(NO_FINDINGS, "--lens", "risk")
     look = json.dumps({"look": [{"text": "PermissionError"}]})
-    again = login.follow(login.rdd("review", "submit", "--lens", "all", "--input", "-", stdin=look))
+    again = login.follow(login.hand_in(look, "--lens", "all"))
     assert (again.page, again.pages, again.prompt.count("Your lens is")) == (2, 2, 3)
     assert 'LOOK text "PermissionError"' in again.prompt
     assert login.follow(login.follow(again, stdin=json.dumps(NO_FINDINGS))).outcome == "approved"

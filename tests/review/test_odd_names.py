@@ -53,6 +53,7 @@ def test_a_typed_path_starts_at_cwd(login, model):
     started = outside.rdd("review", "start", *there)
     login.write(".git/reply.json", '{"inspected": true, "findings": []}')
     lens = ("--lens", started.selected_lenses[0])
+    outside.rdd("review", "context", *lens, *there)
     assert outside.rdd("review", "submit", *lens, "--input", "../.git/reply.json", *there).exit_code == 0
 
 

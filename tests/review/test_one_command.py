@@ -134,12 +134,14 @@ def test_steps_out_of_order_each_name_the_right_one(login):
     reply = login.home / "reply.json"
     reply.write_bytes(b"\xef\xbb\xbf" + CLEAN.encode() + b"\r\n")
     for lens in LENSES[1:]:
+        login.rdd("review", "context", "--lens", lens)
         login.rdd("review", "submit", "--lens", lens.upper(), "--input", reply)
     assert login.follow(login.rdd("review", "status")).outcome == "approved"
 
 
 def test_a_second_submission_cannot_drop_a_blocker(login):
     login.rdd("review", "start")
+    login.rdd("review", "context", "--lens", "risk")
     submit = ("review", "submit", "--lens", "risk", "--input", "-")
     login.rdd(*submit, stdin=json.dumps({"inspected": True, "findings": [blocker("password_hash !=")]}))
     assert len(login.rdd(*submit, stdin=CLEAN).findings) == 1

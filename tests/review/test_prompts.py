@@ -23,7 +23,9 @@ def prices(repo):
 def test_a_lens_gets_the_whole_function_and_its_caller_and_may_quote_that(prices, model):
     broken = blocker("net_price(order) // 100", path="billing.py", replacement="net_price(order)")
     invented = blocker("net_price(order) // 7", path="billing.py")
-    model.script(lens=NO_FINDINGS | {"findings": [broken, invented | {"claim": "Invented."}]})
+    model.script(
+        lens=NO_FINDINGS | {"findings": [broken, invented | {"claim": "Invented.", "severity": "warning"}]}
+    )
     result = prices.rdd("review")
     [prompt] = model.prompts()
     assert "first_step = 1" in prompt.partition("RELATED CODE")[0] and 'UNCHANGED "billing.py"' in prompt

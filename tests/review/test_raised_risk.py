@@ -34,7 +34,8 @@ def test_a_quote_that_is_not_in_the_change_raises_nothing(repo, model):
 
 def test_it_holds_while_the_host_has_lenses_left_whatever_receipt_there_was(repo):
     repo.write("shapes.py", ORDINARY)
-    assert (repo.rdd("review").outcome, gate(repo).outcome) == ("checked", "covered")
+    assert repo.rdd("review").outcome == "checked"
+    assert repo.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
     asked = repo.follow(repo.rdd("review", "start"))
     raised = repo.follow(asked, stdin=json.dumps(CLEAN | {"security": NOTE}))
     assert (raised.risk_level, len(raised.requests)) == ("high", 3)

@@ -170,7 +170,7 @@ def test_a_damaged_store_names_a_repair_that_works(login, model, damage):
     login.rdd("review")
     store = login.path / ".git/rdd/reviews.sqlite3"
     with closing(sqlite3.connect(store)) as database:
-        page = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'rounds'").fetchone()[0]
+        page = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'labels'").fetchone()[0]
     sound = store.read_bytes()
     holed = sound[: (page - 1) * 4096] + b"\xff" * 4096 + sound[page * 4096 :]
     broken = {"truncated": sound[:9000], "overwritten": b"garbage" * 999, "one page": holed}[damage]
@@ -182,7 +182,7 @@ def test_a_damaged_store_names_a_repair_that_works(login, model, damage):
     assert (repaired.receipts, gate(login, "post-apply").outcome) == (
         (1, "covered") if saved else (0, "uncovered")
     )
-    paid_again = 4 if damage == "overwritten" else 0  # the lenses' replies are near the start of the file
+    paid_again = 0 if saved else 4
     assert (result := login.rdd("review")).outcome == "approved" and result.model_runs == paid_again
     assert login.rdd("review", "repair").outcome == "sound"
 

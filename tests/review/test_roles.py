@@ -65,5 +65,5 @@ def test_a_role_that_strict_does_not_accept_is_not_paid_again_and_again(repo, mo
     repo.rdd("config", "set", "risk_reviewer", Model(model.folder.with_name("other")).name)
     repo.write("auth/login.py", LOGIN)
     assert [repo.rdd("review").model_runs for _ in range(2)] == [4, 0]
-    assert repo.rdd("review", "--reviewer", model.name).model_runs == 4
+    assert repo.rdd("review", "--reviewer", model.name).model_runs == 1  # the lens that was the other's
     assert repo.rdd("review", "validate", "--gate", "post-apply", "--strict").outcome == "covered"

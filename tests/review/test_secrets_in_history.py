@@ -39,7 +39,7 @@ def test_the_gates_name_the_commit_and_their_advice_removes_it(published):
     published.git("commit", "--quiet", "--all", "--message", "Add the client")
     assert TOKEN not in history_of(published) and "os.environ" in history_of(published)
     assert published.rdd("review").outcome == "checked"
-    assert gate(published).outcome == "covered"
+    assert published.rdd("review", "validate", "--gate", "pre-push").outcome == "covered"
 
 
 def test_merges_messages_and_wide_text_count_and_what_is_published_does_not(published):

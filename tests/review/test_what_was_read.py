@@ -78,7 +78,7 @@ def test_a_summary_vouches_only_under_its_rule_and_the_gate_names_it(repo, model
 
 
 def test_a_long_chain_of_receipts_outlives_a_rebase(repo, model):
-    repo.commit({"shapes.py": ORDINARY})
+    repo.commit({"shapes.py": ORDINARY, ".rdd/policy.toml": '[strict]\nchecked = "accepted"\n'})
     repo.git("switch", "--quiet", "--create", "feature")
     for number in range(10):
         repo.commit({"shapes.py": repo.read("shapes.py") + f"value_{number} = {number}\n"})

@@ -50,7 +50,8 @@ def test_four_lenses_send_one_prefix_and_one_schema(repo, endpoint):
     assert repo.rdd(*REVIEW).outcome == "approved"
     with_login = [seen for seen in endpoint.requests if "check_password" in seen.prompt]
     shared = shared_start([seen.prompt for seen in with_login])
-    assert len(with_login) == 4 and all(len(seen.prompt) - len(shared) < 4_000 for seen in with_login)
+    own = sorted(len(seen.prompt) - len(shared) for seen in with_login)
+    assert len(own) == 4 and own[2] < 4_000  # the fourth lens also reads the ordinary files
     assert len({json.dumps(seen.body["response_format"]) for seen in with_login}) == 1
 
 

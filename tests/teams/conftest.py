@@ -24,7 +24,12 @@ class Team:
         self.admin.write("auth/login.py", LOGIN_BEFORE)
         self.set_policy()
 
-    def policy(self, rest="", signers=("author", "colleague"), maintainers=("maintainer",)):
+    def policy(
+        self,
+        rest='[strict]\nchecked = "accepted"\n',
+        signers=("author", "colleague"),
+        maintainers=("maintainer",),
+    ):
         listed = [json.dumps([self.keys[name] for name in names]) for names in (signers, maintainers)]
         return f"signers = {listed[0]}\nmaintainers = {listed[1]}\n{rest}"
 

@@ -13,7 +13,7 @@ from rdd.app.gate import delivery_of
 from rdd.app.history import Entry, entry_of, why_off
 from rdd.app.reported import ReportedCode
 from rdd.app.reviewing.frozen_change import FrozenChange
-from rdd.app.reviewing.way_on import WayOn
+from rdd.app.reviewing.next_step import NextStep
 from rdd.git import bases, deliveries
 from rdd.git.bases import Base
 from rdd.git.freeze import BaseRule, freeze
@@ -23,15 +23,14 @@ from rdd.git.snapshot import Snapshot
 from rdd.model.change import Edit, Scope
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
-from rdd.model.receipt import Dismissal, Ground, ReceiptLink
-from rdd.model.risk import Evidence, Level
-from rdd.review import fates, gates
-from rdd.review.grounds import grounds_of
-from rdd.review.jobs import has_one_reader, is_answered, reviewers_of
-from rdd.review.raised_risk import raised, raises_among
-from rdd.review.status import outcome_of_links
+from rdd.model.receipt import Dismissal, Ground, Step
+from rdd.model.risk import Evidence, Level, raises_among
+from rdd.review import gates
+from rdd.review.checks import checks_of
+from rdd.review.receipts import outcome_of
+from rdd.review.steps import Readings
 from rdd.sharing.receipts import SharedReceipts
-from rdd.store.reviews import Store
+from rdd.store.ledger import Ledger
 from rdd.support.text import count, some
 
 _MOST_SUMMARIES = 5
@@ -55,14 +54,6 @@ class BranchFile(Struct, kw_only=True):
     lenses: int  # the most that read it in one review
     reviewers: list[str]
     one_reader: bool  # one agent answered all those lenses at once
-
-
-class _Reading(NamedTuple):
-    """Of one file, in one review."""
-
-    lenses: int
-    reviewers: list[str]
-    one_reader: bool
 
 
 class BranchReport(Struct, kw_only=True):
@@ -94,21 +85,21 @@ class BranchReport(Struct, kw_only=True):
 class Branch(NamedTuple):
     report: BranchReport
     code: ReportedCode
-    way_on: WayOn  # while it is pending, to the review that is missing
+    next_step: NextStep  # while it is pending, to the review that is missing
 
 
 def report_on_branch(repo: Repo, scope: Scope) -> Branch:
     """Unless `scope` names a base, the branch is all that it holds since it left the default branch."""
-    with Snapshot(repo) as snapshot, Store(repo) as store:
+    with Snapshot(repo) as snapshot, Ledger(repo) as ledger:
         frozen = freeze(snapshot, scope, _base_rule(snapshot))
         if frozen.base.is_guess:
             raise bases.too_shallow("the commit where this branch starts")
-        change = FrozenChange(snapshot, frozen, scope, store)
+        change = FrozenChange(snapshot, frozen, scope, ledger)
         reporter = _Reporter(change)
         report = change.secrets.redact_all(reported.redacted(reporter.report()))
-        way_on = reporter.way_on() if report.outcome is Outcome.PENDING else WayOn()
+        next_step = reporter.next_step() if report.outcome is Outcome.PENDING else NextStep()
     code = reported.reported_code(frozen.files, reporter.unchanged, report.findings, change.secrets)
-    return Branch(report, code, way_on)
+    return Branch(report, code, next_step)
 
 
 def _base_rule(snapshot: Snapshot) -> BaseRule:
@@ -128,29 +119,29 @@ class _Reporter:
         signers = change.policy.signers
         delivery = delivery_of(change, SharedReceipts(change.snapshot, signers) if signers else None)
         judgement = gates.judge(delivery, strict=False)
-        self._blockers = delivery.blockers
+        self._blockers = [one.finding for one in delivery.findings if one.finding.blocks]
+        self._readings = Readings(change.ledger, {one.finding.id for one in delivery.findings}, None, [])
         self._judgement = judgement
         self._steps = judgement.steps
         self._gaps = {gap.path: gap for gap in judgement.gaps}
-        self._history = BranchHistory(change, self._steps, self._blockers)
-        self._past_findings = self._history.findings()
+        self._history = BranchHistory(change, self._steps, delivery.findings)
+        findings, self._dismissals = self._history.findings()
+        self._findings = [_without_local_paths(found, change.repo) for found in findings]
         frozen = change.frozen
-        findings = [*self._past_findings, *self._blockers]
         self.unchanged = reported.unchanged_files(change.repo, frozen.base.commit, frozen.files, findings)
 
     def report(self) -> BranchReport:
         change, reviews = self._change, self._history.reviews
         raises = [one for step in self._steps for one in step.receipt.raised]
-        raises += [one for last, *_ in reviews for one in raises_among(last.plan.uncovered.evidence)]
-        assessment = raised(change.cache.assess(change.edits), raises)
+        raises += [one for review in reviews for one in raises_among(review.last.evidence)]
+        assessment = change.cache.assess(change.edits).raised_by(raises)
         files = self._files(assessment.levels)
-        dismissals = self._dismissals()
-        findings = self._findings(dismissals)
+        findings = self._findings
         open_blockers = sum(found.blocks for found in findings)
         outcome = self._outcome(open_blockers)
-        entries = [entry_of(rounds, is_off=bool(self._why_off)) for rounds in reviews]
+        entries = [entry_of(review, is_off=bool(self._why_off)) for review in reviews]
         own = {entry.review for entry in entries}
-        summaries = dict.fromkeys(summary for rounds in reviews for summary in reported.summaries_of(rounds))
+        summaries = dict.fromkeys(summary for review in reviews for summary in review.summaries)
         return BranchReport(
             outcome=outcome,
             message=self._message(outcome, files, open_blockers),
@@ -161,7 +152,7 @@ class _Reporter:
             reviewers=list(dict.fromkeys(name for file in files for name in file.reviewers)),
             open_blockers=open_blockers,
             findings=findings,
-            dismissals=list(dismissals.values()),
+            dismissals=self._dismissals,
             checks=self._checks(),
             files=files,
             reviews=[replace(entry, reviewers=_public_names(entry.reviewers)) for entry in entries],
@@ -170,52 +161,35 @@ class _Reporter:
             head=change.frozen.head,
         )
 
-    def way_on(self) -> WayOn:
+    def next_step(self) -> NextStep:
         """What a gate would advise. It names the base, because a plain review leaves out what is pushed."""
         scope, frozen = self._change.scope, self._change.frozen
         if not scope.base_ref and scope.projection != "staged":
             scope = replace(scope, base_ref=frozen.base.revision or None)
-        return gate_advice.way_on(gate_advice.Judged(self._change, scope, self._judgement), strict=False)
-
-    def _dismissals(self) -> dict[str, Dismissal]:
-        """By finding id: from the receipts, which may be a teammate's, and from this clone's own record."""
-        in_receipts = {one.id: one for step in self._steps for one in step.receipt.dismissals}
-        return in_receipts | self._change.store.dismissals([found.id for found in self._past_findings])
-
-    def _findings(self, dismissals: dict[str, Dismissal]) -> list[Finding]:
-        changed = self._change.frozen.files
-        covered = {file.path for file in changed if file.path not in self._gaps}
-        if not self._gaps:
-            covered |= {file.path for file in self.unchanged}
-        files = [*changed, *self.unchanged]
-        secrets = [found for found in self._history.secrets_in_commits() if found.id not in dismissals]
-        findings = fates.as_of_now(
-            self._past_findings, files, [*self._blockers, *secrets], dismissals, covered
-        )
-        return [_without_local_paths(found, self._change.repo) for found in findings]
+        return gate_advice.next_step(gate_advice.Judged(self._change, scope, self._judgement), strict=False)
 
     def _checks(self) -> dict[str, str]:
         """The last word on each."""
         statuses = {name: status for step in self._steps for name, status in step.receipt.checks.items()}
-        for last, *_ in self._history.reviews:
-            statuses |= {check.name: check.status for check in last.results.checks}
-        return statuses
+        for review in self._history.reviews:
+            statuses |= {check.name: check.status for check in review.last.checks}
+        statuses |= dict.fromkeys(self._judgement.checks_not_run, "not run")
+        runs = checks_of(self._change.record, self._change.policy, self._change.ledger)
+        return statuses | {run.result.name: run.result.status for run in runs}
 
     def _files(self, levels: dict[str, Level]) -> list[BranchFile]:
-        steps: dict[str, list[ReceiptLink]] = defaultdict(list)
+        steps: dict[str, list[Step]] = defaultdict(list)
         for step in self._steps:
             steps[step.link.edit.path].append(step)
-        unreceipted = self._readings_without_receipt()
         files = []
         for edit in self._change.edits:
-            if edit.path in self._gaps:
-                readings = unreceipted[edit.path]
-            else:
-                readings = [
-                    _Reading(link.lenses, receipt.reviewers, receipt.one_reader)
-                    for link, receipt, _ in steps[edit.path]
-                    if link.lenses
-                ]
+            # A review need not have passed to have read the file as it is now.
+            known = (
+                self._readings.leading_to(edit.path, edit.after)
+                if edit.path in self._gaps
+                else steps[edit.path]
+            )
+            readings = [step for step in known if step.link.lenses]
             is_covered = edit.path not in self._gaps and not self._why_off
             file = BranchFile(
                 path=edit.path,
@@ -224,29 +198,14 @@ class _Reporter:
                 covered=is_covered,
                 ground=self._judgement.grounds.get(edit.path) if is_covered else None,
                 reason=self._reason(edit, steps[edit.path], was_read=bool(readings)),
-                lenses=max((reading.lenses for reading in readings), default=0),
-                reviewers=_public_names([name for reading in readings for name in reading.reviewers]),
-                one_reader=any(reading.one_reader for reading in readings),
+                lenses=max((reading.link.lenses for reading in readings), default=0),
+                reviewers=_public_names([name for reading in readings for name in reading.receipt.reviewers]),
+                one_reader=any(reading.receipt.one_reader for reading in readings),
             )
             files.append(file)
         return files
 
-    def _readings_without_receipt(self) -> dict[str, list[_Reading]]:
-        """By path: who has read the file as it is now, in a review that need not have passed."""
-        readings: dict[str, list[_Reading]] = defaultdict(list)
-        for last, *_ in self._history.reviews:
-            if not is_answered(last):
-                continue
-            grounds = grounds_of(last)
-            for edit in filter(self._history.is_present, last.plan.uncovered.edits):
-                stretch = grounds.of(edit)
-                if stretch and stretch.lenses:
-                    readings[edit.path].append(
-                        _Reading(stretch.lenses, reviewers_of(last), has_one_reader(last))
-                    )
-        return readings
-
-    def _reason(self, edit: Edit, steps: list[ReceiptLink], was_read: bool) -> str:
+    def _reason(self, edit: Edit, steps: list[Step], was_read: bool) -> str:
         if self._why_off:
             return "no receipt counts while review is off"
         gap = self._gaps.get(edit.path)
@@ -256,7 +215,7 @@ class _Reporter:
             return f"not covered: {gap.reason}"
         if not steps:
             return "needs no review"
-        return "covered: " + ", then ".join(dict.fromkeys(_GROUND_WORDS[step.link.why] for step in steps))
+        return "covered: " + ", then ".join(dict.fromkeys(_GROUND_WORDS[step.link.ground] for step in steps))
 
     def _outcome(self, open_blockers: int) -> Outcome:
         if self._why_off:
@@ -267,7 +226,7 @@ class _Reporter:
             return Outcome.CHANGES_REQUESTED
         if self._gaps:
             return Outcome.PENDING
-        return outcome_of_links([step.link for step in self._steps])
+        return outcome_of([step.link for step in self._steps])
 
     def _message(self, outcome: Outcome, files: list[BranchFile], open_blockers: int) -> str:
         match outcome:

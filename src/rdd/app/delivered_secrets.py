@@ -7,7 +7,8 @@ from rdd.app.gate_advice import Judged
 from rdd.app.secret_history import secrets_in_history, secrets_in_large_files
 from rdd.model.finding import Finding
 from rdd.model.receipt import NO_REASON, Dismissal
-from rdd.review.admission import Code
+from rdd.review.admission import identified
+from rdd.review.dismissals import dismissals_of
 
 
 def find_secrets(judged: Judged, strict: bool, with_history: bool) -> None:
@@ -17,11 +18,11 @@ def find_secrets(judged: Judged, strict: bool, with_history: bool) -> None:
     else:
         unseen = secrets_in_large_files(change.snapshot, change.frozen)
     files = change.frozen.files
-    in_files = Code(files).identify(checks.added_secrets(files))
+    in_files = identified(checks.added_secrets(files), files)
     uncovered = {gap.path for gap in judged.judgement.gaps}
     # A teammate's dismissal is known only from the receipt.
     dismissals = {one.id: one for step in judged.judgement.steps for one in step.receipt.dismissals}
-    dismissals |= change.store.dismissals([found.id for found in (*in_files, *unseen)])
+    dismissals |= dismissals_of([*in_files, *unseen], change.code, change.ledger)
     for found in (*in_files, *unseen):
         dismissal = dismissals.get(found.id)
         if not dismissal and found.path not in uncovered:

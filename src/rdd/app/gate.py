@@ -6,10 +6,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from rdd.app.delivered_secrets import find_secrets
-from rdd.app.gate_advice import Judged, way_on, with_own_default_branch
-from rdd.app.reviewing import tracking
+from rdd.app.gate_advice import Judged, next_step, with_own_default_branch
+from rdd.app.reviewing import committed_blockers
 from rdd.app.reviewing.frozen_change import FrozenChange
-from rdd.app.reviewing.way_on import WayOn
+from rdd.app.reviewing.next_step import NextStep
 from rdd.git import bases, deliveries
 from rdd.git.deliveries import Push
 from rdd.git.freeze import BaseRule, freeze
@@ -18,11 +18,13 @@ from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Choice, Refusal
 from rdd.model.change import Edit, Scope, Version
+from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
 from rdd.model.receipt import Ground, Receipt
 from rdd.review import gates
-from rdd.review.coverage import LinkSource
-from rdd.store.reviews import Store
+from rdd.review.blockers import findings_in
+from rdd.review.steps import Receipts, Steps
+from rdd.store.ledger import Ledger
 
 _MOST_OTHER_BRANCHES_JUDGED = 5
 
@@ -60,7 +62,7 @@ class GateResult(Struct, kw_only=True):
     checks_not_run: list[str] = []
     other_branches: list[str] = []  # not covered, and perhaps in this push too
     receipts: dict[str, Receipt] = {}  # by review
-    way_on: WayOn = field(default_factory=WayOn)
+    next_step: NextStep = field(default_factory=NextStep)
 
     @property
     def is_covered(self) -> bool:
@@ -69,9 +71,9 @@ class GateResult(Struct, kw_only=True):
 
 def check_gate(repo: Repo, options: GateOptions) -> GateResult:
     result = GateResult()
-    with Snapshot(repo) as snapshot, Store(repo) as store:
+    with Snapshot(repo) as snapshot, Ledger(repo) as ledger:
         changes = [
-            _frozen_delivery(snapshot, store, scope, base_rule, options.gate)
+            _frozen_delivery(snapshot, ledger, scope, base_rule, options.gate)
             for scope, base_rule in _deliveries(snapshot, options)
         ]
         for change in changes:
@@ -81,15 +83,13 @@ def check_gate(repo: Repo, options: GateOptions) -> GateResult:
     return result
 
 
-def delivery_of(change: FrozenChange, shared: LinkSource | None = None) -> gates.Delivery:
-    sources: list[LinkSource] = [change.store, shared] if shared else [change.store]
+def delivery_of(change: FrozenChange, shared: Steps | None = None) -> gates.Delivery:
+    own = Receipts(change.ledger)
     # The next commit is no delivery of the ones before it.
-    standing = tracking.standing_blockers(
-        change, also_buried=change.scope.projection != "staged", also_builtin=True
-    )
-    blockers = [blocker.finding for blocker in standing if blocker.finding.from_model]
-    builtin = [blocker.finding for blocker in standing if not blocker.finding.from_model]
-    return gates.Delivery(change.edits, change.cache, sources, blockers, change.store.dismissals, builtin)
+    in_base = [] if change.scope.projection == "staged" else committed_blockers.blockers_in_base(change)
+    findings = findings_in(change.code, change.ledger, change.record.key, carried=in_base)
+    sources: list[Steps] = [own, shared] if shared else [own]
+    return gates.Delivery(change.record, change.code, change.ledger, change.cache, sources, findings)
 
 
 def _deliveries(snapshot: Snapshot, options: GateOptions) -> list[tuple[Scope, BaseRule | None]]:
@@ -126,14 +126,14 @@ def _tip_of(snapshot: Snapshot, push: Push) -> str | None:
 
 
 def _frozen_delivery(
-    snapshot: Snapshot, store: Store, scope: Scope, base_rule: BaseRule | None, gate: Gate
+    snapshot: Snapshot, ledger: Ledger, scope: Scope, base_rule: BaseRule | None, gate: Gate
 ) -> FrozenChange:
     frozen = freeze(snapshot, scope, base_rule)
     if frozen.base.is_guess:
         raise bases.too_shallow("the commit where this work left what is published")
-    change = FrozenChange(snapshot, frozen, scope, store)
+    change = FrozenChange(snapshot, frozen, scope, ledger)
     if gate in (Gate.POST_APPLY, Gate.PRE_PUSH):
-        tracking.reach_back(change)
+        committed_blockers.reach_back(change)
     return change
 
 
@@ -158,9 +158,9 @@ def _add(result: GateResult, judged: Judged, options: GateOptions) -> None:
     """The way on is that of the first delivery that fails."""
     change, judgement = judged.change, judged.judgement
     if result.is_covered and not judged.is_covered:
-        result.way_on = way_on(judged, options.strict)
+        result.next_step = next_step(judged, options.strict)
         if options.gate is Gate.PRE_PR:
-            result.way_on = with_own_default_branch(result.way_on, change)
+            result.next_step = with_own_default_branch(result.next_step, change)
     result.compared.append(change.frozen.compared)
     result.edits += change.edits
     result.gaps += judgement.gaps
@@ -182,7 +182,9 @@ def _name_other_branches(result: GateResult, pushed: FrozenChange, options: Gate
             continue
         base_rule = deliveries.of_push(snapshot, Push(branch.oid, target=branch.branch), remote)
         try:
-            change = _frozen_delivery(snapshot, pushed.store, Scope(tip=branch.name), base_rule, options.gate)
+            change = _frozen_delivery(
+                snapshot, pushed.ledger, Scope(tip=branch.name), base_rule, options.gate
+            )
         except Refusal:
             result.other_branches.append(branch.name)
             continue
@@ -192,7 +194,7 @@ def _name_other_branches(result: GateResult, pushed: FrozenChange, options: Gate
             review = Choice(
                 f"If you push {branch.name} too, review it", Action("review", **judged.scope.options)
             )
-            result.way_on = replace(result.way_on, choices=(*result.way_on.choices, review))
+            result.next_step = result.next_step.with_choices(review)
 
 
 def _scope_for_review(change: FrozenChange, gate: Gate) -> Scope:
@@ -207,12 +209,14 @@ def _scope_for_review(change: FrozenChange, gate: Gate) -> Scope:
 
 def _left_out(change: FrozenChange) -> list[str]:
     """Files of the last review that this delivery has as they were before it."""
-    last = next(iter(change.store.latest(1)), None)
-    if not last or not last.receipt or last.plan.change.branch != change.record.branch:
+    last = next(iter(change.ledger.find(Change, 1, worktree=change.repo.worktree_name)), None)
+    if not last or last.branch != change.record.branch or last.key == change.record.key:
+        return []
+    if not any(told.outcome.earns_receipt for told in change.ledger.find(Status, 1, key=last.key)):
         return []
     delivered = {edit.path for edit in change.edits}
-    others = [edit for edit in last.plan.change.edits if edit.path not in delivered]
-    if len(others) == len(last.plan.change.edits):
+    others = [edit for edit in last.edits if edit.path not in delivered]
+    if len(others) == len(last.edits):
         return []  # it was about other work
     base = change.frozen.base.commit
     in_base = change.snapshot.objects.info(f"{base}:{edit.path}" for edit in others)

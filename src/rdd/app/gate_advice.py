@@ -1,23 +1,24 @@
 """What to do about a delivery that a gate does not let pass. Every command must work as it is printed."""
 
+from contextlib import suppress
+
 from msgspec import Struct
-from msgspec.structs import replace
 
 from rdd import reviewers
 from rdd.app.reviewing.frozen_change import FrozenChange
+from rdd.app.reviewing.next_step import NextStep, reviewer_choices
 from rdd.app.reviewing.options import usual_options
-from rdd.app.reviewing.way_on import WayOn, reviewer_choices
 from rdd.git.names import for_git
 from rdd.git.receipt_refs import usual_remote
-from rdd.model.advice import Action, Again, Choice, Command
+from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.change import Scope
+from rdd.model.facts import Change
 from rdd.model.finding import Finding
 from rdd.model.reviewer import BUILTIN, HOST
 from rdd.review import gates
-from rdd.review.coverage import accepts
-from rdd.review.findings import findings_of
+from rdd.review.steps import accepts
 from rdd.store import trust
-from rdd.store.reviews import KEPT_ROUNDS, Store
+from rdd.store.ledger import Ledger
 
 
 class Judged(Struct):
@@ -36,64 +37,67 @@ class Judged(Struct):
         return not self.judgement.gaps and not self.secrets
 
 
-def way_on(judged: Judged, strict: bool) -> WayOn:
+def next_step(judged: Judged, strict: bool) -> NextStep:
     if judged.secrets:  # first, because taking commits back changes what is delivered
         return _remove_secrets(judged)
     gaps = judged.judgement.gaps
     weak_dismissals = list(dict.fromkeys(id for gap in gaps for id in gap.dismissals))
     if weak_dismissals and strict:
         way = _dismiss_properly(judged, weak_dismissals)
-    elif {gap.path for gap in gaps} <= judged.judgement.lack_required_checks:
+    elif judged.judgement.lacks_only_checks:
         way = _run_checks(judged)
     else:
         way = _review(judged, strict)
-    return replace(way, choices=(*way.choices, *_get_shared_receipts(judged)))
+    return way.with_choices(*_get_shared_receipts(judged))
 
 
-def with_own_default_branch(way: WayOn, change: FrozenChange) -> WayOn:
+def with_own_default_branch(way: NextStep, change: FrozenChange) -> NextStep:
     """Not every fork sends its pull requests back: some only follow the project that they came from."""
     refs = change.frozen.refs
     if change.scope.base_ref or not refs.forked_from or not refs.default or refs.default == refs.forked_from:
         return way
     own = Choice(f"If the pull request goes to {refs.default.name}", Again("--base-ref", refs.default.name))
-    return replace(way, choices=(*way.choices, own))
+    return way.with_choices(own)
 
 
-def _review(judged: Judged, strict: bool) -> WayOn:
+def _review(judged: Judged, strict: bool) -> NextStep:
     """Name a review that takes exactly this delivery, by a reviewer whose word will count."""
     scope = judged.scope
     accepted = judged.change.policy.strict.reviewers if strict else None
     usual = usual_options().reviewer or BUILTIN.name
     levels = {gap.risk_level for gap in judged.judgement.gaps}
-    is_capable = usual != BUILTIN.name or "high" not in levels
+    takes_checked = not strict or judged.change.policy.strict.accepts_checked
+    is_capable = usual != BUILTIN.name or levels == {"low"} or (takes_checked and "high" not in levels)
     if is_capable and (accepts(accepted, usual) or levels == {"low"}):
-        return WayOn(next=Action("review", **scope.options))
+        return NextStep(next=Action("review", **scope.options))
     if accepted is None:
         names = reviewers.found()
     else:
         names = [name for name in accepted if name not in (BUILTIN.name, HOST.name, "command")]
     choices = tuple(reviewer_choices(scope, names))
     if accepts(accepted, HOST.name):
-        return WayOn(None, Action("review start", **scope.options), choices)
-    return WayOn("person", None, choices)
+        return NextStep(None, Action("review start", **scope.options), choices)
+    return NextStep("person", None, choices)
 
 
-def _run_checks(judged: Judged) -> WayOn:
+def _run_checks(judged: Judged) -> NextStep:
     change = judged.change
     if not change.frozen.is_own_work:
         return _check_out(judged, "The checks run in the working tree, so check it out")
     if not trust.untrusted(change.repo, [check.run for check in change.policy.check]):
-        return WayOn(next=Action("review", **judged.scope.options))
+        return NextStep(next=Action("review", **judged.scope.options))
     trusting = Action("review", **judged.scope.options, trust=True)
-    return WayOn("person", None, (Choice("Trust the policy's checks in this clone, and run them", trusting),))
+    return NextStep(
+        "person", None, (Choice("Trust the policy's checks in this clone, and run them", trusting),)
+    )
 
 
-def _remove_secrets(judged: Judged) -> WayOn:
+def _remove_secrets(judged: Judged) -> NextStep:
     if judged.undo_secrets:
         undo = Choice("Take back those commits and keep your files, then commit again", judged.undo_secrets)
-        way = WayOn("person", None, (undo,))
+        way = NextStep("person", None, (undo,))
     elif judged.change.frozen.is_own_work:  # the review says how to remove it, and lets a person dismiss it
-        way = WayOn("edit", Action("review", **judged.scope.options))
+        way = NextStep("edit", Action("review", **judged.scope.options))
     else:
         way = _check_out(judged, "Check it out, to take back those commits")
     if judged.weakly_dismissed_secrets:
@@ -103,20 +107,20 @@ def _remove_secrets(judged: Judged) -> WayOn:
     else:
         review = Action("review", **judged.scope.options)
         dismissals = (Choice("If it is no secret, a review lets you dismiss it", review),)
-    return replace(way, choices=(*way.choices, *dismissals))
+    return way.with_choices(*dismissals)
 
 
-def _check_out(judged: Judged, label: str) -> WayOn:
+def _check_out(judged: Judged, label: str) -> NextStep:
     frozen = judged.change.frozen
     branches = [ref.branch for ref in frozen.refs.local_branches if ref.name == judged.scope.tip]
     target = [for_git(branches[0])] if branches else ["--detach", frozen.head]
-    return WayOn("person", None, (Choice(label, Command("switch", *target, program="git")),))
+    return NextStep("person", None, (Choice(label, Command("switch", *target, program="git")),))
 
 
-def _dismiss_properly(judged: Judged, ids: list[str]) -> WayOn:
+def _dismiss_properly(judged: Judged, ids: list[str]) -> NextStep:
     """A finding can be dismissed only in the clone that reviewed it."""
     accepted = judged.change.policy.strict.dismissals
-    changes = _changes_with(judged.change.store, ids)
+    changes = _changes_with(judged.change.ledger, ids)
     choices = []
     if "terminal" in accepted:
         for id in changes:
@@ -127,17 +131,18 @@ def _dismiss_properly(judged: Judged, ids: list[str]) -> WayOn:
             authorize = Action("review authorize", {"finding": id}, change=change)
             choices.append(Choice(f"A maintainer signs for {id}, in any clone", authorize))
     if choices:
-        return WayOn("person", None, tuple(choices))
-    return WayOn("edit", Action("review", **judged.scope.options))
+        return NextStep("person", None, tuple(choices))
+    return NextStep("edit", Action("review", **judged.scope.options))
 
 
-def _changes_with(store: Store, ids: list[str]) -> dict[str, str]:
-    """The key of each finding's change, from the round in which `dismiss` will look it up."""
-    keys: dict[str, str] = {}
-    for round in (*store.latest(KEPT_ROUNDS), *store.latest(KEPT_ROUNDS, here=False)):
-        for found in findings_of(round):
-            if found.id in ids:
-                keys.setdefault(found.id, round.plan.change.key)
+def _changes_with(ledger: Ledger, ids: list[str]) -> dict[str, str]:
+    """The key of the change in which `dismiss` will look each finding up."""
+    from rdd.app.dismiss import find_finding
+
+    keys = {}
+    for id in ids:
+        with suppress(Refusal):
+            keys[id] = find_finding(ledger, id).change.key
     return keys
 
 
@@ -151,7 +156,7 @@ def _get_shared_receipts(judged: Judged) -> list[Choice]:
     if not judged.has_shared_receipts:
         fetch = Command("fetch", remote, f"{REFS}*:{REFS}*", program="git")
         return [Choice("If a teammate reviewed it, fetch the shared receipts", fetch)]
-    if change.store.latest(1, here=False):
+    if change.ledger.find(Change, 1):
         return []  # someone works here, so this is no CI
     # Shared receipts hold no code, so only the author's clone can carry them over to a base that has moved.
     label = "If it was rebased after its receipts were shared, its author shares again, in their clone"

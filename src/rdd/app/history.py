@@ -8,19 +8,18 @@ from msgspec.structs import asdict, replace
 from rdd.app import reported
 from rdd.app.known_secrets import known_secrets
 from rdd.app.reported import ReportedCode
-from rdd.app.reviewing.stored_rounds import stored_content
+from rdd.config.policy import Policy
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Refusal
+from rdd.model.facts import Approval, Change, CheckResult, Run, Status
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Receipt
 from rdd.model.reviewer import HOST
-from rdd.model.risk import Evidence
-from rdd.model.round import CheckResult, Round
-from rdd.review.findings import findings_of, open_blockers
-from rdd.review.jobs import has_one_reader, reviewers_of
-from rdd.review.status import outcome_of
-from rdd.store.reviews import Store
+from rdd.model.risk import LENSES, Evidence
+from rdd.review.content_cache import ContentCache
+from rdd.review.earlier_work import is_abandoned
+from rdd.store.ledger import Ledger
 from rdd.store.switch import Switch
 from rdd.support.text import count
 
@@ -64,56 +63,103 @@ class PastReview(NamedTuple):
     code: ReportedCode
 
 
+class Recorded(Struct):
+    """What the ledger has under one review's id."""
+
+    id: str
+    changes: list[Change]  # the one that was used last is last
+    statuses: list[Status]  # the last one that was told of each content, in the order of their first
+    last: Status
+    receipt: Receipt | None
+    summaries: list[str]
+
+    @property
+    def change(self) -> Change:
+        """An empty one where a repair saved only the receipt."""
+        return next((one for one in reversed(self.changes) if one.key == self.last.key), Change([]))
+
+    @property
+    def created(self) -> float:
+        times = [one.created for one in self.changes if one.key == self.last.key]
+        return min(times, default=self.receipt.created if self.receipt else 0)
+
+
+def review_ids(ledger: Ledger, prefix: str, most: int) -> list[str]:
+    """The newest first."""
+    return ledger.labels([Change, Approval], "review", prefix, most)
+
+
+def recorded(ledger: Ledger, id: str) -> Recorded:
+    told, approvals = ledger.find(Status, review=id), ledger.find(Approval, review=id)
+    last = told[-1] if told else Status(Outcome.PENDING)
+    receipt = next((one.receipt for one in reversed(approvals) if one.key == last.key), None)
+    if approvals and approvals[-1].key not in {status.key for status in told}:  # a repair lost the rest
+        receipt = approvals[-1].receipt
+        last = Status(receipt.outcome, reviewers=receipt.reviewers)
+    if not last.outcome.earns_receipt:
+        receipt = None
+        if is_abandoned(id, ledger):
+            last = replace(last, outcome=Outcome.ABANDONED)
+    statuses = {status.key: status for status in (*told, last)}
+    summaries = _summaries(ledger.find(Run, review=id))
+    return Recorded(id, ledger.find(Change, review=id), list(statuses.values()), last, receipt, summaries)
+
+
+def _summaries(runs: list[Run]) -> list[str]:
+    """What the change does, by one lens for each part. Later runs have read only a correction."""
+    runs = [run for run in runs if run.summary.strip()]
+    by_part: dict[int, str] = {}
+    for run in sorted(runs, key=lambda run: (run.prompt.job.part, LENSES.index(run.prompt.lenses[0]))):
+        if run.key == runs[0].key:
+            by_part.setdefault(run.prompt.job.part, run.summary.strip())
+    return list(dict.fromkeys(by_part.values()))
+
+
 def log(repo: Repo, limit: int) -> Log:
-    with Store(repo) as store:
-        reviews = store.history("", limit + 1)
     off = why_off(repo)
-    entries = [entry_of(in_order(rounds), is_off=bool(off)) for rounds in reviews[:limit]]
-    return Log(entries, len(reviews) > limit, off)
+    with Ledger(repo) as ledger:
+        ids = review_ids(ledger, "", limit + 1)
+        entries = [entry_of(recorded(ledger, id), is_off=bool(off)) for id in ids[:limit]]
+    return Log(entries, len(ids) > limit, off)
 
 
 def past_review(repo: Repo, review_id: str | None) -> PastReview:
     """With no id, the last one in this worktree."""
-    with Store(repo) as store:
-        rounds = _find(store, review_id)
-        change = rounds[0].plan.change
-        files = stored_content(store).files(change.edits)
-    report = _report_of(rounds, why_off(repo))
+    with Ledger(repo) as ledger:
+        review = recorded(ledger, _find(ledger, review_id))
+        change = review.change
+        files = ContentCache(ledger.contents, Policy(), repo.object_format).files(change.edits)
+    report = _report_of(review, why_off(repo))
     unchanged = reported.unchanged_files(repo, change.base, files, report.findings)
     secrets = known_secrets(repo, change.base, change.head, files)
     report = secrets.redact_all(report)
     return PastReview(report, reported.reported_code(files, unchanged, report.findings, secrets))
 
 
-def entry_of(rounds: list[Round], is_off: bool) -> Entry:
-    """`rounds` are those of one review, with the one that stands for it first."""
-    round = rounds[0]
-    change, receipt = round.plan.change, round.receipt
-    # Dropping an old round's content ends it, but one that a correction followed was not abandoned.
-    course = [round, *(replace(earlier, is_abandoned=False) for earlier in rounds[1:])]
+def entry_of(review: Recorded, is_off: bool) -> Entry:
+    change, last = review.change, review.last
     entry = Entry(
-        review=receipt.review if receipt else round.id,
-        outcome=_outcome(round, is_off),
-        created=reported.moment(change.created or (receipt.created if receipt else 0)),
+        review=review.id,
+        outcome=_outcome(last, is_off),
+        created=reported.moment(review.created),
         branch=change.branch,
-        risk_level=round.plan.uncovered.level if round.id else None,
+        risk_level=last.risk_level if change.key else None,
         changed_files=len(change.edits),
-        open_blockers=len(open_blockers(round)),
-        reviewers=receipt.reviewers if receipt else reviewers_of(round),
-        rounds=[_outcome(one, is_off) for one in sorted(course, key=lambda one: one.serial)],
+        open_blockers=len(last.blockers),
+        reviewers=review.receipt.reviewers if review.receipt else last.reviewers,
+        rounds=[_outcome(status, is_off) for status in review.statuses],
     )
     return reported.redacted(entry)
 
 
-def _outcome(round: Round, is_off: bool) -> Outcome:
-    outcome = outcome_of(round)
-    return Outcome.DISABLED if is_off and outcome.earns_receipt else outcome
+def _outcome(status: Status, is_off: bool) -> Outcome:
+    return Outcome.DISABLED if is_off and status.outcome.earns_receipt else status.outcome
 
 
-def _report_of(rounds: list[Round], off_because: str) -> Report:
-    round, entry = rounds[0], entry_of(rounds, bool(off_because))
+def _report_of(review: Recorded, off_because: str) -> Report:
+    change, last, entry = review.change, review.last, entry_of(review, bool(off_because))
     message = _message(entry)
-    if not round.id:
+    if not change.key:
         message += " A repair saved only its receipt."
     if off_because:
         entry.outcome = Outcome.DISABLED
@@ -121,16 +167,16 @@ def _report_of(rounds: list[Round], off_because: str) -> Report:
     report = Report(
         **asdict(entry),
         message=message,
-        summaries=reported.summaries_of(rounds),
-        change=round.plan.change.key,
-        compared=round.plan.change.compared,
-        selected_lenses=round.plan.uncovered.lenses,
-        risk_evidence=round.plan.uncovered.evidence,
-        findings=findings_of(round),
-        checks=round.results.checks,
+        summaries=review.summaries,
+        change=change.key,
+        compared=change.compared,
+        selected_lenses=last.lenses,
+        risk_evidence=last.evidence,
+        findings=last.findings,
+        checks=last.checks,
         self_reported=HOST.name in entry.reviewers,
-        one_reader=has_one_reader(round),
-        receipt=None if off_because else round.receipt,
+        one_reader=last.one_reader,
+        receipt=None if off_because else review.receipt,
     )
     return reported.redacted(report)
 
@@ -162,22 +208,14 @@ def why_off(repo: Repo) -> str:
     return switch.reason if switch.off_in else ""
 
 
-def in_order(rounds: list[Round]) -> list[Round]:
-    """The store gives the last used first. A round that a repair lost has no such mark, only its serial."""
-    newest = max(rounds, key=lambda round: round.serial)
-    if newest.id:
-        return rounds
-    return [newest, *(round for round in rounds if round is not newest)]
-
-
-def _find(store: Store, name: str | None) -> list[Round]:
-    prefix = (name or "").strip().lower() or next((last.id for last in store.latest(1)), "")
-    matching = store.history(prefix, 2) if prefix else []
+def _find(ledger: Ledger, name: str | None) -> str:
+    last_here = [change.review for change in ledger.find(Change, 1, worktree=ledger.repo.worktree_name)]
+    matching = review_ids(ledger, name.strip().lower(), 2) if name and name.strip() else last_here
     if len(matching) == 1:
-        return in_order(matching[0])
+        return matching[0]
     if name:
         message = f"{name!r} names {'more than one' if matching else 'no'} review in this clone."
-    elif store.history("", 1):
+    elif review_ids(ledger, "", 1):
         message = "There has been no review in this worktree."
     else:
         raise Refusal("no_review", "There has been no review in this clone.", next=Action("review"))

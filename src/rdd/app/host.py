@@ -1,27 +1,32 @@
 """A review step by step, for an agent that runs the lenses itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from rdd.app.reviewing.job_prompts import JobPrompts, Question, record
+from msgspec.structs import replace
+
+from rdd.app.reviewing.job_prompts import JobPrompts
+from rdd.app.reviewing.next_step import NextStep, context_command, job_command, next_host_step, review_again
+from rdd.app.reviewing.open_review import OpenReview, as_it_was_frozen, last_change
 from rdd.app.reviewing.options import ReviewOptions
-from rdd.app.reviewing.result import ReviewStatus
-from rdd.app.reviewing.round_store import save_round
-from rdd.app.reviewing.stored_rounds import conclude, round_under_way, stored_content
-from rdd.app.reviewing.way_on import WayOn, context_command, job_command, next_host_step, way_on
+from rdd.app.reviewing.result import ReviewResult, result_of
+from rdd.git.freeze import stage_scope
 from rdd.git.repo import Repo
+from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Refusal
-from rdd.model.job import ALL_LENSES, REFUTER, Job, titles
+from rdd.model.change import Edit
+from rdd.model.facts import Change, Delivery, Prompt, Run
+from rdd.model.job import ALL_LENSES, Job, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
-from rdd.model.risk import LENSES
-from rdd.model.round import JobResult, Round
-from rdd.review.findings import reading_jobs
-from rdd.review.jobs import pending_jobs
-from rdd.review.together import joined, next_joined_job
+from rdd.review.answers import AdmittedReply
+from rdd.review.earlier_work import is_abandoned
+from rdd.review.lines import short_hash
+from rdd.review.status import Review
 from rdd.reviewers import replies
 from rdd.reviewers.pages import pages_of
-from rdd.store.reviews import Store
+from rdd.store.ledger import Ledger
 from rdd.store.switch import Switch
 from rdd.support.text import count
 
@@ -33,116 +38,192 @@ class WhichJob(NamedTuple):
     role: str | None = None
     lens: str | None = None
     part: int | None = None
+    change: str | None = None  # the start of its key
 
     def fits(self, job: Job) -> bool:
         fits_lens = job.role == "lens" if self.lens == ALL_LENSES else self.lens in (None, job.lens)
         return fits_lens and self.role in (None, job.role) and self.part in (None, job.part)
 
 
-class Context(NamedTuple):
-    round: Round
-    question: Question
-    text: str  # the prompt, or the page of it that was asked for
+class FetchedPrompt(NamedTuple):
+    review: Review
+    prompt: Prompt
+    text: str  # all of it, or the page that was asked for
     pages: int
-    way_on: WayOn
+    next_step: NextStep
 
 
-class Submission(NamedTuple):
-    job: Job
-    result: JobResult | replies.LookReply
-    status: ReviewStatus
-
-
-def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOptions) -> Context:
+def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOptions) -> FetchedPrompt:
     """`page` counts from 1. With None, the prompt is whole."""
-    Switch(repo).require_on()
-    with Store(repo) as store:
-        round = round_under_way(store, which.review)
-        job = _find_job(round, which, options)
-        question = JobPrompts(round, stored_content(store), repo, options.settings).question(job)
-    pages = pages_of(question.prompt.text, options.output_limit)
-    if page is not None and not 1 <= page <= len(pages):
-        message = f"There is no page {page}. This prompt has {count(len(pages), 'page')}."
-        first = job_command("context", round, job, page=1)
-        raise Refusal("not_requested", message, needs="results", next=first)
-    text = pages[page - 1] if page else question.prompt.text
+    with _under_way(repo, which.review, options) as work:
+        review = _with_prompts(work)
+        job, edits = _find_job(work, review, which)
+        prompt, text = JobPrompts(work, review).question(job, edits)
+        pages = pages_of(text, options.output_limit)
+        if page is not None and not 1 <= page <= len(pages):
+            message = f"There is no page {page}. This prompt has {count(len(pages), 'page')}."
+            raise Refusal(
+                "not_requested", message, needs="results", next=job_command("context", review, job, page=1)
+            )
+        hashes = [short_hash(one) for one in pages]
+        work.add(lambda: [Delivery(prompt, hashes, hashes[page - 1 : page] if page else hashes)])
     if page and page < len(pages):
-        onward = WayOn("results", job_command("context", round, job, page + 1))
-    elif job.name in round.results.by_job:
-        onward = next_host_step(round, options)
+        onward = NextStep("results", job_command("context", review, job, page + 1))
+    elif _is_open(prompt, review):
+        onward = NextStep("results", job_command("submit", review, job))
     else:
-        onward = WayOn("results", job_command("submit", round, job))
-    return Context(round, question, text, len(pages), onward)
+        onward = next_host_step(review, options)
+    return FetchedPrompt(review, prompt, pages[page - 1] if page else text, len(pages), onward)
 
 
-def submit(repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: ReviewOptions) -> Submission:
-    """`read_reply` is called only for a job that is open, since it may wait on a pipe."""
-    Switch(repo).require_on()
-    with Store(repo) as store:
-        round = round_under_way(store, which.review)
-        job = _find_job(round, which, options)
-        cache = stored_content(store)
-        prompts = JobPrompts(round, cache, repo, options.settings)
-        question = prompts.question(job)
+def submit(
+    repo: Repo, which: WhichJob, read_reply: Callable[[], str], options: ReviewOptions
+) -> tuple[AdmittedReply, ReviewResult]:
+    """`read_reply` is called only for a prompt that may be answered, since it may wait on a pipe."""
+    with _under_way(repo, which.review, options) as work:
+        review = _with_prompts(work)
+        prompt = _fetched_prompt(work, review, which)
+        prompts = JobPrompts(work, review)
         try:
-            result = prompts.admit(question, read_reply(), HOST)
+            reply = prompts.admit(prompt, read_reply(), HOST)
         except replies.Unreadable as problem:
-            form = replies.schema(job.role)
+            form = replies.schema(prompt.job.role)
             message = f"The reply cannot be used: {problem}. Send one in this form:\n{form}"
             raise Refusal("reply_unreadable", message, needs="results") from None
-        earlier = round.results.by_job.get(job.name)
-        if earlier and isinstance(result, JobResult):  # a second try can add findings, and never drop one
-            by_id = {found.id: found for found in (*result.findings, *earlier.findings)}
-            result.findings = list(by_id.values())
-            result.security = result.security or earlier.security
-        record(round, job, result)
-        round.reviewer = HOST
-        save_round(round, store, cache)
-    outcome = Outcome.AWAITING_RESULTS  # until `finalize`
-    after_it = _step_after(question, result, round, options)
-    onward = WayOn("results", after_it) if after_it else way_on(round, outcome, options)
-    return Submission(job, result, ReviewStatus(outcome=outcome, round=round, way_on=onward))
+        work.change.reviewer = HOST
+        review = work.record(lambda: prompts.facts_of(reply), with_receipt=False)
+        review.status.outcome = Outcome.AWAITING_RESULTS  # until `finalize`
+        result = result_of(work, review)
+        same_reader = _step_of_the_same_reader(work, review, reply)
+    if same_reader:
+        result.next_step = NextStep("results", same_reader)
+    return reply, result
 
 
-def _step_after(
-    question: Question, result: JobResult | replies.LookReply, round: Round, options: ReviewOptions
-) -> Action | None:
-    """Where the same reader goes on. None if the review's own next step is the right one."""
-    job, has_looked = question.job, isinstance(result, replies.LookReply)
-    if job.lens != ALL_LENSES:
-        return context_command(round, job, options) if has_looked else None
-    if has_looked:  # the answer comes just before the last paragraph, and this reader knows the rest
-        unchanged = question.prompt.text.rpartition("\n\n")[0]
-        return job_command("context", round, job, page=len(pages_of(unchanged, options.output_limit)))
-    next_part = next_joined_job(round)
-    return context_command(round, next_part, options) if next_part else None
-
-
-def finalize(repo: Repo, review_id: str | None, options: ReviewOptions) -> ReviewStatus:
-    Switch(repo).require_on()
-    with Store(repo) as store:
-        round = round_under_way(store, review_id)
-        missing = [job for job in pending_jobs(round) if job.lens]
-        if missing and not round.reviewer.is_builtin:
+def finalize(repo: Repo, review_id: str | None, options: ReviewOptions) -> ReviewResult:
+    with _under_way(repo, review_id, options) as work:
+        review = work.evaluate()
+        missing = [job for job in review.jobs.ready if job.lens]
+        if missing and not work.change.reviewer.is_builtin:
             message = f"These lenses have no result yet: {titles(missing)}."
             raise Refusal(
-                "results_missing", message, needs="results", next=next_host_step(round, options).next
+                "results_missing", message, needs="results", next=next_host_step(review, options).next
             )
-        return conclude(round, store, options)
+        return conclude(work, work.record())
 
 
-def _find_job(round: Round, which: WhichJob, options: ReviewOptions) -> Job:
-    if round.reviewer.is_builtin:  # it was planned with no prompts
-        start = Action("review start", **round.plan.change.scope.options)
+def conclude(work: OpenReview, review: Review) -> ReviewResult:
+    """The result for a change from the ledger, which the working tree may have left behind."""
+    result = result_of(work, review)
+    if result.outcome.earns_receipt and _has_moved_on(work.change, work.repo):
+        result.has_moved_on = True
+        result.next_step = replace(result.next_step, next=review_again(review, work.options))
+    return result
+
+
+@contextmanager
+def _under_way(repo: Repo, review_id: str | None, options: ReviewOptions) -> Iterator[OpenReview]:
+    Switch(repo).require_on()
+    with Ledger(repo) as ledger:
+        change = last_change(ledger, review_id)
+        if change and not is_abandoned(change.review, ledger):
+            with as_it_was_frozen(change, ledger, options) as work:
+                if work.has_its_content:
+                    yield work
+                    return
+    start = Action("review start", **(change.scope.options if change else {}))
+    named = f" {review_id}" if review_id else ""
+    raise Refusal("no_review", f"No review{named} is under way here.", next=start)
+
+
+def _with_prompts(work: OpenReview) -> Review:
+    if work.change.reviewer.is_builtin:
+        start = Action("review start", **work.change.scope.options)
         raise Refusal("no_review", "No review by the calling agent is under way here.", next=start)
-    waiting = pending_jobs(round)
-    candidates = list(waiting)
-    may_answer_again = REFUTER.name not in round.results.by_job and not round.receipt
-    if which.lens in LENSES and may_answer_again:
-        candidates += [job for job in reading_jobs(round.plan) if job.lens]
-    for job in candidates:
-        if which.fits(job):
-            return joined(round, job) if which.lens == ALL_LENSES else job
-    onward = next_host_step(round, options)
-    message = f"This review does not wait for that. It waits for {titles(waiting) or 'nothing more'}."
-    raise Refusal("not_requested", message, needs=onward.needs, next=onward.next)
+    return work.evaluate()
+
+
+def _find_job(work: OpenReview, review: Review, which: WhichJob) -> tuple[Job, list[Edit]]:
+    """An open one. A lens that is named may also answer again, to add findings."""
+    jobs = review.jobs
+    for job in filter(which.fits, jobs.ready):
+        if which.lens != ALL_LENSES:
+            return job, jobs.edits[job]
+        in_part = [jobs.edits[one] for one in jobs.ready if one.lens and one.part == job.part]
+        return jobs.joined(job), list(dict.fromkeys(edit for edits in in_part for edit in edits))
+    for run in work.ledger.find(Run, key=work.change.key):
+        if which.lens == run.prompt.job.lens != ALL_LENSES and which.fits(run.prompt.job):
+            return run.prompt.job, run.prompt.edits
+    waiting = titles(jobs.ready) or "nothing more"
+    raise _not_requested(f"This review does not wait for that. It waits for {waiting}.", work, review)
+
+
+def _fetched_prompt(work: OpenReview, review: Review, which: WhichJob) -> Prompt:
+    """A reply counts only for the very prompt that was fetched, with all its pages."""
+    if not work.change.key.startswith((which.change or "").lower()):
+        message = "The code has changed since that prompt was made, so the reply was not taken."
+        raise _not_requested(message, work, review)
+    job, _ = _find_job(work, review, which)
+    deliveries = work.ledger.find(Delivery, key=work.change.key)
+    fitting = [one for one in deliveries if which.fits(one.prompt.job) and _is_open(one.prompt, review)]
+    fitting = [one for one in deliveries if one.prompt.job == job] or fitting
+    if fitting:
+        job = fitting[-1].prompt.job
+    pages = fitting[-1].pages if fitting else []
+    fetched = {page for one in fitting if one.prompt.job == job for page in one.fetched}
+    missing = [number for number, page in enumerate(pages, 1) if page not in fetched]
+    if fitting and not missing and _asks_what_is_open(fitting[-1].prompt, review):
+        return fitting[-1].prompt
+    what = f"Page {missing[0]} of the {job.title} prompt" if missing else f"The present {job.title} prompt"
+    fetch = (
+        job_command("context", review, job, missing[0])
+        if missing
+        else context_command(review, job, work.options)
+    )
+    message = f"{what} was never fetched, so the reply was not taken. Read it, and answer then."
+    raise Refusal("not_requested", message, needs="results", next=fetch)
+
+
+def _is_open(prompt: Prompt, review: Review) -> bool:
+    jobs = [prompt.job._replace(lens=lens) for lens in prompt.lenses] or [prompt.job]
+    return any(job in review.jobs.ready for job in jobs)
+
+
+def _asks_what_is_open(prompt: Prompt, review: Review) -> bool:
+    """The refuter can have a second job on the same content, which its first prompt does not hold."""
+    return prompt.job.role != "refuter" or any(
+        one.finding.id in prompt.finding_ids and not one.history.said("stands") and one.finding.blocks
+        for one in review.findings
+    )
+
+
+def _not_requested(message: str, work: OpenReview, review: Review) -> Refusal:
+    onward = next_host_step(review, work.options)
+    return Refusal("not_requested", message, needs=onward.needs, next=onward.next)
+
+
+def _step_of_the_same_reader(work: OpenReview, review: Review, reply: AdmittedReply) -> Action | None:
+    """None if the review's own next step is the right one."""
+    job = reply.prompt.job
+    if not reply.looks:
+        next_part = review.jobs.next_joined if job.lens == ALL_LENSES else None
+        return next_part and context_command(review, next_part, work.options)
+    if job.lens != ALL_LENSES:
+        return context_command(review, job, work.options)
+    # The answer to a look comes near the end, and this reader knows the pages before it.
+    text = JobPrompts(work, review).question(job, reply.prompt.edits).text
+    fetched = {page for one in work.ledger.find(Delivery, key=work.change.key) for page in one.fetched}
+    hashes = map(short_hash, pages_of(text, work.options.output_limit))
+    first_new = next((number for number, page in enumerate(hashes, 1) if page not in fetched), 1)
+    return job_command("context", review, job, first_new)
+
+
+def _has_moved_on(change: Change, repo: Repo) -> bool:
+    if change.scope.of_commits or change.worktree != repo.worktree_name:
+        return False
+    with Snapshot(repo) as now:
+        try:
+            stage_scope(now, change.scope)
+            return change.scope.among(now.edits(change.base)) != change.edits
+        except Refusal:  # conflicts, or a base that is gone: a new review will say which
+            return True

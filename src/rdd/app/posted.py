@@ -15,7 +15,7 @@ from rdd.git.repo import Repo
 from rdd.model.change import FileChange, Side
 from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
-from rdd.review.admission import digest
+from rdd.review.lines import digest
 
 # The second half is a comment of its own, so that a teammate's older rdd still reads the first.
 _MARKER = (

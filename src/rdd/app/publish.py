@@ -99,7 +99,7 @@ def _reviewed_branch(repo: Repo, scope: Scope) -> Branch:
     report = branch.report
     if report.outcome is Outcome.PENDING and not (report.reviews or report.reviewers):
         message = "No review here is about what the pull request holds. Review it, then publish again."
-        way = branch.way_on
+        way = branch.next_step
         raise Refusal("no_review", message, needs=way.needs, next=way.next, choices=list(way.choices))
     return branch
 

@@ -17,7 +17,7 @@ def review_of_pushed_work(change: FrozenChange) -> Action | None:
         return None
     whole = Scope(base_ref=base, committed_only=scope.committed_only)
     try:
-        branch = FrozenChange(change.snapshot, freeze(change.snapshot, whole), whole, change.store)
+        branch = FrozenChange(change.snapshot, freeze(change.snapshot, whole), whole, change.ledger)
         is_covered = not gates.judge(delivery_of(branch), strict=False).gaps
     except Refusal:  # too large, or a shallow clone: that review will say which
         is_covered = False
@@ -30,7 +30,7 @@ def _base_of_whole_branch(change: FrozenChange) -> str | None:
     if refs.on_default:
         awaits_first_push = frozen.head and not refs.remote_branches and remotes(change.repo)
         return change.repo.empty_tree if awaits_first_push else None
-    is_pushed = refs.upstream and refs.upstream.remote
+    is_pushed = frozen.base.published or (refs.upstream and refs.upstream.remote)
     if not is_pushed or not refs.default or refs.default.oid == frozen.base.commit:
         return None
     return refs.default.name

@@ -17,9 +17,7 @@ from rdd.git.repo import Repo
 from rdd.model.advice import Action
 from rdd.model.change import Edit, FileChange, Version
 from rdd.model.finding import Finding
-from rdd.model.round import Round
 from rdd.review import replacements
-from rdd.review.findings import reading_jobs
 from rdd.review.replacements import Replacement
 from rdd.secrets import redact, redact_name
 from rdd.secrets.known import KnownSecrets
@@ -71,19 +69,6 @@ def unchanged_files(
         contents = dict(objects.contents(infos.values()))
     versions = [Version(names[name], _REGULAR_FILE, info.oid) for name, info in infos.items()]
     return [FileChange(Edit(version, version), contents) for version in versions]
-
-
-def summaries_of(rounds: list[Round]) -> list[str]:
-    """What the change does, by one lens for each part. A later round has read only a correction."""
-    for round in sorted(rounds, key=lambda round: round.serial):
-        by_part: dict[int, str] = {}
-        for job in reading_jobs(round.plan):
-            result = round.results.by_job.get(job.name)
-            if job.lens and result and result.summary.strip():
-                by_part.setdefault(job.part, result.summary.strip())
-        if by_part:
-            return list(dict.fromkeys(by_part.values()))
-    return []
 
 
 def public_name(reviewer: str) -> str:

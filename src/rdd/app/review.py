@@ -1,97 +1,131 @@
-"""`rdd review`: freeze → what is already covered → plan → consent → read → receipt → status."""
+"""`rdd review`: freeze → where it stands → consent → checks → the jobs that are left → receipt."""
 
-import os
+from contextlib import nullcontext
 
 from msgspec.structs import replace
 
 from rdd import reviewers
-from rdd.app.reported import submodule_reviews, unchanged_files
-from rdd.app.reviewing import tracking
-from rdd.app.reviewing.consent import cost_notice, seek_consent
+from rdd.app.reported import submodule_reviews
+from rdd.app.reviewing import committed_blockers
+from rdd.app.reviewing.consent import Consent, cost_notice, seek_consent
 from rdd.app.reviewing.frozen_change import FrozenChange, frozen_change
 from rdd.app.reviewing.observer import Observer
-from rdd.app.reviewing.options import ReviewOptions
-from rdd.app.reviewing.planning import Planned, plan_round
-from rdd.app.reviewing.result import ReviewStatus
-from rdd.app.reviewing.round_store import close_outlived_rounds, close_reverted_rounds, save_round
-from rdd.app.reviewing.way_on import way_on
+from rdd.app.reviewing.open_review import OpenReview
+from rdd.app.reviewing.options import ReviewOptions, chosen_reviewer
+from rdd.app.reviewing.result import ReviewResult, result_of
+from rdd.app.secret_history import secrets_in_history
 from rdd.config import settings
 from rdd.git.repo import Repo
+from rdd.model.advice import Command
 from rdd.model.change import Scope
+from rdd.model.facts import Change, Ending, Status
 from rdd.model.outcome import Outcome
-from rdd.model.round import Round
-from rdd.review.coverage import Coverage
-from rdd.review.findings import findings_of, model_blockers
-from rdd.review.jobs import pending_jobs
-from rdd.review.planner import covered_round
-from rdd.review.status import Consent, outcome_of
+from rdd.model.reviewer import HOST
+from rdd.review.earlier_work import is_abandoned
+from rdd.review.status import Review
 from rdd.store.lock import exclusive
 from rdd.store.switch import Switch
+from rdd.support.text import clipped
+
+_MOST_INTENT = 8_000
+_WAITING = "Waiting for another review of this change."
 
 
 def review(
     repo: Repo, scope: Scope, options: ReviewOptions, observer: Observer, *, afresh: bool = False
-) -> ReviewStatus:
+) -> ReviewResult:
     """Take the change as far as it can go in one call.
 
-    `afresh` gives up a blocked review first. Answers to exactly the same prompts are not paid for again.
+    `afresh` gives up a blocked review first. What it has read is not paid for again.
     """
     Switch(repo).require_on()
-    with frozen_change(repo, scope) as change:
-        tracking.reach_back(change)
-        close_reverted_rounds(change)
-        if not change.edits:  # taking the lock would create the store
-            planned = plan_round(change, options.reviewer, options)
-            if not planned.round:
-                return _status(change, planned, options)
-        with exclusive(
-            repo,
-            change.record.key,
-            on_wait=lambda: observer.tell("Waiting for another review of this change."),
-        ):
-            planned = _plan(change, options, observer, afresh)
-            if not planned.round:
-                close_outlived_rounds(change)
-                return _status(change, planned, options)
-            round = planned.round
-            round.id = round.id or os.urandom(4).hex()
-            consent = seek_consent(repo, round, options, observer)
+    with frozen_change(repo, scope) as frozen:
+        work, undo_secrets = open_review(frozen, options)
+        # Taking the lock would create the store.
+        lock = (
+            exclusive(repo, work.change.key, lambda: observer.tell(_WAITING))
+            if frozen.edits
+            else nullcontext()
+        )
+        with lock:
+            state = _begin(work, observer, afresh)
+            consent = seek_consent(repo, state, options, observer)
             if consent is Consent.GIVEN:
-                _run(change, round, options, observer)
-            if round.receipt:
-                close_outlived_rounds(change)
-            return _status(change, planned, options, consent)
+                state = _run(work, state, frozen, observer)
+            result = _result(frozen, work, state, undo_secrets, consent)
+    return result
 
 
-def status(repo: Repo, scope: Scope, options: ReviewOptions, trial_policy: str | None = None) -> ReviewStatus:
+def status(repo: Repo, scope: Scope, options: ReviewOptions, trial_policy: str | None = None) -> ReviewResult:
     """Where the change stands. No model runs, and nothing is written."""
-    with frozen_change(repo, scope, trial_policy) as change:
-        tracking.reach_back(change)
-        return _status(change, plan_round(change, options.reviewer, options), options)
+    with frozen_change(repo, scope, trial_policy) as frozen:
+        work, undo_secrets = open_review(frozen, options)
+        return _result(frozen, work, resume(work), undo_secrets)
 
 
-def risk_alone(repo: Repo, scope: Scope, trial_policy: str | None = None) -> Round:
+def risk_alone(repo: Repo, scope: Scope, trial_policy: str | None = None) -> tuple[Change, Status]:
     """For when review is off. No receipt is consulted, so an old one cannot pass for approval."""
-    with frozen_change(repo, scope, trial_policy) as change:
-        return covered_round(change.record, Coverage({}, [], {}), change.cache)
+    with frozen_change(repo, scope, trial_policy) as frozen:
+        return frozen.record, Status(Outcome.DISABLED).with_risk(frozen.cache.assess(frozen.edits))
 
 
-def _plan(change: FrozenChange, options: ReviewOptions, observer: Observer, afresh: bool) -> Planned:
-    planned = plan_round(change, options.reviewer, options)
-    if afresh and planned.round and model_blockers(planned.round):
-        with change.store.write() as writer:
-            writer.abandon(planned.round.id)
-        planned = plan_round(change, options.reviewer, options)
-    if planned.round and _could_use_a_reviewer(planned.round, options):
-        chosen = _ask_for_reviewer(observer)
-        if chosen:
-            planned = plan_round(change, chosen, options)
-    return planned
+def open_review(frozen: FrozenChange, options: ReviewOptions) -> tuple[OpenReview, Command | None]:
+    """With the command that takes back the commits that hold a secret, if any do."""
+    committed_blockers.reach_back(frozen)
+    secrets, undo_secrets = secrets_in_history(frozen.snapshot, frozen.frozen)
+    change = replace(
+        frozen.record,
+        secrets=secrets,
+        blockers_in_base=committed_blockers.blockers_in_base(frozen),
+        reviewer=chosen_reviewer(options.reviewer, options),
+        prompt_size=options.settings.prompt_size,
+        intent=clipped(frozen.redact(options.intent.strip()), _MOST_INTENT) if options.intent else "",
+    )
+    return OpenReview(change, frozen.code, frozen.ledger, frozen.cache, options), undo_secrets
 
 
-def _could_use_a_reviewer(round: Round, options: ReviewOptions) -> bool:
-    can_ask = options.at_terminal and not options.consent
-    return can_ask and not options.reviewer and round.reviewer.is_builtin and bool(pending_jobs(round))
+def resume(work: OpenReview) -> Review:
+    """Go on with what this review was told before: an intent is given once, and so is a yes."""
+    change = work.change
+    state = work.evaluate()
+    earlier = work.ledger.find(Change, 1, review=change.review) or work.ledger.find(Change, 1, key=change.key)
+    for last in earlier:
+        change.intent = change.intent or last.intent
+        is_resumed = (last.review, last.key) == (change.review, change.key)
+        if is_resumed:
+            change.has_consent, change.briefing = last.has_consent, last.briefing
+        # With no reviewer named, the calling agent's review stays with it, which sends code nowhere.
+        is_hosted = last.reviewer.is_host and last.review == change.review
+        stays = not work.options.reviewer if state.jobs.edits else is_resumed
+        if is_hosted and (change.reviewer.is_host or stays):
+            change.reviewer, change.serial = HOST, last.serial if is_resumed else 0
+            state = work.evaluate()
+    return state
+
+
+def _begin(work: OpenReview, observer: Observer, afresh: bool) -> Review:
+    change, options = work.change, work.options
+    state = resume(work)
+    while (
+        afresh
+        and state.status.model_blockers
+        and change.review
+        and not is_abandoned(change.review, work.ledger)
+    ):
+        with work.ledger.write() as writer:
+            writer.add(Ending(is_abandoned=True, review=change.review))
+        change.review, change.has_consent = "", False
+        state = work.evaluate()
+    can_ask = options.at_terminal and not options.consent and not options.reviewer
+    if (
+        can_ask
+        and change.reviewer.is_builtin
+        and state.jobs.edits
+        and (chosen := _ask_for_reviewer(observer))
+    ):
+        change.reviewer = chosen_reviewer(chosen, options)
+        state = work.evaluate()
+    return state
 
 
 def _ask_for_reviewer(observer: Observer) -> str | None:
@@ -103,58 +137,52 @@ def _ask_for_reviewer(observer: Observer) -> str | None:
     return chosen
 
 
-def _run(change: FrozenChange, round: Round, options: ReviewOptions, observer: Observer) -> None:
+def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observer) -> Review:
     """The policy's checks first, so that the lenses see their results."""
-    if _needs_policy_checks(change, round):
+    change, check_runs = work.change, []
+    if (
+        frozen.policy.check
+        and not state.correction.why_escalated
+        and work.cache.assess(change.edits).level != "low"
+    ):
         from rdd.app.reviewing.policy_checks import run_policy_checks
 
-        round.results.checks = run_policy_checks(change, round, options, observer)
-    if not round.reviewer.is_builtin and pending_jobs(round):
-        from rdd.app.reviewing.briefing import brief
+        check_runs = run_policy_checks(frozen, work, observer)
+    if not (change.review or state.new_files or state.status.blockers or check_runs):
+        work.end_outlived_work(state.status)
+        return state
+    if state.jobs.edits and not change.reviewer.is_builtin:
+        from rdd.app.reviewing.briefing import briefing_for
 
-        brief(round, change, options.intent)
-    needs_models = round.reviewer.is_run_by_rdd and bool(pending_jobs(round))
-    save_round(round, change.store, change.cache, with_receipt=not needs_models, with_content=True)
-    if needs_models:
+        change.briefing = briefing_for(state, frozen)
+    state = work.record(lambda: check_runs)
+    if state.jobs.edits and change.reviewer.is_run_by_rdd:
         from rdd.app.reviewing.runner import run_jobs  # a review with no model is spared these imports
 
-        run_jobs(round, change.store, change.cache, options, observer)
+        return run_jobs(work, state, observer)
+    return state
 
 
-def _needs_policy_checks(change: FrozenChange, round: Round) -> bool:
-    if round.results.checks:
-        return True
-    will_be_read = round.plan.uncovered.level != "low" and not round.plan.correction.why_refused
-    return bool(change.policy.check) and will_be_read
-
-
-def _status(
-    change: FrozenChange, planned: Planned, options: ReviewOptions, consent: Consent = Consent.GIVEN
-) -> ReviewStatus:
-    round = planned.round or covered_round(change.record, planned.coverage, change.cache)
-    outcome = outcome_of(round, consent)
-    question = "" if consent is Consent.GIVEN else cost_notice(round, options)
-    if outcome is Outcome.AWAITING_CONSENT:
-        question += " Go ahead?"
-    status = ReviewStatus(
-        outcome=outcome,
-        round=round,
-        way_on=way_on(round, outcome, options, planned.undo_secrets),
-        files=change.frozen.files,
-        unchanged_files=unchanged_files(
-            change.repo, change.frozen.base.commit, change.frozen.files, findings_of(round)
-        ),
-        secrets=change.secrets,
-        untracked=change.frozen.left_out,
-        edited_submodules=submodule_reviews(change.repo, change.frozen),
-        covered_files=len(planned.coverage.trails),
-        question=question,
-    )
-    if outcome is Outcome.NOTHING_TO_REVIEW:
+def _result(
+    frozen: FrozenChange,
+    work: OpenReview,
+    state: Review,
+    undo_secrets: Command | None,
+    consent: Consent = Consent.GIVEN,
+) -> ReviewResult:
+    question = "" if consent is Consent.GIVEN else cost_notice(state, work.options)
+    if consent is Consent.AWAITED:
+        state.status.outcome, question = Outcome.AWAITING_CONSENT, f"{question} Go ahead?"
+    elif consent is Consent.DECLINED:
+        state.status.outcome = Outcome.DECLINED
+    result = result_of(work, state, undo_secrets)
+    result.question, result.untracked = question, frozen.frozen.left_out
+    result.edited_submodules = submodule_reviews(frozen.repo, frozen.frozen)
+    if state.status.outcome is Outcome.NOTHING_TO_REVIEW:
         from rdd.app.pushed_work import review_of_pushed_work
 
-        whole_branch = review_of_pushed_work(change)
+        whole_branch = review_of_pushed_work(frozen)
         if whole_branch:
-            status.has_unreviewed_pushed_work = True
-            status.way_on = replace(status.way_on, next=whole_branch)
-    return status
+            result.has_unreviewed_pushed_work = True
+            result.next_step = replace(result.next_step, next=whole_branch)
+    return result

@@ -19,11 +19,11 @@ from rdd.git.snapshot import Snapshot
 from rdd.git.unpublished import Unpublished, Written, unpublished_commits
 from rdd.model.advice import Command
 from rdd.model.change import Scope
-from rdd.model.finding import Finding
+from rdd.model.finding import SECRET_IN_HISTORY, Finding
 from rdd.model.readable import readable
 from rdd.risk import kinds
 
-RULE = "secret-in-history"
+RULE = SECRET_IN_HISTORY
 COMMIT_MESSAGE = "(commit message)"  # in place of a path
 
 

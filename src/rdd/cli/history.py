@@ -21,7 +21,7 @@ from rdd.model.reply import Line, Reply
 from rdd.report import facts, output, patch, text
 from rdd.report.invocation import Invocation
 from rdd.report.outline import Outline, outline_of_branch, outline_of_review
-from rdd.report.review import with_way_on
+from rdd.report.review import with_next_step
 from rdd.review.replacements import without_overlaps
 from rdd.secrets import redact
 from rdd.support.text import count, some
@@ -96,7 +96,7 @@ def _branch(call: Call) -> tuple[Outline, Reply]:
         _refuse_named_branch(call)
     branch = report_on_branch(call.repo, scope_of(call))
     reply = Reply(branch.report.outcome, fields=asdict(branch.report))
-    return outline_of_branch(branch), with_way_on(reply, branch.way_on)
+    return outline_of_branch(branch), with_next_step(reply, branch.next_step)
 
 
 def _refuse_named_branch(call: Call) -> None:

@@ -9,7 +9,7 @@ from rdd.model.job import ALL_LENSES
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
 from rdd.model.risk import LENSES
-from rdd.report.review import round_fields, status_reply, with_way_on
+from rdd.report.review import review_fields, status_reply, with_next_step
 from rdd.reviewers import replies
 from rdd.reviewers.pages import PAGE_SIZE
 from rdd.support.text import count
@@ -34,14 +34,18 @@ WHICH_JOB = (
 def context(call: Call) -> Reply:
     """Print the prompt for one lens, for all at once, or for the refuter or the validator."""
     found = app.context(call.repo, _which_job(call), call.page, options_of(call))
-    round, job = found.round, found.question.job
+    review, job = found.review, found.prompt.job
     # A page must stay short, and the lists of files and findings can be long.
-    about_review = {"review": round.id} if found.pages > 1 and call.page else round_fields(round)
+    about_review = (
+        {"review": review.change.review}
+        if found.pages > 1 and call.page
+        else review_fields(review.change, review.status)
+    )
     paging = {"page": call.page, "pages": found.pages}
-    asked = job._asdict() | paging | {"finding_ids": found.question.finding_ids, "prompt": found.text}
+    asked = job._asdict() | paging | {"finding_ids": found.prompt.finding_ids, "prompt": found.text}
     lines = _about_pages(call.page, found.pages)
     reply = Reply(Outcome.AWAITING_RESULTS, lines, about_review | asked, document=found.text)
-    return with_way_on(reply, found.way_on)
+    return with_next_step(reply, found.next_step)
 
 
 def _about_pages(page: int | None, pages: int) -> list[Line]:
@@ -55,19 +59,21 @@ def _about_pages(page: int | None, pages: int) -> list[Line]:
 @command(
     "review submit",
     *WHICH_JOB,
+    arg("--change", metavar="HASH", help="the frozen change that the prompt was about, or the start of it"),
     arg("--input", required=True, type=TypedPath, metavar="FILE", help="the reply; - for stdin"),
 )
 def submit(call: Call) -> Reply:
     """Hand in the reply to one prompt."""
     options = options_of(call)
-    job, result, status = app.submit(call.repo, _which_job(call), lambda: _read(call.input), options)
-    reply = status_reply(status, options)
+    which = _which_job(call)._replace(change=call.change)
+    taken, result = app.submit(call.repo, which, lambda: _read(call.input), options)
+    job, reply = taken.prompt.job, status_reply(result, options)
     whose = "lenses'" if job.lens == ALL_LENSES else job.title
-    if isinstance(result, replies.LookReply):
+    if taken.looks:
         reply.lines = [f"Took the {whose} look. The next prompt has that code at its end."]
         return reply
-    placed = sum(found.state != "unanchored" for found in result.findings)
-    said = f": {count(placed, 'finding')}, and {len(result.findings) - placed} unanchored" if job.lens else ""
+    placed = sum(found.state != "unanchored" for found, _ in taken.findings)
+    said = f": {count(placed, 'finding')}, and {len(taken.findings) - placed} unanchored" if job.lens else ""
     reply.lines = [f"Took the {whose} reply{said}.", reply.lines[-1]]
     return reply
 

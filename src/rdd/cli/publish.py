@@ -8,7 +8,7 @@ from rdd.model.change import lines_of
 from rdd.model.reply import Line, Reply
 from rdd.report import comments, output
 from rdd.report.facts import spoken
-from rdd.report.review import with_way_on
+from rdd.report.review import with_next_step
 from rdd.support.text import count
 
 
@@ -42,7 +42,7 @@ def publish_report(call: Call) -> Reply:
     reply = Reply(
         "dry_run" if call.dry_run else "published", [*lines, *_lines(publication, call.dry_run)], fields
     )
-    return with_way_on(reply, publication.branch.way_on)
+    return with_next_step(reply, publication.branch.next_step)
 
 
 def _say_waiting(seconds: float) -> None:

@@ -57,7 +57,7 @@ def assess(call: Call) -> Reply:
     """Show the risk, its evidence and the lenses. Read-only, and it works when review is off."""
     scope, options, switch = scope_of(call), options_of(call), Switch(call.repo)
     if switch.off_in:
-        return report.with_risk(disabled_reply(switch), app.risk_alone(call.repo, scope, call.policy))
+        return report.with_risk(disabled_reply(switch), *app.risk_alone(call.repo, scope, call.policy))
     return report.status_reply(app.status(call.repo, scope, options, call.policy), options, all_evidence=True)
 
 

@@ -5,7 +5,7 @@ from rdd.cli.reviewing import KEY
 from rdd.cli.scope import BASE_REF
 from rdd.cli.tree import Call, arg, command
 from rdd.model.reply import Line, Reply
-from rdd.report.review import with_way_on
+from rdd.report.review import with_next_step
 from rdd.support.text import count, some
 
 
@@ -20,7 +20,7 @@ def share(call: Call) -> Reply:
     result = app.share(call.repo, app.ShareOptions(call.key, call.remote, call.base_ref))
     if isinstance(result, app.NothingToShare):
         reply = Reply("nothing_to_share", ["No receipt here is about this branch's change."])
-        return with_way_on(reply, result.way_on)
+        return with_next_step(reply, result.next_step)
     fields = {
         "ref": result.ref,
         "files": result.paths,
@@ -29,7 +29,7 @@ def share(call: Call) -> Reply:
         "public_key": result.public_key,
         "uncovered": result.uncovered,
     }
-    return with_way_on(Reply("shared", _lines(result), fields), result.way_on)
+    return with_next_step(Reply("shared", _lines(result), fields), result.next_step)
 
 
 def _lines(shared: app.Shared) -> list[Line]:

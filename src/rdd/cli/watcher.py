@@ -8,9 +8,9 @@ from rdd.app.reviewing.observer import Progress
 from rdd.cli import ask
 from rdd.model.job import Job
 from rdd.model.reviewer import BUILTIN
-from rdd.model.round import Round
 from rdd.report.output import in_colour, notice
 from rdd.report.review import heading
+from rdd.review.status import Review
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count
 
@@ -41,20 +41,20 @@ class Watcher:
         return chosen if chosen in names else None
 
     @contextmanager
-    def progress_of(self, round: Round) -> Iterator[Progress]:
+    def progress_of(self, review: Review) -> Iterator[Progress]:
         if self._is_on_one_screen:
-            notice(*heading(round))
+            notice(*heading(review.change, review.status))
             self.has_shown_heading = True
         if in_colour(sys.stderr):
-            spinners = _Spinners(round)
+            spinners = _Spinners(review)
             with spinners.display:
                 yield spinners
         else:
-            yield _Lines(round, self.tell if sys.stderr.isatty() else lambda _: None)
+            yield _Lines(review, self.tell if sys.stderr.isatty() else lambda _: None)
 
 
-def _title(round: Round, job: Job) -> str:
-    parts = round.plan.reading.parts
+def _title(review: Review, job: Job) -> str:
+    parts = len(review.jobs.parts)
     return f"{job.title} {job.part}/{parts}" if job.lens and parts > 1 else job.title
 
 
@@ -65,21 +65,21 @@ def _ending(job: Job, findings: int | None) -> str:
 
 
 class _Lines:
-    def __init__(self, round: Round, tell: Callable[[str], None]) -> None:
-        self._round, self._tell = round, tell
+    def __init__(self, review: Review, tell: Callable[[str], None]) -> None:
+        self._review, self._tell = review, tell
 
     def started(self, job: Job) -> None:
-        self._tell(f"  {_title(self._round, job)}: reading")
+        self._tell(f"  {_title(self._review, job)}: reading")
 
     def looked(self, job: Job) -> None:
-        self._tell(f"  {_title(self._round, job)}: {_LOOKED}")
+        self._tell(f"  {_title(self._review, job)}: {_LOOKED}")
 
     def finished(self, job: Job, findings: int | None) -> None:
-        self._tell(f"  {_title(self._round, job)}: {_ending(job, findings)}")
+        self._tell(f"  {_title(self._review, job)}: {_ending(job, findings)}")
 
 
 class _Spinners:
-    def __init__(self, round: Round) -> None:
+    def __init__(self, review: Review) -> None:
         from rich import console, progress
 
         columns = (
@@ -89,13 +89,13 @@ class _Spinners:
             progress.TimeElapsedColumn(),
             progress.TextColumn("{task.fields[state]}"),
         )
-        self._round = round
+        self._review = review
         self.display = progress.Progress(*columns, console=console.Console(stderr=True))
         self._rows: dict[Job, progress.TaskID] = {}
 
     def started(self, job: Job) -> None:
         if job not in self._rows:
-            self._rows[job] = self.display.add_task(_title(self._round, job), total=1, state="")
+            self._rows[job] = self.display.add_task(_title(self._review, job), total=1, state="")
 
     def looked(self, job: Job) -> None:
         self.display.update(self._rows[job], state=_LOOKED)

@@ -13,8 +13,7 @@ from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
 from rdd.report.labels import place
 from rdd.report.output import notice
-from rdd.report.review import round_fields, status_reply
-from rdd.review.findings import open_blockers
+from rdd.report.review import review_fields, status_reply
 from rdd.support.text import count
 
 FINDING = arg("finding", metavar="ID", type=str.lower, help="the finding's id, or the start of it")
@@ -41,13 +40,14 @@ def dismiss(call: Call) -> Reply:
             )
         signed = app.dismiss_signed(call.repo, call.finding, token, reason, options)
         return status_reply(signed, options)
-    round, found, status = app.dismiss(
-        call.repo, call.finding, lambda found: _decide(call, found, reason), options
-    )
+    told, status = app.dismiss(call.repo, call.finding, lambda found: _decide(call, found, reason), options)
     if status:
         return status_reply(status, options)
+    found = told.finding
     said: list[Line] = [f"{found.id} was not dismissed."]
-    return Reply(Outcome.DECLINED, said, round_fields(round), exit_code=1 if found.blocks else 0)
+    return Reply(
+        Outcome.DECLINED, said, review_fields(told.change, told.status), exit_code=1 if found.blocks else 0
+    )
 
 
 def _decide(call: Call, found: Finding, reason: str) -> app.Decision | None:
@@ -118,15 +118,16 @@ def _after_signing(signed: app.Signature, reason: str) -> list[Choice]:
 @command("review abandon", WHICH_REVIEW)
 def abandon(call: Call) -> Reply:
     """Give up a review. Nothing is claimed, and its open findings stay with their code."""
-    round = app.abandon(call.repo, call.review)
-    if not round:
+    abandoned = app.abandon(call.repo, call.review)
+    if not abandoned:
         said = "No review is under way, so there is nothing to abandon."
         return Reply(Outcome.NOTHING_TO_REVIEW, [said], {"review": None})
-    said = f"Review {round.id} is abandoned. Nothing was approved."
-    blockers = len(open_blockers(round))
+    change, status = abandoned
+    said = f"Review {change.review} is abandoned. Nothing was approved."
+    blockers = len(status.blockers)
     if blockers:
         said += f" The next review of this code will bring back {count(blockers, 'open blocker')}."
-    return Reply(Outcome.ABANDONED, [said], round_fields(round))
+    return Reply(Outcome.ABANDONED, [said], review_fields(change, status))
 
 
 @command("review repair")

@@ -60,6 +60,12 @@ class Strict(Struct, frozen=True):
         default_factory=lambda: ["terminal", "relayed", "signed"]
     )
     checks: Literal["optional", "required"] = "optional"
+    checked: Literal["refused", "accepted"] = "refused"
+
+    @property
+    def accepts_checked(self) -> bool:
+        """Whether code may pass that only the built-in checks saw."""
+        return self.checked == "accepted" or "builtin" in map(str.lower, self.reviewers or [])
 
 
 class Policy(Struct, frozen=True, dict=True):

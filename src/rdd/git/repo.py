@@ -35,7 +35,8 @@ class Repo:
     def __init__(self, root: str, git_dir: str, common_dir: str, index: str, object_format: str) -> None:
         self.root = root
         self.git_dir = git_dir  # this worktree's
-        self.worktree_key = as_text(git_dir)  # to store; never a path to open
+        # To store, and the same after the clone is moved or copied.
+        self.worktree_name = "." if git_dir == common_dir else as_text(os.path.basename(git_dir))
         self.common_dir = common_dir  # shared by all worktrees of the clone
         self.index = index
         self.object_format = object_format

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from functools import cached_property, reduce
 from typing import Self
 
-from rdd.git.names import as_text
+from rdd.git.names import as_text, for_git
 from rdd.git.objects import Info, Objects
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
@@ -100,6 +100,33 @@ class Snapshot:
             # To count lines git needs every file, and it asks the remote for all of them at once.
             self.repo.attempt(*compare, "--shortstat", "--", env=self._reading_env())
         return parse_raw_diff(self.git(*compare, *_RAW_DIFF, "--"))
+
+    def tree(self, tip: str | None) -> str:
+        """The hash of all the files of the commit `tip`; with none, of the index and what `stage` added."""
+        if tip:
+            return self.objects.info([f"{tip}^{{tree}}"])[f"{tip}^{{tree}}"].oid
+        self._use_own_index()  # git notes the trees in it
+        return self.git("write-tree", "--missing-ok").decode().strip()
+
+    def tree_after(self, base: str, edits: list[Edit]) -> str:
+        """The hash of the tree that `edits` make of the commit `base`. Empty if that is gone."""
+        gone = [
+            f"0 {'0' * len(edit.before.oid)}\t{for_git(edit.before.path)}\0" for edit in edits if edit.before
+        ]
+        new = [f"{edit.after.mode} {edit.after.oid}\t{for_git(edit.path)}\0" for edit in edits if edit.after]
+        self._use_own_index()
+        try:
+            self.git("read-tree", base)
+            self.git("update-index", "-z", "--index-info", stdin=os.fsencode("".join([*gone, *new])))
+            return self.tree(None)
+        except Refusal:
+            return ""
+
+    def _use_own_index(self) -> None:
+        index = os.path.join(self._folder, "index")
+        if self.env.get("GIT_INDEX_FILE") != index and os.path.exists(self.repo.index):
+            shutil.copy2(self.repo.index, index)
+        self.env["GIT_INDEX_FILE"] = index
 
     def load(self, edits: list[Edit]) -> list[FileChange]:
         if len(edits) > MOST_FILES:

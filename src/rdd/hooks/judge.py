@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from rdd.app import review as app
 from rdd.app.reviewing.options import usual_options
-from rdd.app.reviewing.result import ReviewStatus
+from rdd.app.reviewing.result import ReviewResult
 from rdd.git.repo import Repo
 from rdd.git.status import Status
 from rdd.model.advice import Action, Refusal
@@ -17,7 +17,6 @@ from rdd.model.risk import Evidence, worth_showing
 from rdd.report.invocation import Invocation
 from rdd.report.labels import place
 from rdd.report.output import quoted
-from rdd.review.findings import model_blockers
 from rdd.support.database import connect, transaction
 from rdd.support.text import printable
 
@@ -33,8 +32,8 @@ def judge(repo: Repo, git_status: Status, said_file: str, may_speak: bool) -> tu
         status = app.status(repo, Scope(), usual_options())
     except Refusal as refusal:
         return None, refusal.needs == "edit"
-    risk = status.round.plan.uncovered
-    is_due = status.outcome in _UNREVIEWED and risk.level == "high"
+    risk = status.review.status
+    is_due = status.outcome in _UNREVIEWED and risk.risk_level == "high"
     evidence = _by_identity(worth_showing(risk.evidence)) if is_due else {}
     if status.outcome is Outcome.CHANGES_REQUESTED and not evidence:
         evidence = _open_blockers(status)
@@ -56,7 +55,7 @@ def judge(repo: Repo, git_status: Status, said_file: str, may_speak: bool) -> tu
     return _nudge(repo, status, [evidence[key] for key in news]), True
 
 
-def _is_dealt_with(status: ReviewStatus, has_new_head: bool) -> bool:
+def _is_dealt_with(status: ReviewResult, has_new_head: bool) -> bool:
     """Once a change is approved or published, the same risk is news again. A stash or a revert is neither."""
     return status.outcome is Outcome.APPROVED or (
         status.outcome is Outcome.NOTHING_TO_REVIEW and has_new_head
@@ -71,17 +70,17 @@ def _by_identity(evidence: list[Evidence]) -> dict[str, Evidence]:
     return identified
 
 
-def _open_blockers(status: ReviewStatus) -> dict[str, Evidence]:
+def _open_blockers(status: ReviewResult) -> dict[str, Evidence]:
     """A model's blocker is worth a word at any level of risk."""
     return {
         found.id: Evidence("blocker", found.path, found.line, f"{found.id}: {found.claim}", "medium")
-        for found in model_blockers(status.round)
+        for found in status.review.status.model_blockers
     }
 
 
-def _nudge(repo: Repo, status: ReviewStatus, news: list[Evidence]) -> str:
+def _nudge(repo: Repo, status: ReviewResult, news: list[Evidence]) -> str:
     speller = Invocation(["--cwd", repo.root])  # the agent's shell may stand in another folder
-    is_high = status.round.plan.uncovered.level == "high"
+    is_high = status.review.status.risk_level == "high"
     trouble = "is high risk" if is_high else "has an open blocker"
     lines = [f"rdd: this change {trouble}, and no review has approved it."]
     lines += [
@@ -89,11 +88,13 @@ def _nudge(repo: Repo, status: ReviewStatus, news: list[Evidence]) -> str:
     ]
     if len(news) > _MOST_SHOWN:
         lines.append(f"- and {len(news) - _MOST_SHOWN:,} more")
-    if status.way_on.next:
+    if status.next_step.next:
         first = (
-            "Fix the open blockers, then run" if status.way_on.needs == "edit" else "Before you finish, run"
+            "Fix the open blockers, then run"
+            if status.next_step.needs == "edit"
+            else "Before you finish, run"
         )
-        lines.append(f"{first}: {quoted(speller.argv(status.way_on.next))}")
+        lines.append(f"{first}: {quoted(speller.argv(status.next_step.next))}")
     if status.outcome in (Outcome.PENDING, Outcome.CHECKED):
         hosted = quoted(speller.argv(Action("review start")))
         lines.append(f"If it is only `checked`, no model has read it. Then review it yourself: {hosted}")

@@ -19,7 +19,7 @@ def nudge(repo: Repo, may_speak: bool) -> str | None:
     folder = os.path.join(repo.git_dir, "rdd", "hook")
     last_judged = os.path.join(folder, "last-judged")
     # Taken before judging, so that an edit made meanwhile is judged the next time.
-    fingerprint = _fingerprint(repo, status, switch.era)
+    fingerprint = _fingerprint(repo, status, switch.last_flip)
     if os.path.exists(last_judged):
         with open(last_judged, "rb") as file:
             if file.read() == fingerprint:
@@ -32,13 +32,13 @@ def nudge(repo: Repo, may_speak: bool) -> str | None:
     return message
 
 
-def _fingerprint(repo: Repo, status: Status, era: str) -> bytes:
+def _fingerprint(repo: Repo, status: Status, last_flip: str) -> bytes:
     """The status has HEAD and the index. A change to the store may be a review that has finished."""
     top = os.fsencode(os.path.join(repo.root, ""))
     places = [top + path for path in status.unstaged + status.conflicted]
     if os.path.isdir(repo.store_dir):
         places += sorted(entry.path for entry in os.scandir(os.fsencode(repo.store_dir)) if entry.is_file())
-    return b"\n".join([f"{__version__} {era}".encode(), status.porcelain, *map(_stamp, places)])
+    return b"\n".join([f"{__version__} {last_flip}".encode(), status.porcelain, *map(_stamp, places)])
 
 
 def _stamp(place: bytes) -> bytes:

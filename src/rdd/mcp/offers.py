@@ -67,7 +67,7 @@ OFFERS = [
         "review submit",
         "adds",
         "Hand in the answer to one prompt, or a `look` to see more code first.",
-        _JOB,
+        (*_JOB, "change"),
         takes_result=True,
     ),
     Offer("review finalize", "adds", "Give the verdict, once every answer is in.", ("review",)),

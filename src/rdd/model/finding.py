@@ -1,5 +1,6 @@
 """One thing that a reviewer or a built-in check says about the code."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -7,12 +8,14 @@ from msgspec import Struct
 from rdd.model.change import Side
 
 Severity = Literal["blocker", "warning", "suggestion"]
+GRAVEST_FIRST: tuple[Severity, ...] = ("blocker", "warning", "suggestion")
+SECRET_IN_HISTORY = "secret-in-history"  # the one built-in rule that is about commits, and not content
 # Only a branch's report says `outdated`, of an open finding whose code has changed. It is never stored.
 State = Literal["open", "refuted", "fixed", "dismissed", "unanchored", "outdated"]
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    id: str = ""  # given on admission, from the code that it is about
+    id: str = ""  # given on admission
     path: str
     line: int
     side: Side = "new"
@@ -35,3 +38,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def from_model(self) -> bool:
         return self.source not in ("builtin", "check")
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The open and the gravest first."""
+    return sorted(findings, key=lambda found: (found.state != "open", GRAVEST_FIRST.index(found.severity)))

@@ -1,4 +1,4 @@
-"""One model run that a round needs."""
+"""One model run that a review needs."""
 
 from typing import Literal, NamedTuple
 
@@ -10,11 +10,6 @@ class Job(NamedTuple):
     role: Role
     lens: str = ""
     part: int = 1  # a change that is too long for one prompt is read in parts
-
-    @property
-    def name(self) -> str:
-        """The key that its result is stored under."""
-        return f"{self.lens}:{self.part}" if self.lens else self.role
 
     @property
     def title(self) -> str:

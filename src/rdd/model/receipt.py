@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from rdd.model.change import Edit, Side
+from rdd.model.change import Edit, Side, Version
 from rdd.model.outcome import Outcome
 from rdd.model.risk import LENSES, Evidence, Level
 
@@ -38,15 +38,7 @@ class Ground(StrEnum):
 
     @classmethod
     def weakest(cls, grounds: Iterable["Ground"]) -> "Ground":
-        return max(grounds, key=list(cls).index)
-
-
-class Stretch(Struct, frozen=True, array_like=True):
-    """An edit that a round has a ground for. Stretches join up, from a file's base to its present version."""
-
-    edit: Edit
-    ground: Ground
-    lenses: int  # how many this stretch brings; joined stretches count as the most that one has
+        return max(grounds, key=list(cls).index, default=cls.LOW_RISK)
 
 
 class Link(Struct, frozen=True, array_like=True):
@@ -55,20 +47,27 @@ class Link(Struct, frozen=True, array_like=True):
     edit: Edit
     level: Level
     lenses: int  # how many read the change that this edit is or corrects; 0 for the built-in checks alone
-    ground: Ground | None = None  # format 1 did not record it
-
-    @property
-    def why(self) -> Ground:
-        if self.ground:
-            return self.ground
-        if self.lenses:
-            return Ground.READ
-        return Ground.LOW_RISK if self.level == "low" else Ground.CHECKED
+    ground: Ground
 
     @property
     def is_enough_for_high_risk(self) -> bool:
         """More lenses would add nothing to a file that none of them can read."""
         return self.lenses >= len(LENSES) or self.ground is Ground.ACCEPTED
+
+
+class SharedLink(Struct, frozen=True, array_like=True):
+    """A link as a teammate's rdd may have written it: the first release named no ground."""
+
+    edit: Edit
+    level: Level
+    lenses: int
+    ground: Ground | None = None
+
+    def as_link(self) -> Link:
+        unread = Ground.LOW_RISK if self.level == "low" else Ground.CHECKED
+        return Link(
+            self.edit, self.level, self.lenses, self.ground or (Ground.READ if self.lenses else unread)
+        )
 
 
 class Receipt(Struct, frozen=True):
@@ -83,11 +82,29 @@ class Receipt(Struct, frozen=True):
     signer: str = ""  # set by whoever verified a shared one
     raised: list[Evidence] = []  # where a lens made the change high risk
     one_reader: bool = False  # one agent answered all the lenses at once
+    tree: str = ""  # the one that `checks` ran on
 
 
-class ReceiptLink(NamedTuple):
-    """A link with the receipt that it belongs to."""
+class Withdrawal(Struct, frozen=True):
+    """A review has found fault with this version since. Its receipts up to `time` no longer count."""
+
+    path: str
+    version: Version | None
+    time: float
+    reviews: list[str] = []  # nor do these reviews' receipts for the file, on whatever base
+
+    def voids(self, link: Link, receipt: Receipt) -> bool:
+        is_meant = link.edit.after == self.version or receipt.review in self.reviews
+        return link.edit.path == self.path and is_meant and receipt.created <= self.time
+
+
+class Step(NamedTuple):
+    """A link, and who stands behind it. A reading that has yet to earn its receipt has a pending one."""
 
     link: Link
     receipt: Receipt
-    serial: int = 0  # of its round, which orders links by age; a shared one has none
+    is_correction: bool = False  # the validator read it
+
+    @property
+    def has_receipt(self) -> bool:
+        return self.receipt.outcome.earns_receipt

@@ -1,10 +1,10 @@
 """Who reads a change."""
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 
 class ChosenReviewer(Struct, frozen=True):
-    name: str = field(default="builtin", name="reviewer")
+    name: str = "builtin"
     model: str | None = None
 
     @property

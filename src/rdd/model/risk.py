@@ -30,6 +30,19 @@ class Assessment(Struct, frozen=True):
     evidence: list[Evidence]  # strongest first
     levels: dict[str, Level]  # of each file
 
+    def raised_by(self, evidence: Iterable[Evidence]) -> "Assessment":
+        """High for each of its files of which a lens says, in `evidence`, that it touches security."""
+        known = {one.path for one in raises_among(self.evidence)}
+        new = {one.path: one for one in raises_among(evidence) if one.path in self.levels.keys() - known}
+        if not new:
+            return self
+        levels = self.levels | dict.fromkeys(new, LEVELS[-1])
+        return Assessment("high", list(LENSES), [*new.values(), *self.evidence], levels)
+
+
+def raises_among(evidence: Iterable[Evidence]) -> list[Evidence]:
+    return [one for one in evidence if one.rule == RAISED_BY_LENS]
+
 
 def worth_showing(evidence: Iterable[Evidence]) -> list[Evidence]:
     """What people and lenses are told. Only JSON has the minor evidence too."""

@@ -6,7 +6,7 @@ from rdd.model.finding import Finding
 from rdd.model.reply import Line
 from rdd.report import patch
 from rdd.report.labels import place
-from rdd.review.admission import digest
+from rdd.review.lines import digest
 from rdd.secrets.known import KnownSecrets
 
 _SEVERITY_STYLES = {"blocker": "bold red", "warning": "yellow", "suggestion": "blue"}

@@ -34,9 +34,9 @@ def gate_reply(result: GateResult, options: GateOptions) -> Reply:
         [[(f"Compared {compared}. ", "dim"), mark, f": {message}"], *_details(result)],
         fields,
         exit_code=1 if options.strict and not result.is_covered else 0,
-        needs=result.way_on.needs,
-        next=result.way_on.next,
-        choices=list(result.way_on.choices),
+        needs=result.next_step.needs,
+        next=result.next_step.next,
+        choices=list(result.next_step.choices),
     )
 
 

@@ -14,7 +14,7 @@ from rdd.report import facts, patch
 from rdd.report.facts import Fact
 from rdd.report.labels import place
 from rdd.report.outline import Outline
-from rdd.review.admission import digest
+from rdd.review.lines import digest
 from rdd.review.replacements import Replacement
 from rdd.secrets import redact_name
 from rdd.secrets.known import KnownSecrets

@@ -4,8 +4,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from rdd.app.reviewing.result import ReviewStatus
-from rdd.app.reviewing.way_on import WayOn
+from rdd.app.reviewing.next_step import NextStep
+from rdd.app.reviewing.result import ReviewResult
 from rdd.model.advice import Choice
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line
@@ -19,11 +19,11 @@ _WHAT_THEY_ARE = {
 }
 
 
-def untracked(status: ReviewStatus) -> dict[str, str]:
+def untracked(status: ReviewResult) -> dict[str, str]:
     return dict(islice(status.untracked.items(), _MOST_IN_JSON))
 
 
-def notes(status: ReviewStatus) -> list[Line]:
+def notes(status: ReviewResult) -> list[Line]:
     said = []
     for reason, what in _WHAT_THEY_ARE.items():
         paths = [path for path, why in status.untracked.items() if why == reason]
@@ -36,8 +36,8 @@ def notes(status: ReviewStatus) -> list[Line]:
     return [[(note, "dim")] for note in said]
 
 
-def way_on(status: ReviewStatus) -> WayOn:
-    way, reviews = status.way_on, dict(status.edited_submodules)
+def next_step(status: ReviewResult) -> NextStep:
+    way, reviews = status.next_step, dict(status.edited_submodules)
     if reviews and status.outcome is Outcome.NOTHING_TO_REVIEW and not way.next:
         way = replace(way, next=reviews.pop(next(iter(reviews))))
     inside = (Choice(f"Review the work inside {path}", review) for path, review in reviews.items())

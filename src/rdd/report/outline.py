@@ -7,11 +7,11 @@ from rdd.app.branch import Branch, BranchFile, BranchReport
 from rdd.app.history import Entry, PastReview, Report
 from rdd.app.reported import ReportedCode, moment, public_name
 from rdd.model.change import FileChange
+from rdd.model.facts import CheckResult
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import Evidence, worth_showing
-from rdd.model.round import CheckResult
 from rdd.report.facts import Fact, file_status, how_dismissed, marked, spoken, with_text
 from rdd.secrets import redact_name
 from rdd.support.text import count

@@ -1,24 +1,21 @@
-"""A review's status, for people and for programs."""
+"""A review's result, for people and for programs."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from rdd.app.reviewing.next_step import NextStep, job_command
 from rdd.app.reviewing.options import ReviewOptions
-from rdd.app.reviewing.result import ReviewStatus
-from rdd.app.reviewing.way_on import WayOn, job_command
+from rdd.app.reviewing.result import ReviewResult
+from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
 from rdd.model.job import VALIDATOR, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply, Span
 from rdd.model.reviewer import HOST
 from rdd.model.risk import worth_showing
-from rdd.model.round import Round
 from rdd.report import left_out
 from rdd.report.findings import finding_lines
 from rdd.report.labels import LEVEL_STYLES, place
-from rdd.review.findings import findings_of, model_blockers, open_blockers
-from rdd.review.jobs import has_one_reader, pending_jobs, reviewers_of
-from rdd.review.together import next_joined_job
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
 
@@ -34,82 +31,81 @@ _MOST_EVIDENCE_ON_REQUEST = 20
 
 
 def status_reply(
-    status: ReviewStatus,
+    result: ReviewResult,
     options: ReviewOptions,
     answers: Sequence[Answer] = (),
     *,
     with_heading: bool = True,
     all_evidence: bool = False,
 ) -> Reply:
-    lines = _lines(status, answers, with_heading, all_evidence)
-    reply = Reply(status.outcome, lines, _status_fields(status, answers), _exit_code(status, options))
-    return with_way_on(reply, left_out.way_on(status))
+    lines = _lines(result, answers, with_heading, all_evidence)
+    reply = Reply(result.outcome, lines, _status_fields(result, answers), _exit_code(result, options))
+    return with_next_step(reply, left_out.next_step(result))
 
 
-def with_way_on(reply: Reply, way_on: WayOn) -> Reply:
-    reply.needs, reply.next, reply.choices = way_on.needs, way_on.next, list(way_on.choices)
+def with_next_step(reply: Reply, next_step: NextStep) -> Reply:
+    reply.needs, reply.next, reply.choices = next_step.needs, next_step.next, list(next_step.choices)
     return reply
 
 
-def with_risk(reply: Reply, round: Round) -> Reply:
-    reply.fields |= round_fields(round)
-    reply.lines[:0] = heading(round, all_evidence=True)
+def with_risk(reply: Reply, change: Change, status: Status) -> Reply:
+    reply.fields |= review_fields(change, status)
+    reply.lines[:0] = heading(change, status, all_evidence=True)
     return reply
 
 
-def _exit_code(status: ReviewStatus, options: ReviewOptions) -> int:
-    if (status.outcome.is_blocked or status.outcome is Outcome.DECLINED) and open_blockers(status.round):
+def _exit_code(result: ReviewResult, options: ReviewOptions) -> int:
+    if (result.outcome.is_blocked or result.outcome is Outcome.DECLINED) and result.review.status.blockers:
         return 1
-    if status.outcome is Outcome.AWAITING_CONSENT and options.consent != "relay":
+    if result.outcome is Outcome.AWAITING_CONSENT and options.consent != "relay":
         return 3  # a script that did not ask for the question must not take this for success
     return 0
 
 
-def round_fields(round: Round, answers: Sequence[Answer] = ()) -> dict[str, Any]:
-    change, risk = round.plan.change, round.plan.uncovered
+def review_fields(change: Change, status: Status, answers: Sequence[Answer] = ()) -> dict[str, Any]:
     return {
-        "review": round.id or None,
+        "review": status.review or None,
         "change": change.key or None,
         "compared": change.compared,
-        "risk_level": risk.level,
-        "selected_lenses": risk.lenses,
-        "risk_evidence": risk.evidence,
+        "risk_level": status.risk_level,
+        "selected_lenses": status.lenses,
+        "risk_evidence": status.evidence,
         "files": [{"path": edit.path, "status": edit.status} for edit in change.edits],
-        "findings": findings_of(round),
-        "reviewers": reviewers_of(round),
-        "self_reported": HOST.name in reviewers_of(round),
-        "one_reader": has_one_reader(round),
-        "checks": round.results.checks,
-        "dismissals": list(round.results.dismissals.values()),
+        "findings": status.findings,
+        "reviewers": status.reviewers,
+        "self_reported": HOST.name in status.reviewers,
+        "one_reader": status.one_reader,
+        "checks": status.checks,
+        "dismissals": status.dismissals,
         "model_runs": len(answers),
         "tokens": _tokens(answers),
     }
 
 
-def _status_fields(status: ReviewStatus, answers: Sequence[Answer]) -> dict[str, Any]:
-    round = status.round
-    fields = round_fields(round, answers) | {
-        "message": _summary(status),
-        "unread": {file.path: file.unread for file in status.files if file.unread},
-        "findings": _findings(status),
-        "untracked": left_out.untracked(status),
-        "question": status.question or None,
+def _status_fields(result: ReviewResult, answers: Sequence[Answer]) -> dict[str, Any]:
+    review = result.review
+    fields = review_fields(review.change, review.status, answers) | {
+        "message": _summary(result),
+        "unread": {file.path: file.unread for file in result.files if file.unread},
+        "findings": _findings(result),
+        "untracked": left_out.untracked(result),
+        "question": result.question or None,
     }
-    if status.outcome is Outcome.AWAITING_RESULTS:
+    if result.outcome is Outcome.AWAITING_RESULTS:
         fields["requests"] = [
-            job._asdict() | {verb: job_command(verb, round, job) for verb in ("context", "submit")}
-            for job in pending_jobs(round)
+            job._asdict() | {verb: job_command(verb, review, job) for verb in ("context", "submit")}
+            for job in review.jobs.ready
         ]
-        together = next_joined_job(round)
+        together = review.jobs.next_joined
         fields["together"] = together and together._asdict() | {
-            "context": job_command("context", round, together, page=1),
-            "submit": job_command("submit", round, together),
+            "context": job_command("context", review, together, page=1),
+            "submit": job_command("submit", review, together),
         }
     return fields
 
 
-def _findings(status: ReviewStatus) -> list[Finding]:
-    return [status.secrets.redact_all(found) for found in findings_of(status.round)]
+def _findings(result: ReviewResult) -> list[Finding]:
+    return [result.secrets.redact_all(found) for found in result.review.status.findings]
 
 
 def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
@@ -122,38 +118,34 @@ def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
 
 
 def _lines(
-    status: ReviewStatus, answers: Sequence[Answer], with_heading: bool, all_evidence: bool
+    result: ReviewResult, answers: Sequence[Answer], with_heading: bool, all_evidence: bool
 ) -> list[Line]:
-    round, outcome = status.round, status.outcome
+    review, outcome = result.review, result.outcome
     mark, colour = _MARKS.get(outcome, ("•", "cyan"))
     verdict: list[str | Span] = [
         (f"{mark} {outcome.replace('_', ' ')}", f"bold {colour}"),
-        f": {_summary(status)}",
+        f": {_summary(result)}",
     ]
-    files = [*status.files, *status.unchanged_files]
-    details = [*finding_lines(_findings(status), files, status.secrets), *_notes(status)]
-    details += left_out.notes(status)
-    needed_no_review = (
-        outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not round.plan.uncovered.edits
-    )
-    explains_risk = all_evidence and round.plan.uncovered.evidence
+    files = [*result.files, *result.unchanged_files]
+    details = [*finding_lines(_findings(result), files, result.secrets), *_notes(result)]
+    details += left_out.notes(result)
+    needed_no_review = outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not review.new_files
+    explains_risk = all_evidence and review.status.evidence
     if needed_no_review and not details and not explains_risk:
-        return [[_compared(round), " ", *verdict]]
-    lines = heading(round, all_evidence) if with_heading else []
+        return [[_compared(review.change), " ", *verdict]]
+    lines = heading(review.change, review.status, all_evidence) if with_heading else []
     if details:
         lines += [*details, ""]
     return [*lines, verdict, *_cost(answers)]
 
 
-def _compared(round: Round) -> Span:
-    change = round.plan.change
+def _compared(change: Change) -> Span:
     files = f" ({count(len(change.edits), 'file')})" if change.edits else ""
     return f"Compared {change.compared}{files}.", "dim"
 
 
-def heading(round: Round, all_evidence: bool = False) -> list[Line]:
+def heading(change: Change, risk: Status, all_evidence: bool = False) -> list[Line]:
     """What was compared, its risk, and why."""
-    risk = round.plan.uncovered
     lenses = (
         f", for {count(len(risk.lenses), 'lens', 'lenses')}: {', '.join(risk.lenses)}" if risk.lenses else ""
     )
@@ -161,34 +153,36 @@ def heading(round: Round, all_evidence: bool = False) -> list[Line]:
     if all_evidence:
         evidence = telling[:_MOST_EVIDENCE_ON_REQUEST]
     else:
-        evidence = [found for found in telling if found.level == risk.level][: _MOST_EVIDENCE[risk.level]]
+        evidence = [found for found in telling if found.level == risk.risk_level][
+            : _MOST_EVIDENCE[risk.risk_level]
+        ]
     lines: list[Line] = [
-        [_compared(round)],
-        [(f"{risk.level.capitalize()} risk", LEVEL_STYLES[risk.level]), lenses],
+        [_compared(change)],
+        [(f"{risk.risk_level.capitalize()} risk", LEVEL_STYLES[risk.risk_level]), lenses],
     ]
     for found in evidence:
         lines.append(["  ", (place(found.path, found.line), "bold"), f"  {found.reason}"])
     return lines
 
 
-def _summary(status: ReviewStatus) -> str:
-    round = status.round
-    waiting = pending_jobs(round)
-    if status.outcome.earns_receipt:
-        earlier = "" if round.plan.uncovered.edits else "receipts cover all of it; "
-        return earlier + _why_it_passes(status)
-    if status.outcome.is_blocked:
-        return f"{count(len(open_blockers(round)), 'blocker')} open.{_what_is_left(status)}"
-    match status.outcome:
-        case Outcome.NOTHING_TO_REVIEW if status.has_unreviewed_pushed_work:
+def _summary(result: ReviewResult) -> str:
+    review = result.review
+    waiting = review.jobs.ready
+    if result.outcome.earns_receipt:
+        earlier = "" if review.new_files else "receipts cover all of it; "
+        return earlier + _why_it_passes(result)
+    if result.outcome.is_blocked:
+        return f"{count(len(review.status.blockers), 'blocker')} open.{_what_is_left(result)}"
+    match result.outcome:
+        case Outcome.NOTHING_TO_REVIEW if result.has_unreviewed_pushed_work:
             return "all is pushed, but no receipt covers some of this branch."
-        case Outcome.NOTHING_TO_REVIEW if status.edited_submodules:
+        case Outcome.NOTHING_TO_REVIEW if result.edited_submodules:
             return (
-                f"all the work is inside {some(status.edited_submodules)}, which needs a review of its own."
+                f"all the work is inside {some(result.edited_submodules)}, which needs a review of its own."
             )
-        case Outcome.NOTHING_TO_REVIEW if status.untracked:
-            return f"nothing has changed but {some(status.untracked)}, which git does not track."
-        case Outcome.NOTHING_TO_REVIEW if status.round.plan.change.scope.paths:
+        case Outcome.NOTHING_TO_REVIEW if result.untracked:
+            return f"nothing has changed but {some(result.untracked)}, which git does not track."
+        case Outcome.NOTHING_TO_REVIEW if result.review.change.scope.paths:
             return "nothing has changed there. --path narrows a change, and does not review unchanged code."
         case Outcome.NOTHING_TO_REVIEW:
             return "the change is empty."
@@ -197,40 +191,48 @@ def _summary(status: ReviewStatus) -> str:
         case Outcome.AWAITING_RESULTS:
             return "all results are in."
         case Outcome.AWAITING_CONSENT:
-            return status.question
+            return result.question
         case Outcome.PENDING:
             return "this change needs a review."
     return "nothing was approved, and no receipt was written."
 
 
-def _why_it_passes(status: ReviewStatus) -> str:
-    uncovered = status.round.plan.uncovered
-    if status.outcome is Outcome.PASSED:
-        new = "what is new is " if status.covered_files and uncovered.edits else ""
+def _why_it_passes(result: ReviewResult) -> str:
+    review = result.review
+    if result.outcome is Outcome.PASSED:
+        new = "what is new is " if review.covered_files and review.new_files else ""
         return f"{new}low risk, and the built-in checks found no blocker."
-    if status.outcome is Outcome.CHECKED:
-        more = " High risk needs one before a gate counts it as covered." if uncovered.level == "high" else ""
+    if result.outcome is Outcome.CHECKED:
+        more = (
+            " High risk needs one before a gate counts it as covered."
+            if review.status.risk_level == "high"
+            else ""
+        )
         return f"the built-in checks found no blocker. No model read this change.{more}"
-    names = [f"{name} (self-reported)" if name == HOST.name else name for name in reviewers_of(status.round)]
-    together = " as one reader for all lenses" if has_one_reader(status.round) else ""
+    names = [
+        f"{name} (self-reported)" if name == HOST.name else name for name in result.review.status.reviewers
+    ]
+    if not names:
+        return "a person accepted what cannot be read, and no blocker is open."
+    together = " as one reader for all lenses" if result.review.status.one_reader else ""
     return f"read by {', '.join(names)}{together}, and no blocker is open."
 
 
-def _what_is_left(status: ReviewStatus) -> str:
-    correction = status.round.plan.correction
-    if status.outcome is Outcome.ESCALATED:
-        why = correction.why_refused or "The one correction did not clear the review."
+def _what_is_left(result: ReviewResult) -> str:
+    correction = result.review.correction
+    if result.outcome is Outcome.ESCALATED:
+        why = correction.why_escalated
         return f" {why} A person must choose."
-    if VALIDATOR in pending_jobs(status.round):
+    if VALIDATOR in result.review.jobs.ready:
         return " The code has changed since, and a model has yet to confirm the fix."
-    scope = status.round.plan.change.scope
+    scope = result.review.change.scope
     if scope.typed_as == "commit":
         return " A commit cannot change, so a fix is new work on a branch that has it."
-    budget = (
-        f" You have one correction, of up to {correction.budget} lines."
-        if model_blockers(status.round)
-        else ""
-    )
+    budget = f" You have one correction, of up to {correction.budget_left} lines."
+    if correction.has_begun:
+        budget = f" The correction may go on, for up to {count(correction.budget_left, 'more line')}."
+    if not result.review.status.model_blockers:
+        budget = ""
     if scope.of_commits:
         return f"{budget} Commit the fix: only commits are compared."
     if scope.projection == "staged":
@@ -238,20 +240,20 @@ def _what_is_left(status: ReviewStatus) -> str:
     return budget
 
 
-def _notes(status: ReviewStatus) -> list[Line]:
-    uncovered = status.round.plan.uncovered
+def _notes(result: ReviewResult) -> list[Line]:
+    review = result.review
     notes = []
-    for check in status.round.results.checks:  # a failed one is among the findings
+    for check in result.review.status.checks:  # a failed one is among the findings
         if check.status == "passed":
             notes.append(f"Check {check.name} passed.")
         elif check.status == "not run":
             notes.append(f"Check {check.name} not run: {check.detail}.")
-    unread = [file.path for file in status.files if file.unread]
-    if uncovered.level != "low" and unread:
+    unread = [file.path for file in result.files if file.unread]
+    if review.status.risk_level != "low" and unread:
         notes.append(f"Named but not read (binary, over 2 MiB, in Git LFS, or a submodule): {some(unread)}.")
-    if uncovered.level != "low" and uncovered.edits and status.covered_files:
-        notes.append(f"Not read again: {count(status.covered_files, 'file')} that receipts cover.")
-    if status.has_moved_on:
+    if review.status.risk_level != "low" and review.new_files and review.covered_files:
+        notes.append(f"Not read again: {count(review.covered_files, 'file')} that receipts cover.")
+    if result.has_moved_on:
         notes.append("This is about the frozen change. The working tree has changed since.")
     return [[(note, "dim")] for note in notes]
 

@@ -1,13 +1,11 @@
 """Place each finding in the frozen code: lenient about form, strict about fact."""
 
-import hashlib
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +13,7 @@ from msgspec.structs import replace
 from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
 from rdd.model.readable import Form
+from rdd.review.lines import WHOLE_FILE, index, short_hash
 from rdd.secrets import has_mark, redact, without_marks
 from rdd.secrets.known import KnownSecrets
 
@@ -24,14 +23,6 @@ if TYPE_CHECKING:
 _NEARBY = 3  # lines by which a citation may miss, where its quote stands more than once
 _MOST_WORDS = 4000
 _GUTTER = r"^[\d ]{0,20}[-+| ]\|?"  # what the prompt prints before each line
-
-
-def digest(line: str) -> str:
-    return _hash(" ".join(line.split()))
-
-
-def _hash(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:12]
 
 
 def tidy(words: str, *paths: str) -> str:
@@ -60,13 +51,6 @@ class Page:
     @cached_property
     def changed(self) -> set[int]:
         return {number for number, _ in self.file.changed(self.side)}
-
-    @cached_property
-    def numbers_by_digest(self) -> dict[str, list[int]]:
-        numbers: dict[str, list[int]] = {}
-        for number, line in enumerate(self.file.lines(self.side), 1):
-            numbers.setdefault(digest(line), []).append(number)
-        return numbers
 
     def find(self, quote: str) -> list["Place"]:
         """A host may have read the file itself, and quote a line with its secret."""
@@ -105,7 +89,12 @@ class Place(Struct, frozen=True):
         return tidy(quote if is_as_shown or not has_mark(lines) else lines.strip())
 
 
-class Code:
+class Admitted(NamedTuple):
+    finding: Finding
+    is_exact: bool  # False where it is placed by its path and line alone
+
+
+class Quotes:
     """The files that findings can be about. `unchanged` gives any other file of the frozen tree, by path."""
 
     def __init__(
@@ -120,26 +109,31 @@ class Code:
             pages = [Page(file, "new", self._secrets), Page(file, "old", self._secrets)]
             self._pages.setdefault(file.path, []).extend(pages)
 
-    def admit(self, claims: Sequence["Claim"], source: str) -> list[Finding]:
-        admitted = []
-        for claim in dict.fromkeys(claims):
-            found = Finding(
-                path=tidy(claim.path),
-                line=claim.line,
-                side=claim.side,
-                severity=claim.severity,
-                source=source,
-                quote=tidy(claim.quote, claim.path),
-                claim=tidy(claim.claim),
-                fix=tidy(claim.fix),
+    def admit(self, claim: "Claim", source: str) -> Admitted:
+        """A blocker is unanchored only if not even its file is known."""
+        found = Finding(
+            path=tidy(claim.path),
+            line=claim.line,
+            side=claim.side,
+            severity=claim.severity,
+            source=source,
+            quote=tidy(claim.quote, claim.path),
+            claim=tidy(claim.claim),
+            fix=tidy(claim.fix),
+        )
+        pages = self._cited_unchanged(claim.path) or self._cited(claim.path)
+        place = self._place(claim, pages)
+        if place:
+            found = replace(found, quote=place.safe(claim.quote))
+            return Admitted(replace(_anchored(found, place), replacement=_replacement(claim, place)), True)
+        if claim.severity != "blocker" or not pages:
+            return Admitted(
+                replace(found, state="unanchored", id=short_hash(found.path, found.claim)[:8]), False
             )
-            place = self._place(claim)
-            if place:
-                found = replace(found, quote=place.safe(claim.quote))
-                admitted.append(replace(_anchored(found, place), replacement=_replacement(claim, place)))
-            else:
-                admitted.append(replace(found, state="unanchored", id=_hash(found.path, found.claim)[:8]))
-        return _told_apart(admitted)
+        page = pages[-1] if claim.side == "old" and claim.line in pages[-1].changed else pages[0]
+        is_a_line = "".join(page.file.lines(page.side)[claim.line - 1 : claim.line]).strip()
+        line = claim.line if is_a_line else WHOLE_FILE
+        return Admitted(_anchored(found, Place(page, line, line)), False)
 
     def admit_security(self, note: "SecurityNote", source: str) -> Finding | None:
         """None unless its quote is on a changed line."""
@@ -154,26 +148,6 @@ class Code:
             path="", line=line, quote=place.safe(note.quote), severity="warning", claim=reason, source=source
         )
         return _anchored(found, replace(place, first=line))
-
-    def identify(self, builtin: Sequence[Finding]) -> list[Finding]:
-        """Give the built-in checks' findings their ids. They know their own lines."""
-        pages = [self._pages[found.path][found.side == "old"] for found in builtin]
-        return _told_apart(
-            [
-                _anchored(found, Place(page, found.line, found.line))
-                for found, page in zip(builtin, pages, strict=True)
-            ]
-        )
-
-    def follow(self, found: Finding, changed_only: bool = False) -> Finding | None:
-        """The finding at its code's present line, if that code is still there."""
-        for page in self._pages.get(found.path, []):
-            numbers = page.numbers_by_digest.get(found.digest, []) if page.side == found.side else []
-            if changed_only or found.side == "old":
-                numbers = [number for number in numbers if number in page.changed]
-            if numbers:
-                return replace(found, line=min(numbers, key=lambda number: abs(number - found.line)))
-        return None
 
     @property
     def _all_pages(self) -> list[Page]:
@@ -196,17 +170,16 @@ class Code:
                 return [Page(file, "new", self._secrets)]
         return []
 
-    def _place(self, claim: "Claim") -> Place | None:
+    def _place(self, claim: "Claim", cited: list[Page]) -> Place | None:
         quotes = _spellings(claim.quote)
-        for cited in (self._cited_unchanged(claim.path), self._cited(claim.path)):
-            for quote in quotes:
-                places = _find(quote, cited)
-                if places:
-                    return _choose(places, claim)
-            # A quote may skip lines, or mix removed and added ones. Then each of its lines must stand there.
-            each = [_find(line, cited) for line in _bare_lines(claim.quote)[:50] if line.strip()]
-            if each and all(each):
-                return next(filter(None, (_choose(places, claim) for places in each)), None)
+        for quote in quotes:
+            places = _find(quote, cited)
+            if places:
+                return _choose(places, claim)
+        # A quote may skip lines, or mix removed and added ones. Then each of its lines must stand there.
+        each = [_find(line, cited) for line in _bare_lines(claim.quote)[:50] if line.strip()]
+        if each and all(each):
+            return next(filter(None, (_choose(places, claim) for places in each)), None)
         for quote in quotes:
             places = _find(quote, self._all_pages)
             if places:
@@ -262,21 +235,19 @@ def _choose(places: list[Place], claim: "Claim | None") -> Place | None:
 
 
 def _anchored(found: Finding, place: Place) -> Finding:
-    """Its id comes from the code alone, so the same code gets the same id whatever is said about it."""
+    """Its id comes from the code alone, so that a check gives the same code the same id each time."""
     page = place.page
-    digests = [digest(line) for line in page.file.lines(page.side)[max(place.first - 1, 0) : place.last]] or [
-        ""
-    ]
-    copy = bisect_right(page.numbers_by_digest.get(digests[0], []), place.first)
-    id = _hash(page.file.path, page.side, digests, copy, found.rule)[:8]
+    known = index(page.file, page.side)
+    digests = known.digests[place.first : place.last + 1] or [""]
+    copy = bisect_right(known.numbers.get(digests[0], []), place.first)
+    id = short_hash(page.file.path, page.side, digests, copy, found.rule)[:8]
     return replace(found, id=id, path=page.file.path, side=page.side, line=place.first, digest=digests[0])
 
 
-def _told_apart(findings: list[Finding]) -> list[Finding]:
-    """One reply may say two things about one line. The graver keeps the line's own id."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for found in sorted(findings, key=lambda found: found.severity != "blocker"):
-        distinct.append(replace(found, id=_hash(found.id, seen[found.id])[:8]) if seen[found.id] else found)
-        seen[found.id] += 1
-    return distinct
+def identified(builtin: list[Finding], files: list[FileChange]) -> list[Finding]:
+    """The built-in checks' findings with their ids. They know their own lines."""
+    by_path = {file.path: file for file in files}
+    return [
+        _anchored(one, Place(Page(by_path[one.path], one.side, KnownSecrets()), one.line, one.line))
+        for one in builtin
+    ]

@@ -1,237 +1,173 @@
-"""Blockers follow their code: through edits, renames, moves, commits and branches.
+"""Which of the models' findings bear on a change, and in what state.
 
-One stands wherever a change holds one of its anchors, unless a fix that the validator saw is intact there.
+`findings_in` is the one place that decides whether a blocker is open: for a review, the gates, the stop
+hook and the reports. A blocker stands wherever a change holds code that carries it, until a verdict that
+holds for this content closes it.
 """
+
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.blocker import Anchor, Fix, TrackedBlocker
-from rdd.model.change import Edit, FileChange, Version
-from rdd.model.finding import Finding
-from rdd.review import lines
-from rdd.review.admission import digest
-from rdd.review.fixes import is_intact, is_undone_by_change
-from rdd.review.present_code import PresentCode
+from rdd.model.facts import Carrier, Claim, Facts, Verdict, version_label
+from rdd.model.finding import GRAVEST_FIRST, Finding
+from rdd.model.receipt import Dismissal
+from rdd.model.risk import LENSES
+from rdd.review import fixes
+from rdd.review.carriers import Code
+from rdd.review.dismissals import dismissals_of
+from rdd.review.steps import accepts
 
-_MOST_ANCHORS = 60
-_MOST_FIXES = 8
-# A line of this size is taken for the same code in any file. A shorter one needs more to go by.
-_DISTINCTIVE_WORDS, _DISTINCTIVE_CHARACTERS = 3, 20
+_MOST_FOUND = 2_000  # of the claims and of the verdicts, the newest
 
 
-class StandingBlocker(Struct, frozen=True):
-    finding: Finding  # at the place where its code is now
-    tracked: TrackedBlocker
-    edits_since: list[Edit]  # what has happened to its files since it was last found open
+class History(Struct):
+    """All that is on record about one finding, oldest first."""
+
+    claims: list[Claim] = []
+    verdicts: list[Verdict] = []
+
+    @property
+    def finding(self) -> Finding:
+        """The gravest claim, which lists what else was said."""
+        first, *others = sorted((claim.finding for claim in self.claims), key=_weight)
+        said = dict.fromkeys(words for found in (first, *others) for words in (found.claim, *found.also))
+        return replace(first, also=tuple(said)[1:])
+
+    @property
+    def records(self) -> list[Claim | Verdict]:
+        return sorted([*self.claims, *self.verdicts], key=lambda record: record.serial)
+
+    @property
+    def carriers(self) -> list[Carrier]:
+        """The newest first, and a finding's own line before what may have caused it."""
+        carriers = (carrier for record in reversed(self.records) for carrier in record.carriers)
+        return sorted(dict.fromkeys(carriers), key=lambda carrier: carrier.is_cause)
+
+    @property
+    def last_seen_open(self) -> Claim | Verdict:
+        still_open = [one for one in self.verdicts if one.word in ("stands", "open")]
+        return max(self.claims[-1:] + still_open, key=lambda record: record.serial)
+
+    def said(self, word: str) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.word == word]
 
 
-def standing_in(code: PresentCode, tracked: list[TrackedBlocker], branch: str) -> list[StandingBlocker]:
-    standing = []
-    for blocker in tracked:
-        fixes = fixes_of(blocker)
-        found = place_in_change(blocker, code, branch)
-        if not found and any(is_undone_by_change(fix, code) for fix in fixes):
-            found = _place_in_file(blocker.finding, code)
-        if found and not _is_refuted(blocker, code) and not any(is_intact(fix, code) for fix in fixes):
-            reopened = replace(found, state="open", reason="")
-            standing.append(StandingBlocker(reopened, blocker, _edits_since(blocker, found, code)))
-    return standing
+class Standing(Struct, frozen=True):
+    finding: Finding  # at its present place, and in its present state
+    history: History
+    dismissal: Dismissal | None = None
 
 
-def is_unfixed_in(blocker: TrackedBlocker, code: PresentCode) -> bool:
-    """A quick look at its own file alone, for code that is no part of a change."""
-    now = code.version(blocker.finding.path)
-    is_same_file = now and blocker.version and now.oid == blocker.version.oid
-    if not is_same_file and not _place_in_file(blocker.finding, code):
-        return False
-    return not any(is_intact(fix, code) for fix in fixes_of(blocker))
+def findings_in(
+    code: Code,
+    facts: Facts,
+    key: str = "",
+    review: str = "",
+    carried: Sequence[Finding] = (),
+    accepted: list[str] | None = None,
+) -> list[Standing]:
+    """`key` and `review` are those of the change. `carried` stand even where none of their code is left.
+
+    Those are the blockers of work that has been edited since, whose fix a validator has yet to confirm.
+    Only a verdict by one of the `accepted` reviewers counts.
+    """
+    if not facts.find(Claim, most=1):
+        return []
+    carried_by_id = {found.id: found for found in carried}
+    digests = [digest for _, digest in code.changed_lines]
+    versions = [version_label(file.path, file.edit.after) for file in code.files]
+    claims = facts.find(Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions)
+    verdicts = facts.find(Verdict, _MOST_FOUND, key=key, review=review, line=digests)
+    ids = [*(one.finding.id for one in claims), *(one.finding_id for one in verdicts), *carried_by_id]
+    present = []
+    for history in histories(ids, facts):
+        found = _place(history, code, key, carried_by_id.get(history.finding.id))
+        history.verdicts = [one for one in history.verdicts if accepts(accepted, one.reviewer)]
+        closing = closing_verdict(history, code, key)
+        if not found and closing and closing.review == review:
+            found = history.finding  # its code is gone, and the review still says what became of it
+        if found:
+            present.append(Standing(_judged(found, history, closing), history))
+    present = _less_those_disproved_here(present, key)
+    dismissals = dismissals_of([one.finding for one in present], code, facts, review)
+    return [_after_dismissal(one, dismissals.get(one.finding.id)) for one in present]
 
 
-def _is_refuted(blocker: TrackedBlocker, code: PresentCode) -> bool:
-    return any(all(code.version(one.path) == one for one in versions) for versions in blocker.refuted_with)
+def histories(ids: Iterable[str], facts: Facts) -> list[History]:
+    by_id: dict[str, History] = {}
+    for claim in facts.find(Claim, finding=set(ids)):
+        by_id.setdefault(claim.finding.id, History()).claims.append(claim)
+    for verdict in facts.find(Verdict, finding=list(by_id)):
+        by_id[verdict.finding_id].verdicts.append(verdict)
+    return list(by_id.values())
 
 
-def fixes_of(blocker: TrackedBlocker) -> list[Fix]:
-    is_fixed_in_format_1 = blocker.branch is None and not blocker.finding.blocks
-    return [Fix(blocker.fix)] if is_fixed_in_format_1 else blocker.fixes
-
-
-def anchors_of(blocker: TrackedBlocker) -> list[Anchor]:
-    found = blocker.finding
-    return blocker.anchors or [Anchor(found.path, found.side, found.digest)]
-
-
-def place_in_change(blocker: TrackedBlocker, code: PresentCode, branch: str | None) -> Finding | None:
-    found = blocker.finding
-    same_file = code.changed_file(found.path)
-    if same_file and blocker.version and same_file.edit.after == blocker.version and not blocker.other_files:
-        return found
-    for anchor in anchors_of(blocker):
-        place = _find_anchor(
-            anchor, found.line, code, is_same_branch=branch is not None and blocker.branch == branch
-        )
-        if place and anchor.is_cause:
-            return _place_in_file(found, code) or found
-        if place:
-            path, number = place
-            return replace(found, path=path, side=anchor.side, line=number, digest=anchor.digest)
+def closing_verdict(history: History, code: Code, key: str = "") -> Verdict | None:
+    """The same line may be harmless on one branch and a bug on another, and a fix can be undone."""
+    for verdict in reversed(history.verdicts):
+        if verdict.word not in ("refuted", "fixed"):
+            continue
+        never_stood = verdict.word == "refuted" and not history.said("stands")
+        if verdict.key == key or (never_stood and verdict.key == history.claims[0].key):
+            return verdict
+        if verdict.fix:
+            if all(fixes.is_in_place(part, code) for part in verdict.fix):
+                return verdict
+        elif verdict.versions and all(code.version(one.path) == one for one in verdict.versions):
+            return verdict
     return None
 
 
-def _find_anchor(
-    anchor: Anchor, line: int, code: PresentCode, is_same_branch: bool
-) -> tuple[str, int] | None:
-    """The path and the number of the changed line that is this anchor now."""
-    home = code.changed_file(anchor.path)
-    numbers = lines.changed_numbers(home, anchor.side, anchor.digest) if home else []
-    if home and numbers:
-        return home.path, lines.nearest(numbers, line)
-    if anchor.side == "old":  # a removed line cannot move
+def _place(history: History, code: Code, key: str, carried: Finding | None) -> Finding | None:
+    """Where the finding is in this change. None if it has no bearing on it."""
+    found = history.finding
+    if any(claim.key == key for claim in history.claims):
+        return code.follow(found) or found
+    if found.state == "unanchored":
         return None
-    for file in code.changed_files:
-        for number in lines.changed_numbers(file, "new", anchor.digest):
-            if _has_moved_here(anchor, file, number, is_same_branch):
-                return file.path, number
+    located = code.locate(carried or found, history.carriers, is_same_work=carried is not None)
+    if located or carried:
+        return located or carried
+    if any(record.key == key for record in history.verdicts):
+        return code.follow(found) or found
+    has_lost_its_fix = any(fixes.is_taken_out(part, code) for one in history.verdicts for part in one.fix)
+    if found.severity != "blocker" or has_lost_its_fix:
+        return code.follow(found)
     return None
 
 
-def _has_moved_here(anchor: Anchor, file: FileChange, number: int, is_same_branch: bool) -> bool:
-    """`return None` stands in many files, so an equal line alone does not prove a move."""
-    line = file.new_lines[number - 1].strip()
-    words = lines.words_in(line)
-    has_same_neighbour = not set(anchor.neighbours).isdisjoint(lines.neighbours(file, "new", number))
-    if words and has_same_neighbour:
-        return True
-    if anchor.is_cause:  # only one of many lines that may be the cause
-        return False
-    is_distinctive = words >= _DISTINCTIVE_WORDS and len(line) >= _DISTINCTIVE_CHARACTERS
-    return is_distinctive or (is_same_branch and words > 1)
+def _less_those_disproved_here(present: list[Standing], key: str) -> list[Standing]:
+    """Another branch's blocker does not stop this very content, if one on that line was refuted for it."""
+    refuted = {
+        (one.finding.path, one.finding.line)
+        for one in present
+        if any(verdict.key == key for verdict in one.history.said("refuted"))
+    }
+    return [
+        one
+        for one in present
+        if (one.finding.path, one.finding.line) not in refuted
+        or any(record.key == key for record in one.history.records)
+    ]
 
 
-def _place_in_file(found: Finding, code: PresentCode) -> Finding | None:
-    """Wherever its file has the quoted line, changed or not."""
-    file = code.file(found.path)
-    numbers = lines.all_numbers(file, "new", found.digest) if file and found.side == "new" else []
-    if not file or not numbers:
-        return None
-    return replace(found, path=file.path, line=lines.nearest(numbers, found.line))
+def _judged(found: Finding, history: History, closing: Verdict | None) -> Finding:
+    if closing:
+        return replace(found, state="fixed" if closing.word == "fixed" else "refuted", reason=closing.reason)
+    last = history.last_seen_open
+    return replace(found, reason=last.reason if isinstance(last, Verdict) else "")
 
 
-def _edits_since(blocker: TrackedBlocker, found: Finding, code: PresentCode) -> list[Edit]:
-    then: dict[str, Version | None] = {}
-    for fix in fixes_of(blocker):
-        then |= {edit.path: edit.before for edit in fix.edits}
-    then |= {edit.path: edit.after for edit in blocker.other_files}
-    if blocker.version or blocker.on_changed_line:
-        then[blocker.finding.path] = blocker.version
-    edits = {path: Edit(version, code.version(path)) for path, version in then.items()}
-    home = code.changed_file(found.path)
-    if home and found.path not in {edit.after.path for edit in edits.values() if edit.after}:
-        left = edits.get(blocker.finding.path)
-        if left and left.before and not left.after:  # the whole file has a new name
-            edits[blocker.finding.path] = Edit(left.before, home.edit.after)
-        else:
-            edits[found.path] = home.edit
-    return [edit for edit in edits.values() if changes_content(edit)]
+def _after_dismissal(standing: Standing, dismissal: Dismissal | None) -> Standing:
+    if not dismissal or standing.finding.state not in ("open", "unanchored"):
+        return standing
+    dismissed = replace(standing.finding, state="dismissed", reason=dismissal.reason)
+    return Standing(dismissed, standing.history, dismissal)
 
 
-def changes_content(edit: Edit) -> bool:
-    """False for a mere rename, which can neither fix a blocker nor use up a correction."""
-    return (edit.before and edit.before.oid) != (edit.after and edit.after.oid)
-
-
-class Sighting(Struct, frozen=True):
-    """Where and when a review judged a blocker."""
-
-    code: PresentCode
-    risky_files: list[FileChange]  # those that this review was about, less the low-risk ones
-    base: str
-    era: str
-    branch: str
-    is_own_work: bool
-
-
-def found_open(
-    found: Finding, earlier: TrackedBlocker | None, seen: Sighting, is_new: bool
-) -> TrackedBlocker:
-    """`is_new`: a reviewer raised it afresh, so no earlier fix has held."""
-    own_anchor = _anchor_of(found, seen.code)
-    known = anchors_of(earlier) if earlier else []
-    file = seen.code.changed_file(found.path)
-    blocker = TrackedBlocker(
-        finding=found,
-        version=seen.code.version(found.path),
-        on_changed_line=own_anchor is not None,
-        base=seen.base,
-        era=seen.era,
-        branch=seen.branch,
-        is_own_work=seen.is_own_work,
-        fixes=fixes_of(earlier) if earlier and not is_new else [],
-        refuted_with=earlier.refuted_with if earlier and not is_new else [],
-    )
-    if own_anchor:
-        return replace(blocker, anchors=_joined([own_anchor], known))
-    if earlier:  # its code may be in the base by now, and the commit from before it is the way to find it
-        blocker = replace(blocker, base=earlier.base, version=blocker.version if file else earlier.version)
-    if earlier and earlier.on_changed_line and (not file or _place_in_file(found, seen.code)):
-        return replace(blocker, anchors=known, on_changed_line=True)
-    suspects = [file] if file and file.hunks else seen.risky_files
-    return replace(
-        blocker,
-        anchors=_joined(_causes(suspects, found), known),
-        other_files=[suspect.edit for suspect in suspects if suspect is not file][:_MOST_ANCHORS],
-    )
-
-
-def found_fixed(found: Finding, earlier: TrackedBlocker, fix: Fix, code: PresentCode) -> TrackedBlocker:
-    """A line that took the flagged one's place is an anchor too, since the rest of the fix can be undone."""
-    rewritten = _anchor_of(found, code)
-    return replace(
-        earlier,
-        finding=replace(earlier.finding, state="fixed"),
-        branch=earlier.branch or "",
-        anchors=_joined(anchors_of(earlier), [rewritten] if rewritten else []),
-        fixes=[*(known for known in fixes_of(earlier) if known != fix), fix][-_MOST_FIXES:],
-    )
-
-
-def found_refuted(earlier: TrackedBlocker, seen: Sighting) -> TrackedBlocker:
-    """The same line may be harmless on one branch and a bug on another."""
-    versions = [file.edit.after for file in seen.risky_files if file.edit.after][:_MOST_ANCHORS]
-    if not versions or versions in earlier.refuted_with:
-        return earlier
-    return replace(earlier, refuted_with=[*earlier.refuted_with, versions][-_MOST_FIXES:])
-
-
-def _anchor_of(found: Finding, code: PresentCode) -> Anchor | None:
-    file = code.changed_file(found.path)
-    numbers = lines.changed_numbers(file, found.side, found.digest) if file else []
-    if not file or not numbers:
-        return None
-    beside = lines.neighbours(file, found.side, lines.nearest(numbers, found.line))
-    return Anchor(file.path, found.side, found.digest, beside)
-
-
-def _causes(files: list[FileChange], found: Finding) -> list[Anchor]:
-    """The changed lines that may have broken unchanged code: those that share a word with it, if any do."""
-    said = set(lines.words_of(f"{found.quote} {found.claim}"))
-    related, others = [], []
-    for file in files:
-        for side in ("new", "old"):
-            for number, line in file.changed(side):
-                words = lines.words_of(line)
-                beside = lines.neighbours(file, side, number)
-                anchor = Anchor(file.path, side, digest(line), beside, is_cause=True)
-                if said.intersection(words):
-                    related.append(anchor)
-                elif words:
-                    others.append(anchor)
-    return (related or others)[:_MOST_ANCHORS]
-
-
-def _joined(first: list[Anchor], second: list[Anchor]) -> list[Anchor]:
-    distinct: dict[tuple[str, str, str], Anchor] = {}
-    for anchor in (*first, *second):
-        distinct.setdefault((anchor.path, anchor.side, anchor.digest), anchor)
-    return list(distinct.values())[: 2 * _MOST_ANCHORS]
+def _weight(found: Finding) -> tuple[int, int]:
+    """Lenses answer in any order, and the result must not depend on it."""
+    lens = LENSES.index(found.source) if found.source in LENSES else len(LENSES)
+    return GRAVEST_FIRST.index(found.severity), lens

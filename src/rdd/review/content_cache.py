@@ -1,19 +1,21 @@
 """Versions of files, with their content and their risk, wherever the content is kept."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from rdd import risk
 from rdd.config.policy import Policy, is_generated
-from rdd.model.blocker import TrackedBlocker
 from rdd.model.change import Content, Edit, FileChange, Version
+from rdd.model.facts import RiskRaised
 from rdd.model.receipt import Ground
-from rdd.model.risk import Assessment, Level
-from rdd.review.raised_risk import raised, raises_in
+from rdd.model.risk import Assessment, Evidence, Level
+from rdd.review.carriers import Code
 from rdd.review.safe_evidence import without_secrets
 from rdd.support import linediff
+
+MOST_RAISES = 200  # the newest
 
 
 class ContentCache:
@@ -24,15 +26,15 @@ class ContentCache:
         object_format: str,
         files: Iterable[FileChange] = (),
         contents: dict[str, Content] | None = None,
-        security_notes: Sequence[TrackedBlocker] = (),
     ) -> None:
         self.policy = policy
         self._fetch = fetch
-        self._security_notes = list(security_notes)
+        self._raises: list[RiskRaised] = []
         self._object_format = object_format
         self._contents = dict(contents or {})
         self._files = {file.edit: file for file in files}
         self._levels: dict[Edit, Level] = {}
+        self._assessments: dict[tuple[Edit, ...], Assessment] = {}
 
     def contents(self, edits: Iterable[Edit]) -> dict[str, Content]:
         oids = {version.oid for edit in edits for version in (edit.before, edit.after) if version}
@@ -73,21 +75,32 @@ class ContentCache:
             )
         return total
 
-    def ground_still_holds(self, ground: Ground, edit: Edit) -> bool:
-        """A summary vouches for a file only while the rule that allowed it applies to that file."""
-        if ground is Ground.GENERATED:
-            return is_generated(self.policy, edit.path)
-        if ground is Ground.LOCK_FILE:
-            return risk.is_real_lock_file(self.file(edit))
-        return True
+    def ground(self, edit: Edit) -> Ground:
+        """What a prompt holds of it: its lines, or a summary under one of two rules."""
+        if is_generated(self.policy, edit.path):
+            return Ground.GENERATED
+        return Ground.LOCK_FILE if risk.is_real_lock_file(self.file(edit)) else Ground.READ
 
-    def assess(self, edits: list[Edit]) -> Assessment:
+    def heed(self, raises: list[RiskRaised]) -> None:
+        """From now on, an edit of a line that one of these is about is high risk."""
+        if raises != self._raises:
+            self._raises, self._levels, self._assessments = raises, {}, {}
+
+    def assess(self, edits: Iterable[Edit]) -> Assessment:
         """By the rules, and by what lenses have said of these lines before."""
-        files = self.files(edits)
-        assessment = raised(risk.assess(files, self.policy), raises_in(files, self._security_notes))
-        assessment = replace(assessment, evidence=without_secrets(assessment.evidence, files))
-        self._levels |= {edit: assessment.levels[edit.path] for edit in edits}
-        return assessment
+        edits = tuple(edits)
+        if edits not in self._assessments:
+            files = self.files(edits)
+            assessment = risk.assess(files, self.policy).raised_by(self._raises_in(files))
+            assessment = replace(assessment, evidence=without_secrets(assessment.evidence, files))
+            self._levels |= {edit: assessment.levels[edit.path] for edit in edits}
+            self._assessments[edits] = assessment
+        return self._assessments[edits]
+
+    def _raises_in(self, files: list[FileChange]) -> list[Evidence]:
+        code = Code(files)
+        places = [(one.evidence, code.find(one.carrier, one.evidence.line)) for one in self._raises]
+        return [replace(evidence, path=place[0], line=place[1]) for evidence, place in places if place]
 
     def level(self, edit: Edit) -> Level:
         if edit.before == edit.after:

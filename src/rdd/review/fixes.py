@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from rdd.model.blocker import Fix, FixPart
-from rdd.model.change import Edit, FileChange, Side
+from rdd.model.change import FileChange
+from rdd.model.facts import FixPart
 from rdd.review import lines
-from rdd.review.present_code import PresentCode
+from rdd.review.carriers import Code
 
 _MOST_PARTS = 400  # twice the largest budget of a correction
 
 
-def describe_fix(correction: list[FileChange]) -> Fix:
+def parts_of_fix(correction: list[FileChange]) -> list[FixPart]:
     """Comments, prose and tests are no working part of it, unless there is nothing else."""
     from rdd.risk import kinds  # only a review with a validator pays for this import
 
@@ -23,63 +23,40 @@ def describe_fix(correction: list[FileChange]) -> Fix:
     parts = [part for file in working for part in _parts(file, code_only=True)]
     if not parts:
         parts = [part for file in correction for part in _parts(file, code_only=False)]
-    return Fix([file.edit for file in correction], list(dict.fromkeys(parts))[:_MOST_PARTS])
+    return list(dict.fromkeys(parts))[:_MOST_PARTS]
 
 
 def _parts(file: FileChange, code_only: bool) -> Iterator[FixPart]:
-    for side in ("old", "new"):
-        for number in _changed_lines(file, side, code_only):
-            known = ["", *lines.digests(file, side)]  # the first line has nothing above it
-            run: tuple[str, ...] = (known[number],)
-            if lines.copies(file, "old", run) == lines.copies(file, "new", run):  # it only moved
-                if side == "old":
-                    continue
-                run = (known[number - 1], known[number])
-            before, after = lines.copies(file, "old", run), lines.copies(file, "new", run)
-            if before != after:
-                yield FixPart(file.path, run, after, was_added=after > before)
-
-
-def _changed_lines(file: FileChange, side: Side, code_only: bool) -> list[int]:
-    numbers = [number for number, line in file.changed(side) if lines.words_in(line)]
-    if not code_only:
-        return numbers
     from rdd.risk.reading import read
 
-    source, _ = read(file).side(side)
-    return [number for number in numbers if number > len(source.code) or source.code[number - 1].strip()]
+    before, after = lines.index(file, "old").copies, lines.index(file, "new").copies
+    for side in ("old", "new"):
+        digests = lines.index(file, side).digests
+        texts = read(file).side(side)[0].code if code_only else file.lines(side)
+        for number, line in file.changed(side):
+            run: tuple[str, ...] = (digests[number],)
+            has_only_moved = before[run] == after[run]
+            if not lines.words_of("".join(texts[number - 1 : number])) or (has_only_moved and side == "old"):
+                continue
+            # Another `return None` elsewhere in the file does not undo the removal of this one.
+            if has_only_moved or (side == "old" and not lines.is_distinctive(line)):
+                run = (digests[number - 1], digests[number])
+            if before[run] != after[run]:
+                yield FixPart(file.path, run, after[run], was_added=after[run] > before[run])
 
 
-def is_intact(fix: Fix, code: PresentCode) -> bool:
-    if fix.parts is None:
-        return not any(_is_reverted(edit, code) for edit in fix.edits)
-    return all(_is_in_place(part, code) for part in fix.parts)
-
-
-def is_undone_by_change(fix: Fix, code: PresentCode) -> bool:
-    """For a fix that is in the base: whether this very change takes a part of it back."""
-    for part in fix.parts or ():
-        file = code.changed_file(part.path)
-        side: Side = "old" if part.was_added else "new"
-        if file and lines.changed_numbers(file, side, part.digests[-1]) and not _is_in_place(part, code):
-            return True
-    return False
-
-
-def _is_reverted(edit: Edit, code: PresentCode) -> bool:
-    now = code.version(edit.path)
-    return (now and now.oid) == (edit.before and edit.before.oid)
-
-
-def _is_in_place(part: FixPart, code: PresentCode) -> bool:
+def is_in_place(part: FixPart, code: Code) -> bool:
     file = code.file(part.path)
-    copies = lines.copies(file, "new", part.digests) if file else 0
+    copies = lines.index(file, "new").copies[part.digests] if file else 0
     if not part.was_added:
         return copies <= part.copies
     if copies >= part.copies:
         return True
     # A line of the fix may have moved to another file, together with the code that it guards.
-    others = (other for other in code.changed_files if other is not file)
-    return len(part.digests) == 1 and any(
-        lines.changed_numbers(other, "new", part.digests[0]) for other in others
-    )
+    added = code.changed_lines.get(("new", part.digests[0]), []) if len(part.digests) == 1 else []
+    return any(other is not file for other, _ in added)
+
+
+def is_taken_out(part: FixPart, code: Code) -> bool:
+    """For a fix that is in the base: whether this very change removes that part of it."""
+    return part.was_added and ("old", part.digests[-1]) in code.changed_lines and not is_in_place(part, code)

@@ -1,27 +1,30 @@
 """Is a delivery covered by receipts? No model is called, and nothing is written."""
 
-from collections.abc import Callable
-
 from msgspec import Struct
 
-from rdd.config.policy import Policy
 from rdd.model.change import Edit
+from rdd.model.facts import Change, Facts, Status
 from rdd.model.finding import Finding
-from rdd.model.receipt import Dismissal, Ground, ReceiptLink
+from rdd.model.receipt import Ground, Receipt, Step
 from rdd.model.risk import LEVELS, Level
-from rdd.review.admission import Code
+from rdd.review import checks
+from rdd.review.admission import identified
+from rdd.review.blockers import Standing
+from rdd.review.carriers import Code
 from rdd.review.content_cache import ContentCache
-from rdd.review.coverage import Coverage, LinkSource, Standard, Trail, cover, refused_dismissals
+from rdd.review.coverage import Coverage, Standard, cover, refused_dismissals, strict_standard
+from rdd.review.dismissals import dismissals_of
+from rdd.review.steps import Steps
 from rdd.review.unreadable import unreadable_findings
 
 
 class Delivery(Struct, frozen=True):
-    edits: list[Edit]
+    change: Change
+    code: Code
+    facts: Facts
     cache: ContentCache
-    sources: list[LinkSource]  # the clone's own store comes first
-    blockers: list[Finding]  # those that are open on this code
-    dismissals: Callable[[list[str]], dict[str, Dismissal]]  # by the findings' ids
-    builtin_blockers: list[Finding]  # from earlier reviews; they only explain a gap
+    sources: list[Steps]  # the clone's own receipts come first
+    findings: list[Standing]  # the models'
 
 
 class Gap(Struct, frozen=True):
@@ -35,125 +38,136 @@ class Gap(Struct, frozen=True):
 
 class Judgement(Struct):
     gaps: list[Gap]
-    steps: list[ReceiptLink]  # what covers the other files
-    grounds: dict[str, Ground] = {}  # by path, for each file that passes
-    checks_not_run: list[str] = []  # of the policy's, on some file that is otherwise covered
-    lack_required_checks: set[str] = set()  # the paths of the gaps that have no other cause
-
-
-def strict_standard(policy: Policy) -> Standard:
-    return Standard(reviewers=policy.strict.reviewers, dismissals=list(policy.strict.dismissals))
+    steps: list[Step]  # what covers the other files
+    grounds: dict[str, Ground]  # by path, for each file that passes
+    checks_not_run: list[str]  # of the policy's, on this tree
+    lacks_only_checks: bool  # the gaps have no other cause
 
 
 def judge(delivery: Delivery, strict: bool) -> Judgement:
-    edits, cache = delivery.edits, delivery.cache
+    edits, cache = delivery.change.edits, delivery.cache
     lenient = cover(edits, delivery.sources, cache, Standard())
     coverage = cover(edits, delivery.sources, cache, strict_standard(cache.policy)) if strict else lenient
-    uncovered = [edit for edit in edits if edit.path not in coverage.trails]
-    levels = cache.assess(uncovered).levels
-    low_risk = [edit for edit in uncovered if levels[edit.path] == "low"]
-    blocked = {found.path: f"the blocker {found.id} is open" for found in delivery.blockers}
-    blocked |= _blocked_low_risk_files(delivery, low_risk, strict)
-    unread = {edit.path: edit for edit in lenient.rest}
-    gaps = [
-        _gap(edit, delivery, lenient, blocked.get(edit.path), unread.get(edit.path, edit))
-        for edit in edits
-        if edit.path in blocked or levels.get(edit.path, "low") != "low"
-    ]
-    delivered = {edit.path for edit in edits}
-    gaps += [Gap(path, "medium", reason) for path, reason in blocked.items() if path not in delivered]
-    failing = {gap.path for gap in gaps}
-    trails = {path: trail for path, trail in coverage.trails.items() if path not in failing}
-    judgement = _with_checks(gaps, trails, delivery, strict)
-    failing |= judgement.lack_required_checks
-    judgement.grounds = {
-        edit.path: _ground(trails.get(edit.path)) for edit in edits if edit.path not in failing
-    }
-    return judgement
+    levels = cache.assess(edit for edit in edits if edit.path in coverage.rest).levels
+    gaps = _blocked_files(delivery, [edit for edit in edits if levels.get(edit.path) == "low"], strict)
+    for edit in edits:
+        if edit.path not in gaps and levels.get(edit.path, "low") != "low":
+            gaps[edit.path] = _gap(edit, delivery, lenient)
+    if not gaps:  # the files may have passed their reviews on another tree
+        gaps = _gaps_for(
+            checks.failures(checks.checks_of(delivery.change, cache.policy, delivery.facts)),
+            [],
+            delivery,
+            strict,
+        )
+    passing = {edit.path: edit for edit in edits if edit.path not in gaps}
+    trails = {path: coverage.trails[path] if path not in coverage.rest else [] for path in passing}
+    needing_checks = [path for path in trails if any(step.link.level != "low" for step in trails[path])]
+    not_run = _checks_not_run(delivery, [passing[path] for path in needing_checks]) if needing_checks else []
+    lacks_only_checks = not gaps
+    if not_run and strict and cache.policy.strict.checks == "required":
+        reason = f"the policy requires a check that never ran on this tree: {', '.join(not_run)}"
+        for path in needing_checks:
+            gaps[path] = Gap(path, cache.level(passing[path]), reason)
+            del trails[path]
+    # A file that passes with no receipt is low risk.
+    grounds = {path: Ground.weakest(step.link.ground for step in trails[path]) for path in trails}
+    steps = [step for trail in trails.values() for step in trail]
+    return Judgement(
+        sorted(gaps.values(), key=lambda gap: (not delivery.code.changed_file(gap.path), gap.path)),
+        steps,
+        grounds,
+        not_run,
+        lacks_only_checks,
+    )
 
 
-def _ground(trail: Trail | None) -> Ground:
-    """A file that passes with no receipt is low risk."""
-    return Ground.weakest(step.link.why for step in trail.steps) if trail else Ground.LOW_RISK
-
-
-def checks_not_run(trail: Trail, sources: list[LinkSource], policy: Policy) -> list[str]:
-    """The policy's checks that did not run on the file's last version that needed a review."""
-    last = next((step for step in reversed(trail.steps) if step.link.level != "low"), None)
-    if not last or not policy.check:
+def _checks_not_run(delivery: Delivery, edits: list[Edit]) -> list[str]:
+    """A teammate's checks come with their receipts. One that names no tree speaks of its files alone."""
+    change, policy = delivery.change, delivery.cache.policy
+    if not policy.check:
         return []
-    # A trail takes the oldest receipt for a version, and a later review may have run them.
-    edit = last.link.edit
-    steps = [last, *(step for source in sources for step in source.links_to(edit.path, edit.after))]
-    ran = {name for step in steps for name, status in step.receipt.checks.items() if status != "not run"}
-    return [check.name for check in policy.check if check.name not in ran]
+    runs = checks.checks_of(change, policy, delivery.facts)
+    statuses = [(run.result.name, run.result.status) for run in runs]
+    ran = {name for name, status in statuses if status != "not run"}
+    lacking = set()
+    for edit in edits:
+        steps = [step for source in delivery.sources for step in source.leading_to(edit.path, edit.after)]
+        receipts = [step.receipt for step in steps if step.receipt.tree in ("", change.tree)]
+        vouched = {name for receipt in receipts for name in receipt.checks if _has_passed(receipt, name)}
+        lacking |= {check.name for check in policy.check} - ran - vouched
+    return [check.name for check in policy.check if check.name in lacking]
 
 
-def _with_checks(gaps: list[Gap], trails: dict[str, Trail], delivery: Delivery, strict: bool) -> Judgement:
-    policy = delivery.cache.policy
-    judgement = Judgement(gaps, [])
-    for edit in (edit for edit in delivery.edits if edit.path in trails):
-        missing = checks_not_run(trails[edit.path], delivery.sources, policy)
-        judgement.checks_not_run += [name for name in missing if name not in judgement.checks_not_run]
-        if missing and strict and policy.strict.checks == "required":
-            reason = f"the policy requires a check that never ran on it: {', '.join(missing)}"
-            judgement.gaps.append(Gap(edit.path, delivery.cache.level(edit), reason))
-            judgement.lack_required_checks.add(edit.path)
-        else:
-            judgement.steps += trails[edit.path].steps
-    return judgement
+def _has_passed(receipt: Receipt, check: str) -> bool:
+    """Or a person has dismissed its failure."""
+    is_dismissed = any(not dismissal.digest for dismissal in receipt.dismissals)
+    return receipt.checks[check] == "passed" or (receipt.checks[check] == "failed" and is_dismissed)
 
 
-def _blocked_low_risk_files(delivery: Delivery, edits: list[Edit], strict: bool) -> dict[str, str]:
+def _blocked_files(delivery: Delivery, low_risk: list[Edit], strict: bool) -> dict[str, Gap]:
     """Low risk needs no review, but a key pasted into prose must not pass for that reason."""
-    if not edits:
-        return {}
-    from rdd import checks  # most gates need none of them, and a gate runs on every commit
+    by_checks = []
+    if low_risk:
+        from rdd import checks as builtin_checks  # most gates need none of them, and one runs on every commit
 
-    files = delivery.cache.files(edits)
-    findings = Code(files).identify(checks.run(files))
-    dismissals = delivery.dismissals([found.id for found in findings])
-    accepted = delivery.cache.policy.strict.dismissals
-    reasons = {}
-    for found in findings:
-        dismissal = dismissals.get(found.id)
-        is_set_aside = dismissal and (not strict or dismissal.authorization in accepted)
-        if found.blocks and not is_set_aside:
-            reasons[found.path] = f"line {found.line}: {found.claim}"
-    return reasons
+        files = delivery.cache.files(low_risk)
+        by_checks += [found for found in identified(builtin_checks.run(files), files) if found.blocks]
+    return _gaps_for(by_checks, delivery.findings, delivery, strict)
 
 
-def _gap(edit: Edit, delivery: Delivery, lenient: Coverage, blocker: str | None, unread: Edit) -> Gap:
-    cache = delivery.cache
-    level = max(cache.level(edit), cache.level(unread), key=LEVELS.index)
-    trail = lenient.trails.get(edit.path)
-    receipts = [step.receipt for step in trail.steps] if trail else []
-    accepted = [str(kind) for kind in cache.policy.strict.dismissals]
-    weak = [id for receipt in receipts for id in refused_dismissals(receipt, edit, cache, accepted)]
+def _gaps_for(
+    by_checks: list[Finding], by_models: list[Standing], delivery: Delivery, strict: bool
+) -> dict[str, Gap]:
+    cache, code = delivery.cache, delivery.code
+    dismissals = dismissals_of(by_checks, code, delivery.facts)
+    blockers = [(found, dismissals.get(found.id)) for found in by_checks]
+    blockers += [(one.finding, one.dismissal) for one in by_models if one.finding.blocks or one.dismissal]
+    gaps = {}
+    for found, dismissal in blockers:
+        file = code.changed_file(found.path)
+        is_weak = dismissal and strict and dismissal.authorization not in cache.policy.strict.dismissals
+        if found.severity == "blocker" and (not dismissal or is_weak):
+            level = cache.level(file.edit) if file else "medium"
+            gap = _weakly_dismissed(found.path, level, [found.id]) if is_weak else None
+            gaps[found.path] = gap or Gap(found.path, level, _as_reason(found))
+    return gaps
+
+
+def _as_reason(found: Finding) -> str:
+    return f"the blocker {found.id} is open" + ("" if found.from_model else f": {found.claim}")
+
+
+def _weakly_dismissed(path: str, level: Level, ids: list[str]) -> Gap:
+    return Gap(path, level, f"the policy does not accept how {', '.join(ids)} was dismissed", ids)
+
+
+def _gap(edit: Edit, delivery: Delivery, lenient: Coverage) -> Gap:
+    cache, unread = delivery.cache, lenient.rest.get(edit.path)
+    level = max(cache.level(edit), cache.level(unread or edit), key=LEVELS.index)
+    if unread:
+        return Gap(edit.path, level, _why_unread(edit, unread, delivery))
+    trail, strict = lenient.trails[edit.path], cache.policy.strict
+    weak = [id for step in trail for id in refused_dismissals(step.receipt, edit, cache, strict.dismissals)]
     if weak:
-        return Gap(edit.path, level, f"the policy does not accept how {', '.join(weak)} was dismissed", weak)
-    if blocker:
-        return Gap(edit.path, level, blocker)
-    if receipts:
-        names = ", ".join(dict.fromkeys(name for receipt in receipts for name in receipt.reviewers))
-        return Gap(edit.path, level, f"the policy does not accept its reviewer, {names}")
-    own_links = [step.link for step in delivery.sources[0].links_to(edit.path, edit.after)]
-    if any(link.edit == unread and link.why is Ground.CHECKED for link in own_links):
-        return Gap(edit.path, level, "only the built-in checks saw it, and it needs a model")
-    flagged = next((found for found in delivery.builtin_blockers if found.path == edit.path), None)
-    if flagged:
-        return Gap(edit.path, level, f"the blocker {flagged.id} is open: {flagged.claim}")
-    if unreadable_findings([edit], cache):
-        return Gap(edit.path, level, "it cannot be read, and no person has accepted it")
-    return Gap(edit.path, level, "changed since its review" if unread != edit else "not reviewed")
+        return _weakly_dismissed(edit.path, level, list(dict.fromkeys(weak)))
+    if strict.reviewers is None:
+        return Gap(edit.path, level, _NEEDS_A_MODEL)
+    names = ", ".join(dict.fromkeys(name for step in trail for name in step.receipt.reviewers))
+    return Gap(edit.path, level, f"the policy does not accept its reviewer, {names}")
 
 
-def shareable(delivery: Delivery) -> list[ReceiptLink]:
-    """The local links that a gate elsewhere needs. A teammate's may cover the way up to them."""
-    own, cache = delivery.sources[0], delivery.cache
-    blocked = {found.path for found in delivery.blockers}
-    edits = [edit for edit in delivery.edits if edit.path not in blocked]
-    steps = [step for edit in edits for step in reversed(own.links_to(edit.path, edit.after))]
-    for standard in (Standard(), strict_standard(cache.policy)):
-        steps += cover(edits, [own], cache, standard).steps
-    return steps
+_NEEDS_A_MODEL = "only the built-in checks saw it, and it needs a model"
+
+
+def _why_unread(edit: Edit, unread: Edit, delivery: Delivery) -> str:
+    own_links = [step.link for step in delivery.sources[0].leading_to(edit.path, edit.after)]
+    if any(link.edit == unread and link.ground is Ground.CHECKED for link in own_links):
+        return _NEEDS_A_MODEL
+    for told in delivery.facts.find(Status, 1, key=delivery.change.key):
+        for found in told.blockers:
+            if found.path == edit.path and not found.from_model:
+                return _as_reason(found)
+    if unreadable_findings([edit], delivery.cache):
+        return "it cannot be read, and no person has accepted it"
+    return "changed since its review" if unread != edit else "not reviewed"

@@ -1,56 +1,94 @@
-"""What a round vouches for. Every receipt is made here."""
+"""What a review vouches for. Every receipt is made here."""
 
+import time
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from rdd.model.change import Edit
+from rdd.model.facts import Approval, Change, Fact, Facts, Status
 from rdd.model.outcome import Outcome
-from rdd.model.receipt import Ground, Link, Receipt
+from rdd.model.receipt import Ground, Link, Receipt, Step
 from rdd.model.reviewer import BUILTIN
-from rdd.model.round import Round
-from rdd.review.findings import findings_of
-from rdd.review.grounds import grounds_of
-from rdd.review.jobs import has_one_reader, reviewers_of
-from rdd.review.raised_risk import raises_among
-from rdd.review.status import earned_outcome
+from rdd.model.risk import LEVELS, raises_among
+from rdd.review.carriers import Code
+from rdd.review.content_cache import ContentCache
+from rdd.review.coverage import Coverage
+from rdd.review.dismissals import dismissals_of, dismissed
+from rdd.review.steps import pending
 
 
-def make_receipt(round: Round, now: float) -> tuple[Receipt | None, list[Link]]:
-    """Nothing, unless the round has ended well."""
-    outcome = earned_outcome(round)
-    if not outcome.earns_receipt or not round.plan.uncovered.edits:
-        return None, []
-    links = _checked_links(round) if outcome is Outcome.CHECKED else _links_on_their_grounds(round)
-    dismissed = [found.id for found in findings_of(round) if found.state == "dismissed"]
-    receipt = Receipt(
-        review=round.id,
-        outcome=outcome,
-        created=now,
-        reviewers=reviewers_of(round) if outcome is Outcome.APPROVED else [BUILTIN.name],
-        dismissals=[round.results.dismissals[id] for id in dismissed],
-        checks={check.name: check.status for check in round.results.checks},
-        raised=raises_among(round.plan.uncovered.evidence),
-        one_reader=has_one_reader(round),
-    )
-    return receipt, links
+def completed(read: Coverage, unreadable: Collection[str], cache: ContentCache) -> dict[str, list[Step]]:
+    """Each trail, with a last step for what no model has read."""
+    trails = dict(read.trails)
+    for path, rest in read.rest.items():
+        level = cache.level(rest)
+        if level == "low":
+            ground = Ground.LOW_RISK
+        else:
+            ground = Ground.ACCEPTED if path in unreadable else Ground.CHECKED
+        trails[path] = [*trails[path], Step(Link(rest, level, 0, ground), pending())]
+    return trails
 
 
-def _checked_links(round: Round) -> list[Link]:
-    """They claim no reader, so they count for medium risk at most."""
-    uncovered, grounds = round.plan.uncovered, grounds_of(round)
-    links = []
-    for edit in uncovered.edits:
-        stretch = grounds.of(edit)
-        needs_no_model = stretch and stretch.ground in (Ground.LOW_RISK, Ground.ACCEPTED)
-        ground = stretch.ground if stretch and needs_no_model else Ground.CHECKED
-        links.append(Link(edit, uncovered.levels[edit.path], 0, ground))
-    return links
+def outcome_of(links: list[Link]) -> Outcome:
+    """A change is only as good as its weakest link."""
+    if any(link.ground is Ground.CHECKED for link in links):
+        return Outcome.CHECKED
+    return Outcome.APPROVED if any(link.ground is not Ground.LOW_RISK for link in links) else Outcome.PASSED
 
 
-def _links_on_their_grounds(round: Round) -> list[Link]:
-    uncovered, grounds = round.plan.uncovered, grounds_of(round)
-    # The correction gets a link of its own, for when the flawed version was committed and is now the base.
-    ends = {(edit.path, edit.after) for edit in uncovered.edits}
-    fixes = [edit for edit in round.plan.correction.edits if (edit.path, edit.after) in ends]
-    stretches = [grounds.of(edit) for edit in dict.fromkeys([*uncovered.edits, *fixes])]
-    return [
-        Link(stretch.edit, uncovered.levels[stretch.edit.path], stretch.lenses, stretch.ground)
-        for stretch in stretches
-        if stretch
+def due(
+    change: Change, status: Status, trails: dict[str, list[Step]], code: Code, facts: Facts
+) -> list[Fact]:
+    """What the ledger lacks, for a review that has ended well."""
+    # A dismissal that held through the correction goes on from the content that was approved.
+    findings = {found.id: found for found in status.findings if found.state == "dismissed"}
+    lasting = dismissals_of(list(findings.values()), code, facts)
+    missing: list[Fact] = [
+        dismissed(findings[one.id], one, code) for one in status.dismissals if one.id not in lasting
     ]
+    receipt = Receipt(
+        review=change.review,
+        outcome=status.outcome,
+        created=0,
+        reviewers=status.reviewers if status.outcome is Outcome.APPROVED else [BUILTIN.name],
+        dismissals=status.dismissals,
+        checks={check.name: check.status for check in status.checks},
+        raised=raises_among(status.evidence),
+        one_reader=status.one_reader,
+        tree=change.tree,
+    )
+    links = [link for trail in trails.values() for link in _links(trail)]
+    for last in facts.find(Approval, 1, key=change.key):
+        # High risk stays uncovered under `checked`, however often that is said.
+        if all(
+            link in last.links and (link.level, link.ground) == ("high", Ground.CHECKED) for link in links
+        ):
+            receipt = replace(
+                last.receipt, dismissals=receipt.dismissals, checks=receipt.checks, tree=receipt.tree
+            )
+            links = [] if receipt == last.receipt else last.links
+    return [*missing, Approval(replace(receipt, created=time.time()), links)] if links else missing
+
+
+def _links(trail: list[Step]) -> list[Link]:
+    """One from the last version that has a receipt. The versions in between may have been blocked.
+
+    The last step has a link of its own, for when the version before it was committed and is now the base.
+    """
+    first = next((number for number, step in enumerate(trail) if not step.has_receipt), 0)
+    links = [step.link for step in trail[first:]]
+    last = links[-1]
+    if len(links) == 1 or last.ground is Ground.ACCEPTED:
+        return (
+            [last] if len(links) == 1 else [replace(last, edit=Edit(links[0].edit.before, last.edit.after))]
+        )
+    ground = Ground.weakest(link.ground for link in links)
+    joined = Link(
+        Edit(links[0].edit.before, last.edit.after),
+        max((link.level for link in links), key=LEVELS.index),
+        0 if ground is Ground.CHECKED else max(link.lenses for link in links),
+        ground,
+    )
+    return [joined, last]

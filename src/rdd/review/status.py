@@ -1,81 +1,235 @@
-"""Where a round stands. `review`, `status`, `log`, the reports and the hook all ask `outcome_of`."""
+"""Where a change stands, from the facts alone. `review`, `status`, the host's steps and the hook ask this."""
 
-from enum import Enum, auto
+from collections.abc import Callable
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rdd.model.change import Edit
+from rdd.model.facts import Approval, Change, Fact, Facts, RiskRaised, Run, Status
+from rdd.model.finding import SECRET_IN_HISTORY, Finding, in_order
 from rdd.model.outcome import Outcome
-from rdd.model.receipt import Ground, Link
-from rdd.model.round import Round
-from rdd.review.findings import model_blockers, open_blockers
-from rdd.review.grounds import files_without_ground
-from rdd.review.jobs import pending_jobs, reviewers_of
+from rdd.model.receipt import Dismissal, Ground, Link, Step
+from rdd.model.reviewer import BUILTIN
+from rdd.review import checks, earlier_work, receipts
+from rdd.review.blockers import Standing, findings_in
+from rdd.review.carriers import Code
+from rdd.review.content_cache import MOST_RAISES, ContentCache
+from rdd.review.correction import Correction, correction_of
+from rdd.review.coverage import Coverage, Standard, cover
+from rdd.review.dismissals import dismissals_of
+from rdd.review.next_jobs import Jobs, next_jobs
+from rdd.review.steps import Readings, Receipts, accepts, pending
+from rdd.review.unreadable import UNREADABLE
+
+BuiltinChecks = Callable[[tuple[Edit, ...]], list[Finding]]
 
 
-class Consent(Enum):
-    """Whether models may run now."""
+class Review(Struct, kw_only=True):
+    change: Change
+    status: Status  # no approval is claimed in it before `due` is in the ledger
+    earned: Outcome
+    due: list[Fact] = []  # the receipt that it has earned, and what goes with that
+    jobs: Jobs = Jobs()
+    correction: Correction = Correction()
+    findings: list[Standing] = []  # the models'
+    cures_a_check: bool = False
+    new_files: int = 0  # those that no receipt covers yet
 
-    GIVEN = auto()  # or not needed
-    AWAITED = auto()
-    DECLINED = auto()
+    @property
+    def covered_files(self) -> int:
+        return len(self.change.edits) - self.new_files
 
 
-def outcome_of(round: Round, consent: Consent = Consent.GIVEN) -> Outcome:
-    """What the results have earned, except that no approval is claimed before its receipt is written."""
-    if consent is Consent.DECLINED:
-        return Outcome.DECLINED
-    if consent is Consent.AWAITED:
-        return Outcome.AWAITING_CONSENT
-    earned = earned_outcome(round)
+def review_of(
+    change: Change, code: Code, facts: Facts, cache: ContentCache, standard: Standard, builtin: BuiltinChecks
+) -> Review:
+    cache.heed(facts.find(RiskRaised, MOST_RAISES))
+    receipted = cover(change.edits, [Receipts(facts)], cache, standard)
+    new_work = tuple(receipted.rest.values())
+    before = earlier_work.work_before(change, facts, cache)
+    change.review = change.review or _review_id(change, before, facts)
+    carried, free_steps, last_edits = list(change.blockers_in_base), [], None
+    if before:
+        edited = earlier_work.since(before.change, change, code, cache)
+        levels = cache.assess(new_work).levels
+        unsettled = [path for path in levels if levels[path] != "low"]
+        carried += earlier_work.carried_findings(before, edited, set(unsettled), cache)
+        last_edits = edited.edits if before.status.outcome is Outcome.CHANGES_REQUESTED else None
+        free_steps = earlier_work.free_steps(before, edited, code, cache)
+
+    findings = findings_in(code, facts, change.key, change.review, carried, standard.reviewers)
+    correction = correction_of(change, findings, last_edits, code, facts, cache)
+    correction = replace(correction, levels=cache.assess(new_work).levels)
+    assumed = [*free_steps, *_about_to_be_read(correction, cache)]
+    readings = Readings(facts, {one.finding.id for one in findings}, standard.reviewers, assumed)
+    new_edits = [edit for edit in change.edits if edit.path in receipted.rest]
+    read = cover(new_edits, [Receipts(facts), readings], cache, standard)
+
+    status = _status_so_far(change, receipted, before, facts, cache)
+    check_runs = checks.checks_of(change, cache.policy, facts)
+    status.checks = [run.result for run in check_runs]
+    by_checks = [
+        *change.secrets,
+        *(builtin(new_work) if new_work else status.findings),
+        *checks.failures(check_runs),
+    ]
+    _add_findings(status, by_checks, _worth_telling(findings, change, read), code, facts)
+
+    unreadable = {found.path for found in by_checks if found.rule == UNREADABLE}
+    levels = cache.assess(read.rest.values()).levels
+    unread = [edit for path, edit in read.rest.items() if path not in unreadable and levels[path] != "low"]
+    jobs = next_jobs(change, unread, findings, correction, readings, facts, cache)
+    status.awaits_correction = bool(status.blockers) and not jobs.edits
+
+    new_trails = receipts.completed(read, unreadable, cache)
+    steps = [step for trail in new_trails.values() for step in trail if not step.has_receipt]
+    if not new_work and not any(
+        one.receipt.outcome is Outcome.PASSED for one in facts.find(Approval, 1, key=change.key)
+    ):
+        steps = receipted.steps
+    _add_reviewers(status, steps, facts, standard)
+    earned = _earned_outcome(change, status, jobs, correction, steps)
+    review = Review(change=change, status=status, earned=earned, jobs=jobs, correction=correction)
+    review.findings, review.new_files = findings, len(new_work)
+    review.cures_a_check = bool(before) and _cures_a_check(before, status)
     if earned.earns_receipt:
-        return _as_receipted(round, earned)
-    if not round.id and round.plan.uncovered.edits and not model_blockers(round):
-        return Outcome.PENDING  # only planned, so not even the built-in findings have been reported
-    is_unstarted = earned is Outcome.AWAITING_RESULTS and not round.serial
-    if earned is Outcome.PENDING or is_unstarted:
-        inherits_blocker = any(found.blocks for found in round.plan.inherited.findings)
-        return Outcome.CHANGES_REQUESTED if inherits_blocker and model_blockers(round) else Outcome.PENDING
-    return earned
+        review.due = receipts.due(change, replace(status, outcome=earned), new_trails, code, facts)
+    if not change.review and not new_work:  # other reviews have done it all
+        status.review = max(((step.receipt.created, step.receipt.review) for step in steps), default=(0, ""))[
+            1
+        ]
+        status.dismissals = list({one.id: one for step in steps for one in step.receipt.dismissals}.values())
+    status.outcome = _outcome_to_tell(review, lacks_checks=_lacks_required_checks(status, cache))
+    return review
 
 
-def earned_outcome(round: Round) -> Outcome:
-    """From the plan and the results alone. A receipt is written only if this earns one."""
-    if round.is_abandoned:
-        return Outcome.ABANDONED
-    waiting = pending_jobs(round)
-    if waiting and round.reviewer.is_host:
-        return Outcome.AWAITING_RESULTS
-    if waiting and round.reviewer.is_run_by_rdd:
-        return Outcome.PENDING
-    correction = round.plan.correction
-    has_no_correction_left = correction.why_refused or (correction.is_used and not waiting)
-    if has_no_correction_left and model_blockers(round):
-        return Outcome.ESCALATED
-    if open_blockers(round):
-        return Outcome.CHANGES_REQUESTED
-    if correction.why_refused:  # its blockers were dismissed, but nobody has read the correction
-        return Outcome.PENDING
-    if waiting:  # the built-in reviewer answers no job
-        return Outcome.CHECKED
-    if files_without_ground(round):  # such as a file that no prompt held
-        return Outcome.PENDING
-    return Outcome.APPROVED if reviewers_of(round) else Outcome.PASSED
+def _review_id(change: Change, before: earlier_work.Blocked | None, facts: Facts) -> str:
+    """That of the same content, or of the work that this corrects. Empty until a review has begun."""
+    known = [one.review for one in facts.find(Change, 1, key=change.key)]
+    known += [before.status.review] if before else []
+    return next((review for review in known if not earlier_work.is_abandoned(review, facts)), "")
 
 
-def outcome_of_links(links: list[Link]) -> Outcome:
-    """For a change that earlier receipts cover. It is only as good as its weakest link."""
-    if any(link.why is Ground.CHECKED for link in links):
-        return Outcome.CHECKED
+def _about_to_be_read(correction: Correction, cache: ContentCache) -> list[Step]:
+    """The validator alone reads a step of the correction, so no lens is planned for it."""
+    edits = correction.edits if correction.size else []
+    links = [Link(edit, correction.levels.get(edit.path, "medium"), 1, cache.ground(edit)) for edit in edits]
+    return [Step(link, pending(), is_correction=True) for link in links]
+
+
+def _status_so_far(
+    change: Change,
+    receipted: Coverage,
+    before: earlier_work.Blocked | None,
+    facts: Facts,
+    cache: ContentCache,
+) -> Status:
+    """With the risk of what is new. A change that has its receipt is told as its review told it."""
+    status = Status(Outcome.PENDING, change.branch, review=change.review, key=change.key)
+    told = facts.find(Status, 1, key=change.key) if not receipted.rest else []
+    if told and told[0].outcome.earns_receipt:
+        builtin = [
+            found
+            for found in told[0].findings
+            if found.source == "builtin" and found.rule != SECRET_IN_HISTORY
+        ]
+        status.findings = [replace(found, state="open", reason="") for found in builtin]
+        return replace(
+            status, risk_level=told[0].risk_level, lenses=told[0].lenses, evidence=told[0].evidence
+        )
+    # A fix may rewrite the very line that raised the risk. The file is no less a matter of security.
+    raises = before.status.evidence if before else []
+    if not receipted.rest:
+        raises = [one for step in receipted.steps for one in step.receipt.raised]
+    return status.with_risk(cache.assess(receipted.rest.values() or change.edits).raised_by(raises))
+
+
+def _worth_telling(findings: list[Standing], change: Change, read: Coverage) -> list[Standing]:
+    """Other reviews' findings only if they block, or if this review leans on the reading that made them."""
+    leaned_on = {
+        step.receipt.review for trail in read.trails.values() for step in trail if not step.has_receipt
+    }
+    return [
+        one
+        for one in findings
+        if one.finding.blocks
+        or any(record.review in (change.review, *leaned_on) for record in one.history.records)
+    ]
+
+
+def _add_findings(
+    status: Status, by_checks: list[Finding], by_models: list[Standing], code: Code, facts: Facts
+) -> None:
+    dismissals: dict[str, Dismissal] = dismissals_of(by_checks, code, facts, status.review)
+    by_checks = [
+        replace(found, state="dismissed", reason=dismissals[found.id].reason)
+        if found.id in dismissals
+        else found
+        for found in by_checks
+    ]
+    status.findings = in_order([*by_checks, *(one.finding for one in by_models)])
+    status.dismissals = [*dismissals.values(), *(one.dismissal for one in by_models if one.dismissal)]
+
+
+def _add_reviewers(status: Status, steps: list[Step], facts: Facts, standard: Standard) -> None:
+    """Whoever read a file or judged a finding."""
+    reviews = {status.review, *(step.receipt.review for step in steps if not step.has_receipt)}
+    runs = [run for run in facts.find(Run, review=reviews) if accepts(standard.reviewers, run.reviewer.name)]
+    names = [name for step in steps for name in step.receipt.reviewers if name != BUILTIN.name]
+    status.reviewers = list(dict.fromkeys([*names, *(run.reviewer.name for run in runs if not run.looks)]))
+    status.one_reader = any(step.receipt.one_reader for step in steps)
+
+
+def _cures_a_check(before: earlier_work.Blocked | None, status: Status) -> bool:
+    still_open = {(found.rule, found.path) for found in status.blockers}
+    blockers = before.status.blockers if before else []
+    return any(not found.from_model and (found.rule, found.path) not in still_open for found in blockers)
+
+
+def _lacks_required_checks(status: Status, cache: ContentCache) -> bool:
+    policy = cache.policy
     return (
-        Outcome.APPROVED
-        if any(link.why is not Ground.LOW_RISK or link.lenses for link in links)
-        else Outcome.PASSED
+        policy.strict.checks == "required"
+        and len(status.checks) < len(policy.check)
+        and status.risk_level != "low"
     )
 
 
-def _as_receipted(round: Round, earned: Outcome) -> Outcome:
-    if not round.plan.uncovered.edits:  # it had nothing of its own to vouch for
-        return round.receipt.outcome if round.receipt else Outcome.NOTHING_TO_REVIEW
-    if earned is Outcome.PASSED or (round.receipt and round.receipt.outcome is earned):
-        return earned
-    if round.serial and round.reviewer.is_host:  # `finalize` will write the receipt
+def _earned_outcome(
+    change: Change, status: Status, jobs: Jobs, correction: Correction, steps: list[Step]
+) -> Outcome:
+    if jobs.edits and change.reviewer.is_host:
         return Outcome.AWAITING_RESULTS
-    return Outcome.PENDING
+    if jobs.edits and change.reviewer.is_run_by_rdd:
+        return Outcome.PENDING
+    if correction.why_escalated:
+        return Outcome.ESCALATED
+    if status.blockers:
+        return Outcome.CHANGES_REQUESTED
+    if not change.edits:
+        return Outcome.NOTHING_TO_REVIEW
+    outcome = receipts.outcome_of([step.link for step in steps])
+    # No job is left, and yet a file is unread. Only the built-in reviewer may call that `checked`.
+    is_unread = any(step.link.ground is Ground.CHECKED and not step.has_receipt for step in steps)
+    return Outcome.PENDING if is_unread and not change.reviewer.is_builtin else outcome
+
+
+def _outcome_to_tell(review: Review, lacks_checks: bool) -> Outcome:
+    """What it has earned, except that nothing is claimed that no review has put on record."""
+    earned, change, status = review.earned, review.change, review.status
+    has_begun_as_host = change.reviewer.is_host and change.serial
+    if earned.earns_receipt and lacks_checks:
+        return Outcome.PENDING
+    if earned in (Outcome.APPROVED, Outcome.CHECKED) and any(isinstance(one, Approval) for one in review.due):
+        return Outcome.AWAITING_RESULTS if has_begun_as_host else Outcome.PENDING
+    if earned is Outcome.PENDING or (earned is Outcome.AWAITING_RESULTS and not has_begun_as_host):
+        is_confirmed = any(one.finding.blocks and one.history.said("stands") for one in review.findings)
+        return Outcome.CHANGES_REQUESTED if is_confirmed else Outcome.PENDING
+    if (
+        earned is Outcome.CHANGES_REQUESTED
+        and review.new_files
+        and not (change.review or status.model_blockers)
+    ):
+        return Outcome.PENDING  # not even the built-in findings have been reported
+    return earned

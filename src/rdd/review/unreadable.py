@@ -7,8 +7,8 @@ from rdd.config.policy import is_generated
 from rdd.model.change import Edit, FileChange
 from rdd.model.finding import Finding
 from rdd.review.content_cache import ContentCache
-from rdd.review.grounds import UNREADABLE
 
+UNREADABLE = "unreadable"
 _WHY = {"binary": "is binary", "too_large": "is over 2 MiB", "lfs": "is kept in Git LFS"}
 
 
@@ -44,9 +44,7 @@ def is_mere_rename(edit: Edit) -> bool:
 def _finding(file: FileChange) -> Finding:
     version = file.edit.version
     return Finding(
-        id=hashlib.sha256(repr(version).encode()).hexdigest()[
-            :8
-        ],  # so a dismissal holds for these bytes alone
+        id=hashlib.sha256(repr(version).encode()).hexdigest()[:8],  # a dismissal is of these bytes alone
         path=file.path,
         line=0,
         quote="",

@@ -5,9 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from rdd.model.change import SYMLINK, FileChange, Side, lines_of
+from rdd.model.change import SYMLINK, FileChange, lines_of
 from rdd.model.readable import Form
-from rdd.model.round import Shown
 from rdd.risk import is_real_lock_file, kinds
 
 _WHOLE_FILE_LINES = 300
@@ -18,6 +17,7 @@ _LONGEST_VALUE = 200
 _ROOM_FOR_INSTRUCTIONS = 24_000
 _LEAST_FOR_INSTRUCTIONS = 5_200
 _SHARE_OF_THE_DIFF = 0.75  # the rest is for whole functions, related code and looks
+_WHOLE = (0, 1, 1)
 _GAP = "      ...\n"
 _UNREAD = {
     "binary": "a binary file, not shown",
@@ -36,7 +36,8 @@ _FORMS = {
 
 class Row(NamedTuple):
     text: str
-    completes: tuple[Side, int] | None = None  # the changed line that this row is the end of
+    number: int = 0  # among the rows of its file, whose heading is 0
+    total: int = 1
 
 
 class Part:
@@ -46,7 +47,10 @@ class Part:
         self.rows_by_file, self.summed_up = rows_by_file, summed_up
         self.text = "".join(row.text for rows in rows_by_file.values() for row in rows)
         # A receipt rests on this, so it is taken from the very rows that make up `text`.
-        self.shown = [_shown(file, rows, file in summed_up) for file, rows in rows_by_file.items()]
+        self.pieces = {file: _piece(rows) for file, rows in rows_by_file.items()}
+
+    def only(self, files: Collection[FileChange]) -> "Part":
+        return Part({file: rows for file, rows in self.rows_by_file.items() if file in files}, self.summed_up)
 
     @property
     def files_in_lines(self) -> list[FileChange]:
@@ -54,46 +58,39 @@ class Part:
 
     @property
     def cut_files(self) -> set[FileChange]:
-        """Those that have changed lines in another part."""
-        return {
-            file
-            for file in self.files_in_lines
-            if sum(bool(row.completes) for row in self.rows_by_file[file]) < file.changed_lines
-        }
+        """Those that have rows in another part."""
+        return {file for file in self.files_in_lines if self.pieces[file] != _WHOLE}
 
 
-def _room(prompt_size: int, leaves_room: bool) -> int:
+def _room(prompt_size: int) -> int:
     after_instructions = max(prompt_size - _ROOM_FOR_INSTRUCTIONS, prompt_size // 2)
-    if not leaves_room:
-        return after_instructions
     return min(int(after_instructions * _SHARE_OF_THE_DIFF), prompt_size - _LEAST_FOR_INSTRUCTIONS)
 
 
-def parts(
-    files: Iterable[FileChange], prompt_size: int, generated: Collection[str] = (), leaves_room: bool = True
-) -> list[Part]:
+def parts(files: Iterable[FileChange], prompt_size: int, generated: Collection[str] = ()) -> list[Part]:
     """Every row is in exactly one part. A file is cut only if it is too long for a part of its own.
 
     The hunks have fixed margins here, so the split needs no parser, and is the same in every process.
     """
-    most = _room(prompt_size, leaves_room)
+    most = _room(prompt_size)
     generated_paths = set(generated)
     filled: list[dict[FileChange, list[Row]]] = [{}]
     summed_up = set()
     used = 0
     for file in files:
-        title = Row(heading(file))
         summary = _summary(file, file.path in generated_paths)
         if summary:
             summed_up.add(file)
-        rows = [Row(summary)] if summary else list(_rows(file, _with_margins(file)))
+        title, *rows = _numbered_rows(file, [summary] if summary else _rows(file, _with_margins(file)))
         size = _size([title, *rows])
         if used and used + size > most >= size:
             filled.append({})
             used = 0
         for row in (title, *rows):
             if used and used + len(row.text) > most:
-                opening = [] if row is title else [Row(title.text.replace("\n", " (continued)\n"))]
+                opening = (
+                    [] if row is title else [row._replace(text=title.text.replace("\n", " (continued)\n"))]
+                )
                 filled.append({file: opening})
                 used = _size(opening)
             filled[-1].setdefault(file, []).append(row)
@@ -111,7 +108,7 @@ def with_whole_functions(part: Part, spare: int) -> Part:
         if file in cut_files:
             continue
         wanted = {index for lines in shown_lines(file) for index in lines}
-        rows = [Row(heading(file)), *_rows(file, wanted)]
+        rows = _numbered_rows(file, _rows(file, wanted))
         growth = _size(rows) - _size(rows_by_file[file])
         if growth <= max(spare, 0):
             rows_by_file[file] = rows
@@ -123,14 +120,15 @@ def _size(rows: list[Row]) -> int:
     return sum(len(row.text) for row in rows)
 
 
-def _shown(file: FileChange, rows: list[Row], summed_up: bool) -> Shown:
-    runs: dict[Side, list[tuple[int, int]]] = {"old": [], "new": []}
-    for side, number in (row.completes for row in rows if row.completes):
-        if runs[side] and runs[side][-1][1] == number - 1:
-            runs[side][-1] = (runs[side][-1][0], number)
-        else:
-            runs[side].append((number, number))
-    return Shown(file.path, runs["old"], runs["new"], file.changed_lines, summed_up)
+def _numbered_rows(file: FileChange, texts: Iterable[str]) -> list[Row]:
+    texts = [heading(file), *texts]
+    return [Row(text, number, len(texts)) for number, text in enumerate(texts)]
+
+
+def _piece(rows: list[Row]) -> tuple[int, int, int]:
+    """From which of its file's rows, up to which, of how many."""
+    start, stop, total = rows[0].number, rows[-1].number + 1, rows[0].total
+    return _WHOLE if stop - start == total else (start, stop, total)
 
 
 def heading(file: FileChange) -> str:
@@ -177,7 +175,7 @@ def _with_margins(file: FileChange) -> set[int]:
     return wanted
 
 
-def _rows(file: FileChange, wanted: set[int]) -> Iterator[Row]:
+def _rows(file: FileChange, wanted: set[int]) -> Iterator[str]:
     """Every changed line, and the unchanged ones whose indexes are wanted."""
     if _starts_to_run(file):
         wanted = set(range(len(file.new_lines)))
@@ -185,17 +183,17 @@ def _rows(file: FileChange, wanted: set[int]) -> Iterator[Row]:
         return
     old, new = file.derived(_redacted_sides)
 
-    def unchanged(gap: range) -> Iterator[Row]:
+    def unchanged(gap: range) -> Iterator[str]:
         kept = [index for index in gap if index in wanted]
-        yield from map(Row, numbered(new, kept, gap.start))
+        yield from numbered(new, kept, gap.start)
         if gap and gap[-1] not in wanted:
-            yield Row(_GAP)
+            yield _GAP
 
     at = 0
     for hunk in file.hunks:
         yield from unchanged(range(at, hunk.new.start))
-        yield from (row for index in hunk.old for row in _changed_rows("old", index, old[index]))
-        yield from (row for index in hunk.new for row in _changed_rows("new", index, new[index]))
+        yield from (row for index in hunk.old for row in _row(index, "-", old[index]))
+        yield from (row for index in hunk.new for row in _row(index, "+", new[index]))
         at = hunk.new.stop
     yield from unchanged(range(at, len(new)))
 
@@ -211,11 +209,6 @@ def _starts_to_run(file: FileChange) -> bool:
 
 def _redacted_sides(file: FileChange) -> tuple[list[str], list[str]]:
     return lines_of(file.shown("old")), lines_of(file.shown("new"))
-
-
-def _changed_rows(side: Side, index: int, line: str) -> list[Row]:
-    *others, last = _row(index, "+" if side == "new" else "-", line)
-    return [*map(Row, others), Row(last, completes=(side, index + 1))]
 
 
 def numbered(lines: list[str], indexes: Iterable[int], expected: int = 0) -> Iterator[str]:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rdd import context
-from rdd.model.change import FileChange
+from rdd.model.change import Edit, FileChange
+from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
-from rdd.model.job import ALL_LENSES
 from rdd.model.look import Look
 from rdd.model.risk import worth_showing
-from rdd.model.round import Round, Shown
 from rdd.reviewers import excerpts
 from rdd.reviewers.excerpts import Part
 from rdd.secrets import OUTPUT, shown
@@ -18,6 +17,7 @@ from rdd.secrets.known import KnownSecrets
 from rdd.support.text import clipped
 
 _FENCES = len("<<<0123456789abcdef \n\n0123456789abcdef>>>\n\n")
+_FOR_A_BLOCK = 200
 _AROUND_FINDING = 60
 _MOST_LISTED = 100
 _MOST_POINTERS = 20
@@ -44,7 +44,8 @@ class Block(NamedTuple):
 
 class Material(NamedTuple):
     blocks: list[Block]
-    shown: list[Shown]  # the changed lines that count as read
+    part: Part  # the changed lines that it holds
+    own_blocks: Sequence[Block] = ()  # those that the other lenses do not get
 
 
 class _Room:
@@ -81,49 +82,73 @@ class _Room:
 class Materials:
     """Each takes `size`, the room for it, and leaves some of that for looks."""
 
-    def __init__(self, round: Round, tree: context.Tree) -> None:
-        self._round, self._tree = round, tree
-        self._reading = round.plan.reading
+    def __init__(
+        self, change: Change, status: Status, parts: list[Part], generated: list[str], tree: context.Tree
+    ) -> None:
+        self._change, self._status, self._parts, self._generated, self._tree = (
+            change,
+            status,
+            parts,
+            generated,
+            tree,
+        )
         self._chosen: dict[tuple[int, tuple[FileChange, ...]], str] = {}
 
-    def for_lenses(self, part: Part, number: int, size: int) -> Material:
-        room, title = _Room(size, self._tree.secrets), "THE CHANGE"
-        if self._reading.parts > 1:
-            title += f", part {number} of {self._reading.parts} (other reviewers have the other parts)"
-        elif self._reading.edits != self._round.plan.change.edits:
-            title += " (the part that no earlier review has read)"
+    def for_lenses(self, number: int, shared: list[FileChange], own: list[FileChange], size: int) -> Material:
+        """Every lens of that part reads the `shared` files. This one alone reads its `own`."""
+        whole = self._parts[min(number, len(self._parts)) - 1]
+        part, own_part = whole.only(set(shared)), whole.only(set(own))
+        # Each lens leaves the same room for those, so that all their prompts begin alike.
+        beside = len(whole.text) - len(part.text)
+        kept_back = min(2 * beside, (size - len(part.text) + beside) // 2) + _FOR_A_BLOCK if beside else 0
+        room, title = _Room(size - kept_back, self._tree.secrets), "THE CHANGE"
+        is_all = len(self._parts) == 1 and len(part.pieces) == len(self._change.edits)
+        if len(self._parts) > 1:
+            title += f", part {number} of {len(self._parts)} (other reviewers have the other parts)"
+        elif not is_all:
+            title += " (the part of it that is yours to read)"
         part = _widened(part, room)
         change = room.take(title, part.text)
-        background = room.fit(self._guidance() | self._intent() | self._pointers(), 1 / 2)
-        return Material([*background, *change, *self._related(part, room)], part.shown)
+        background = room.fit(self._guidance() | self._intent() | self._pointers(is_all), 1 / 2)
+        blocks = [*background, *change, *self._related(part, room)]
+        room.left += kept_back
+        own_part = _widened(own_part, room)
+        own_blocks = [*room.take("MORE OF THE CHANGE", own_part.text), *self._related(own_part, room)]
+        return Material(blocks, Part(part.rows_by_file | own_part.rows_by_file, whole.summed_up), own_blocks)
 
-    def for_refuter(self, blockers: list[Finding], files: list[FileChange], size: int) -> Material:
-        """It may raise no finding, so nothing that it is shown counts as read."""
+    def for_refuter(
+        self,
+        blockers: list[Finding],
+        doubts: dict[str, str],
+        files: list[FileChange],
+        asked: list[Look],
+        size: int,
+    ) -> Material:
+        """`doubts` are by finding id. `asked` is what the reviewers who made the findings asked to see."""
         room = _Room(size, self._tree.secrets)
-        findings = _findings(blockers, room, 1 / 3)
-        part = self._first_part(blockers, files, self._reading.prompt_size // 2)
+        findings = _findings(blockers, doubts, room, 1 / 3)
+        part = self._first_part(blockers, files, self._change.prompt_size // 2)
         change = room.fit({"THE CHANGE": _widened(part, room).text + self._rest(part, files)}, 2 / 3)
         background = room.fit(self._guidance() | self._intent(), 1 / 4)
         flagged = self._flagged_code(blockers, room, may_be_whole=True)
-        asked = [look for times in self._looks_behind(blockers) for look in times]
         seen = self._answers("WHAT THOSE REVIEWERS ASKED TO SEE", asked, room, _MOST_FOR_LENSES_LOOKS)
         names = [look for look in _names(blockers) if look not in asked]
         named = self._answers("THE NAMES IN THE FINDINGS", names, room, _MOST_FOR_NAMES)
         related = self._related(part, room)
-        return Material([*background, *change, *related, *flagged, *seen, *named, *findings], [])
+        return Material([*background, *change, *related, *flagged, *seen, *named, *findings], part)
 
     def for_validator(self, blockers: list[Finding], correction: list[FileChange], size: int) -> Material:
         room = _Room(size, self._tree.secrets)
-        whole = self._first_part(blockers, correction, self._reading.prompt_size)
+        whole = self._first_part(blockers, correction, self._change.prompt_size)
         part = _widened(whole, room)
         change = room.take("THE CORRECTION", part.text + self._rest(part, correction))
-        findings = _findings(blockers, room, 2 / 3)
+        findings = _findings(blockers, {}, room, 2 / 3)
         checks = room.fit({_CHECKS: self._checks()}, 1 / 4)
         flagged = self._flagged_code(blockers, room, may_be_whole=False)
-        return Material([*findings, *change, *flagged, *self._related(part, room), *checks], part.shown)
+        return Material([*findings, *change, *flagged, *self._related(part, room), *checks], part)
 
     def _guidance(self) -> dict[str, str]:
-        briefing = self._round.plan.briefing
+        briefing = self._change.briefing
         return {
             "THE PROJECT'S GUIDANCE": shown("\n\n".join(briefing.guidance), OUTPUT),
             "THE PROJECT'S NOTES ON THESE FILES": "\n".join(briefing.notes),
@@ -131,63 +156,61 @@ class Materials:
         }
 
     def _intent(self) -> dict[str, str]:
-        briefing = self._round.plan.briefing
+        briefing = self._change.briefing
         return {
             "THE TASK: its goal and non-goals": shown(briefing.task or "", OUTPUT),
-            "THE INTENT, in the author's words": briefing.intent,
+            "THE INTENT, in the author's words": self._change.intent,
             "THE COMMIT MESSAGES, newest first": briefing.messages,
         }
 
-    def _pointers(self) -> dict[str, str]:
-        risk = self._round.plan.uncovered
+    def _pointers(self, is_all: bool) -> dict[str, str]:
+        risk = self._status
         evidence = [
             f"{found.path}:{found.line}: {found.reason}" if found.line else f"{found.path}: {found.reason}"
             for found in worth_showing(risk.evidence)
         ]
-        known = [f"{found.path}:{found.line}: {found.claim}" for found in risk.builtin_findings]
-        why_risky = f"WHY THE RISK IS {risk.level.upper()} (a heuristic: a place to start, not a finding)"
+        known = [
+            f"{found.path}:{found.line}: {found.claim}"
+            for found in risk.findings
+            if found.source == "builtin"
+        ]
+        why_risky = (
+            f"WHY THE RISK IS {risk.risk_level.upper()} (a heuristic: a place to start, not a finding)"
+        )
         return {
             why_risky: "\n".join(evidence[:_MOST_POINTERS]),
             _CHECKS: self._checks(),
             "ALREADY REPORTED, do not repeat": "\n".join(known[:_MOST_POINTERS]),
-            "ALL FILES OF THE CHANGE": self._all_files() if self._reading.parts > 1 else "",
+            "ALL FILES OF THE CHANGE": "" if is_all else self._all_files(),
         }
 
     def _checks(self) -> str:
-        checks = self._round.results.checks
+        checks = self._status.checks
         return "\n".join(f"{check.name}: {check.status}\n{check.detail}".strip() for check in checks)
 
     def _all_files(self) -> str:
-        paths = [edit.path for edit in self._reading.edits]
+        paths = list(map(_listed, self._change.edits))
         more = f"\nand {len(paths) - _MOST_LISTED} more" if len(paths) > _MOST_LISTED else ""
         return "\n".join(paths[:_MOST_LISTED]) + more
 
     def _first_part(self, blockers: list[Finding], files: list[FileChange], prompt_size: int) -> Part:
         flagged = {found.path for found in blockers}
         flagged_first = sorted(files, key=lambda file: file.path not in flagged)
-        has_context = self._round.plan.briefing.has_context
-        return excerpts.parts(flagged_first, prompt_size, self._reading.generated, has_context)[0]
+        return excerpts.parts(flagged_first, prompt_size, self._generated)[0]
 
     @staticmethod
     def _rest(part: Part, files: list[FileChange]) -> str:
-        is_all = len(part.shown) == len(files) and not part.cut_files
+        is_all = len(part.pieces) == len(files) and not part.cut_files
         return "" if is_all else "(The rest does not fit in this prompt, and is not shown.)"
 
     def _related(self, part: Part, room: _Room) -> list[Block]:
         files = tuple(sorted(part.files_in_lines, key=lambda file: file.path))
-        budget = min(context.budget_for(files, self._reading.prompt_size), room.share(_RELATED, 2 / 3))
+        budget = min(context.budget_for(files, self._change.prompt_size), room.share(_RELATED, 2 / 3))
         if not files or budget < _LEAST_FOR_CODE:
             return []
         if (budget, files) not in self._chosen:  # the refuter mostly gets what the lenses got
             self._chosen[budget, files] = context.choose(files, self._tree, budget).text
         return room.take(_RELATED, self._chosen[budget, files])
-
-    def _looks_behind(self, blockers: list[Finding]) -> list[list[Look]]:
-        results = self._round.results
-        ids = {found.id for found in blockers}
-        finders = {job for job, result in results.by_job.items() if ids & {one.id for one in result.findings}}
-        finders.update(job for job in results.looks if job.startswith(ALL_LENSES))
-        return [looks for job in sorted(finders) for looks in results.looks.get(job, [])]
 
     def _answers(self, title: str, looks: Sequence[Look], room: _Room, most: int) -> list[Block]:
         budget = min(most, room.share(title, 1 / 3))
@@ -213,6 +236,14 @@ class Materials:
         return room.take(title, "".join(texts))
 
 
+def _listed(edit: Edit) -> str:
+    return (
+        f"{edit.path} (renamed from {edit.before.path})"
+        if edit.before and edit.status == "renamed"
+        else edit.path
+    )
+
+
 def _around(numbers: list[int], lines: list[str], heading: str, most: int) -> str:
     for reach in (_AROUND_FINDING, _AROUND_FINDING // 4, 2):
         near = {number - 1 + step for number in numbers for step in range(-reach, reach + 1)}
@@ -227,7 +258,7 @@ def _widened(part: Part, room: _Room) -> Part:
     return excerpts.with_whole_functions(part, spare=(room.left - len(part.text)) // 2)
 
 
-def _findings(findings: list[Finding], room: _Room, fraction: float) -> list[Block]:
+def _findings(findings: list[Finding], doubts: dict[str, str], room: _Room, fraction: float) -> list[Block]:
     """Each is cut on its own, so that every id is there."""
     title = "THE FINDINGS"
     share = room.share(title, fraction) // max(len(findings), 1)
@@ -235,6 +266,8 @@ def _findings(findings: list[Finding], room: _Room, fraction: float) -> list[Blo
     for found in findings:
         id_line = f"id: {found.id}\n"
         claims = "".join(f"claim: {claim}\n" for claim in (found.claim, *found.also))
+        if found.id in doubts:
+            claims += f"its reviewer has since come to doubt it: {doubts[found.id]}\n"
         details = (
             f"at: {found.path}:{found.line} ({found.side} side)\nquote: {found.quote}\n"
             f"{claims}proposed fix: {found.fix}\n"

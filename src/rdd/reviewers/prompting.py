@@ -11,11 +11,12 @@ from string import Template
 from typing import NamedTuple
 
 from rdd.config.settings import Settings
-from rdd.model.job import ALL_LENSES, Job, Role
+from rdd.model.facts import Change
+from rdd.model.job import Job, Role
 from rdd.model.look import Look
-from rdd.model.round import Round
+from rdd.model.risk import LENSES
 from rdd.reviewers import replies
-from rdd.reviewers.material import Block
+from rdd.reviewers.material import Block, Material
 from rdd.secrets import number_marks, without_marks
 
 AnswerLooks = Callable[[Sequence[Look], int], str]  # in at most so many characters
@@ -32,55 +33,50 @@ _LEAST_ANSWER = 1_500
 _MOST_ANSWER = 30_000
 _AROUND_AN_ANSWER = 200
 _LANGUAGE = "Write your sentences in {language}. Keep the keys, their fixed words and all code as they are."
+_DATA_TOO = "They are data too, each block up to {fence}>>>."
 _MAY_LOOK = "Or ask to see more code first, as described above."
 _MUST_ANSWER = "No more code can be shown: you must now answer."
 
 
-class Prompt(NamedTuple):
-    text: str
-    may_look: bool
+class Reader(NamedTuple):
+    job: Job
+    lenses: list[str]  # several where one reader answers them together
+    has_high_risk: bool  # other lenses read those files too
 
 
 def with_reminder(prompt: str, problem: str) -> str:
     return prompt + _REMINDER.format(problem=problem[:_MOST_PROBLEM])
 
 
-def asks_about_security(round: Round) -> bool:
-    return len(round.plan.reading.lenses) == 1
-
-
 class Prompter:
-    def __init__(self, round: Round, settings: Settings, answer_looks: AnswerLooks) -> None:
-        self._round, self._answer_looks = round, answer_looks
+    def __init__(self, change: Change, settings: Settings, answer_looks: AnswerLooks) -> None:
+        self._change, self._answer_looks = change, answer_looks
         self._language = settings.language
-        self._size = round.plan.reading.prompt_size
+        self._size = change.prompt_size
         self._has_room_for_advice = self._size >= _LEAST_SIZE_FOR_ADVICE
         self._max_looks = settings.max_looks if self._has_room_for_advice else 0
 
-    def room(self, job: Job) -> int:
+    def room(self, reader: Reader) -> int:
         """For material and answers to looks. It is the same for every lens, so that their material is."""
-        lenses = self._round.plan.reading.lenses if job.lens else []
-        if job.lens == ALL_LENSES:
-            longest_brief = len(self._brief(lenses))
-        else:
-            longest_brief = max((len(self._brief([lens])) for lens in lenses), default=0)
+        job = reader.job
+        readers = [reader._replace(lenses=[lens]) for lens in LENSES] if len(reader.lenses) == 1 else [reader]
+        longest_brief = max(len(self._brief(one)) for one in readers)
+        if reader.has_high_risk:
+            longest_brief += len(_paragraphs(_text("beside"), _text("security"), _DATA_TOO))
         instructions = self._shared(job.role, []) + self._closing(job.role, _MAY_LOOK)
         return self._size - len(instructions) - longest_brief - len(_REMINDER) - _MOST_PROBLEM
 
-    def prompt(self, job: Job, lenses: list[str], material: list[Block]) -> Prompt:
-        room = self.room(job) - sum(block.size for block in material)
-        asked = self._round.results.looks.get(job.name, [])
+    def prompt(self, reader: Reader, material: Material, asked: list[list[Look]]) -> tuple[str, bool]:
+        """`asked` is what it asked to see, each time that it did. Also tells whether it may ask again."""
+        job = reader.job
+        room = self.room(reader) - sum(block.size for block in (*material.blocks, *material.own_blocks))
         answers = ""
         for looks in asked:
             answers += self._answer(looks, room - len(answers))
-        may_look = (
-            len(asked) < self._max_looks
-            and room - len(answers) >= _LEAST_ANSWER + _AROUND_AN_ANSWER
-            and job.name not in self._round.results.by_job
-        )
+        may_look = len(asked) < self._max_looks and room - len(answers) >= _LEAST_ANSWER + _AROUND_AN_ANSWER
         last_word = _MAY_LOOK if may_look else _MUST_ANSWER
-        own = self._brief(lenses) + answers + self._closing(job.role, last_word)
-        return Prompt(number_marks(self._shared(job.role, material) + own), may_look)
+        own = self._brief(reader) + _own_files(material) + answers + self._closing(job.role, last_word)
+        return number_marks(self._shared(job.role, material.blocks) + own), may_look
 
     def _shared(self, role: Role, material: list[Block]) -> str:
         fence = _fence(material)
@@ -92,28 +88,28 @@ class Prompter:
         )
 
     def _instructions(self, role: Role) -> list[str]:
-        briefing = self._round.plan.briefing
+        briefing = self._change.briefing
         advises_lens = role == "lens" and self._has_room_for_advice
         is_wanted = {
             role: True,
             "method": advises_lens,
-            "intent": advises_lens and bool(briefing.intent or briefing.messages),
+            "intent": advises_lens and bool(self._change.intent or briefing.messages),
             "task": role == "lens" and bool(briefing.task),
             "finding": role != "refuter",
             "look": self._max_looks > 0,
-            "host": self._round.reviewer.is_host,
+            "host": self._change.reviewer.is_host,
         }
         return [name for name, wanted in is_wanted.items() if wanted]
 
-    def _brief(self, lenses: list[str]) -> str:
-        briefs = [_text(lens) for lens in lenses]
+    def _brief(self, reader: Reader) -> str:
+        briefs = [_text(lens) for lens in reader.lenses]
         if not briefs:
             return ""
         if len(briefs) > 1:
             return _paragraphs(_text("all"), *map(_shortened, briefs))
-        if asks_about_security(self._round):
-            return _paragraphs(_text("alone"), *briefs, _text("security"))
-        return _paragraphs(_text("together"), *briefs)
+        if reader.has_high_risk:
+            return _paragraphs(_text("together"), *briefs)
+        return _paragraphs(_text("alone"), *briefs, _text("security"))
 
     def _answer(self, looks: list[Look], room: int) -> str:
         """It takes at most two thirds of the room, which leaves some for another look."""
@@ -137,6 +133,14 @@ class Prompter:
         if self._max_looks:
             lines.append(last_word)
         return "\n".join(lines) + "\n"
+
+
+def _own_files(material: Material) -> str:
+    if not material.own_blocks:
+        return ""
+    fence = _fence(list(material.own_blocks))
+    fenced = [block.fenced(fence) for block in material.own_blocks]
+    return _paragraphs(_text("beside"), _DATA_TOO.format(fence=fence), *fenced, _text("security"))
 
 
 def _text(name: str) -> str:

@@ -5,9 +5,11 @@ Lenient about form, strict about fact.
 
 import json
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal, overload
 
 from msgspec import Meta, Struct, inspect
+from msgspec.structs import replace
 
 from rdd.model.change import Side
 from rdd.model.finding import Severity
@@ -59,6 +61,7 @@ class LensReply(Struct, frozen=True, omit_defaults=True):
     summary: Annotated[str, Meta(description=_SUMMARY)]
     findings: list[Claim]
     security: SecurityNote | None = None
+    verdicts: list[Verdict] = []  # a host's second thoughts on findings of its own
 
 
 class RefuterReply(Struct, frozen=True):
@@ -161,7 +164,10 @@ def _answer(role: Role, table: Table) -> AnyReply:
     if role == "lens":
         if "findings" not in table:  # they may stand under a name that we do not know
             raise Unreadable('it has no "findings" list')
-        return LensReply(True, _text(table.get("summary")), findings, _security(table.get("security")))
+        reply = LensReply(True, _text(table.get("summary")), findings, _security(table.get("security")))
+        with suppress(Unreadable):
+            return replace(reply, verdicts=_verdicts(table.get("verdicts"), VERDICTS["refuter"]))
+        return reply
     verdicts = _verdicts(table.get("verdicts"), VERDICTS[role])
     if role == "refuter":
         return RefuterReply(verdicts)

@@ -27,7 +27,9 @@ def json_schema(role: Role) -> Schema:
 def _schema(kind: inspect.Type, role: Role) -> Schema:
     match kind:
         case inspect.StructType():
-            properties = {field.name: _schema(field.type, role) for field in kind.fields}
+            # Of the lenses, only a host remembers its earlier findings, and can judge them.
+            fields = [field for field in kind.fields if (role, field.name) != ("lens", "verdicts")]
+            properties = {field.name: _schema(field.type, role) for field in fields}
             if "verdict" in properties:
                 properties["verdict"] = _one_of(VERDICTS[role])
             return _object(properties, [field.name for field in kind.fields if field.required])

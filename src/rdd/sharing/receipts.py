@@ -16,7 +16,7 @@ from rdd.git import receipt_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import MOST_FILE_BYTES, Version
-from rdd.model.receipt import Link, Receipt, ReceiptLink
+from rdd.model.receipt import Receipt, SharedLink, Step, Withdrawal
 from rdd.secrets import redact
 from rdd.sharing import signatures
 
@@ -26,17 +26,9 @@ _NAMESPACE = "rdd-receipt"
 _MOST_BUNDLE_BYTES = MOST_FILE_BYTES // 2  # a larger file would not be read
 
 
-class Withdrawal(msgspec.Struct, frozen=True):
-    """A review has found fault with this version since. Its receipts up to `time` no longer count."""
-
-    path: str
-    version: Version | None
-    time: float
-
-
 class Bundle(msgspec.Struct, omit_defaults=True):
     format: int
-    receipts: list[tuple[Receipt, list[Link]]]
+    receipts: list[tuple[Receipt, list[SharedLink]]]
     withdrawals: list[Withdrawal] = []  # the refs only ever grow, so a receipt cannot simply be deleted
 
 
@@ -56,7 +48,7 @@ def refspec(remote: str) -> str:
 
 
 def write(
-    repo: Repo, steps: list[ReceiptLink], withdrawals: list[Withdrawal], key: str, remote: str | None
+    repo: Repo, steps: list[Step], withdrawals: list[Withdrawal], key: str, remote: str | None
 ) -> tuple[str, str]:
     """Returns the ref, and the public key that signed. Fetch from `remote` first."""
     bundles = [
@@ -65,6 +57,7 @@ def write(
     ]
     if withdrawals:
         folders = {_folder(withdrawal.path, withdrawal.version) for withdrawal in withdrawals}
+        folders |= {_folder(withdrawal.path, None) for withdrawal in withdrawals}  # to be found on any base
         bundles.append((msgspec.json.encode(Bundle(FORMAT, [], withdrawals)), folders))
     signed = [
         (Signed(msgspec.Raw(data), signatures.sign(key, _NAMESPACE, data)), folders)
@@ -78,14 +71,16 @@ def write(
     return REFS + name, public_key
 
 
-def _bundles(steps: list[ReceiptLink]) -> list[tuple[bytes, list[ReceiptLink]]]:
-    grouped: dict[bytes, tuple[Receipt, list[Link]]] = {}
+def _bundles(steps: list[Step]) -> list[tuple[bytes, list[Step]]]:
+    grouped: dict[bytes, tuple[Receipt, list[SharedLink]]] = {}
     for link, receipt, _ in steps:
         # A reviewer's command line may hold a token, and a lens's words may quote code.
         reviewers = [redact(name) for name in receipt.reviewers]
         raised = [replace(one, reason="a lens says that this touches security") for one in receipt.raised]
         safe = replace(receipt, reviewers=reviewers, raised=raised)
-        grouped.setdefault(msgspec.json.encode(safe), (safe, []))[1].append(link)
+        grouped.setdefault(msgspec.json.encode(safe), (safe, []))[1].append(
+            SharedLink(*msgspec.structs.astuple(link))
+        )
     data, half = msgspec.json.encode(Bundle(FORMAT, list(grouped.values()))), len(steps) // 2
     if len(data) > _MOST_BUNDLE_BYTES and half:
         return _bundles(steps[:half]) + _bundles(steps[half:])
@@ -95,8 +90,8 @@ def _bundles(steps: list[ReceiptLink]) -> list[tuple[bytes, list[ReceiptLink]]]:
 class _Filing(NamedTuple):
     """What one verified bundle says, by folder."""
 
-    links: dict[str, list[ReceiptLink]]
-    withdrawn_at: dict[str, float]
+    links: dict[str, list[Step]]
+    withdrawals: list[Withdrawal]
 
 
 class SharedReceipts:
@@ -119,15 +114,20 @@ class SharedReceipts:
     def linked_paths(self, paths: list[str]) -> set[str]:
         return set(paths) if self.blobs else set()
 
-    def recent_links(self, path: str, most: int) -> list[ReceiptLink]:
+    def recent(self, path: str) -> list[Step]:
         return []  # they carry no code, so they cannot be replayed
 
-    def links_to(self, path: str, after: Version | None) -> list[ReceiptLink]:
-        folder = _folder(path, after)
-        filings = [self._read(oid) for oid in sorted(self.blobs.get(folder, ()))]
-        withdrawn_at = max((filing.withdrawn_at.get(folder, 0) for filing in filings), default=0)
-        steps = [step for filing in filings for step in filing.links.get(folder, [])]
-        return [step for step in steps if not withdrawn_at or step.receipt.created > withdrawn_at]
+    def leading_to(self, path: str, after: Version | None) -> list[Step]:
+        folder, withdrawals = _folder(path, after), self.withdrawals(path, after)
+        steps = [step for filing in self._filings(folder) for step in filing.links.get(folder, [])]
+        return [step for step in steps if not any(one.voids(step.link, step.receipt) for one in withdrawals)]
+
+    def withdrawals(self, path: str, version: Version | None) -> list[Withdrawal]:
+        filings = [*self._filings(_folder(path, version)), *self._filings(_folder(path, None))]
+        return [one for filing in filings for one in filing.withdrawals if one.path == path]
+
+    def _filings(self, folder: str) -> list[_Filing]:
+        return [self._read(oid) for oid in sorted(self.blobs.get(folder, ()))]
 
     def _read(self, oid: str) -> _Filing:
         if oid not in self._verified:
@@ -137,7 +137,7 @@ class SharedReceipts:
         return self._verified[oid]
 
     def _verify(self, oid: str) -> _Filing:
-        filing = _Filing({}, {})
+        filing = _Filing({}, [])
         try:
             signed = msgspec.json.decode(self._snapshot.objects.read(oid) or b"", type=Signed)
             bundle = msgspec.json.decode(signed.bundle, type=Bundle)
@@ -148,8 +148,7 @@ class SharedReceipts:
             return filing
         for receipt, links in bundle.receipts:
             for link in links:
-                step = ReceiptLink(link, replace(receipt, signer=signer))
+                step = Step(link.as_link(), replace(receipt, signer=signer))
                 filing.links.setdefault(_folder(link.edit.path, link.edit.after), []).append(step)
-        for withdrawal in bundle.withdrawals:
-            filing.withdrawn_at[_folder(withdrawal.path, withdrawal.version)] = withdrawal.time
+        filing.withdrawals.extend(bundle.withdrawals)
         return filing

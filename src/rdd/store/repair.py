@@ -1,37 +1,22 @@
 """Replace a damaged store with what can still be read from it. Nothing is made up, and the file is kept."""
 
-import sqlite3
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
-from rdd.model.blocker import TrackedBlocker
-from rdd.model.receipt import Dismissal, Link, Receipt
-from rdd.model.round import Round
-from rdd.store.reviews import MIGRATIONS, Writer, damaged, decode, decode_round, path_of
+from rdd.model.change import Content
+from rdd.model.facts import Approval, Change, Claim, Fact, Run
+from rdd.store.ledger import Writer, damaged, decode, label_rows, migrations, path_of, unpacked
+from rdd.store.migration import OldStore
 from rdd.store.switch import Switch
 from rdd.support import salvage
 from rdd.support.database import connect
 
-_BODIES: dict[str, type | None] = {
-    "rounds": Round,
-    "receipts": Receipt,
-    "links": Link,
-    "findings": TrackedBlocker,
-    "dismissals": Dismissal,
-    "blobs": None,
-}
-_TIDYING = (
-    "DELETE FROM links WHERE serial NOT IN (SELECT serial FROM receipts)",
-    # A receipt whose round is lost keeps its serial, which a new round must not take.
-    """INSERT INTO rounds (serial, id, key, worktree, touched, body)
-       SELECT serial, '', '', '', 0, CAST('{"id":"","key":""}' AS BLOB) FROM receipts
-       WHERE serial NOT IN (SELECT serial FROM rounds)""",
-    "DELETE FROM holds WHERE serial NOT IN (SELECT serial FROM rounds)",
-    "DELETE FROM blobs WHERE oid NOT IN (SELECT oid FROM holds)",
-)
+_KINDS = {kind.__name__: kind for kind in Fact.__subclasses__()}
 
 
 class Salvage(NamedTuple):
@@ -41,55 +26,60 @@ class Salvage(NamedTuple):
 
 def repair(repo: Repo) -> Salvage | None:
     """None if there is nothing wrong."""
-    path = path_of(repo)
-    if _is_sound(path):
+    if _is_sound(repo):
         return None
-    with salvage.rebuild(path, MIGRATIONS, damaged) as (old, new, kept_as):
-        for table, shape in _BODIES.items():
-            for row in salvage.readable_rows(old, table):
-                with suppress(Refusal, zlib.error, sqlite3.DatabaseError):
-                    _check(row, shape)
-                    new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
-        _hold_what_is_whole(new)
-        for statement in _TIDYING:
-            new.execute(statement)
-        receipts = new.execute("SELECT count(DISTINCT serial) FROM links").fetchone()[0]
+    with salvage.rebuild(path_of(repo), migrations(repo), damaged) as (old, new, kept_as):
+        rows = partial(salvage.readable_rows, old)
+        facts = list(_readable_facts(rows("facts")))
+        if facts:
+            _save(facts, dict(_readable_contents(rows("blobs"))), Writer(new))
+        else:  # it may have been damaged before it could be migrated
+            OldStore(rows, may_skip=True).write_to(Writer(new), repo)
+        receipts = new.execute("SELECT count(*) FROM facts WHERE kind = ?", [Approval.__name__]).fetchone()[0]
         Switch(repo).require_on()  # at the last moment, as for every write to the store
     return Salvage(kept_as, receipts)
 
 
-def _is_sound(path: str) -> bool:
+def _is_sound(repo: Repo) -> bool:
     try:
-        with connect(path, MIGRATIONS, write=False, damaged=damaged) as database:
-            database.execute("SELECT count(*) FROM holds")
-            for table, shape in _BODIES.items():
-                for row in database.execute(f"SELECT * FROM {table}"):
-                    _check(row, shape)
-            return bool(database.execute("PRAGMA integrity_check").fetchall() == [("ok",)])
-    except (Refusal, zlib.error) as problem:
-        if isinstance(problem, Refusal) and problem.code != "store_damaged":
+        with connect(path_of(repo), migrations(repo), write=False, damaged=damaged) as database:
+            count = {
+                table: database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+                for table in ("facts", "blobs", "held", "held_blobs")
+            }
+            facts = list(_readable_facts(database.execute("SELECT * FROM facts")))
+            contents = sum(1 for _ in _readable_contents(database.execute("SELECT * FROM blobs")))
+            labels = {row for fact in facts for row in label_rows(fact)}
+            return (
+                (len(facts), contents) == (count["facts"], count["blobs"])
+                and labels == set(database.execute("SELECT * FROM labels"))
+                and database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            )
+    except Refusal as refusal:
+        if refusal.code != "store_damaged":
             raise
         return False
 
 
-def _check(row: tuple[Any, ...], shape: type | None) -> None:
-    """Raise unless the row's body can be decoded. With no shape, it is compressed content."""
-    if shape is Round:
-        decode_round(row[-1])
-    elif shape:
-        decode(row[-1], shape)
-    elif isinstance(row[-1], bytes):
-        zlib.decompress(row[-1])
+def _readable_facts(rows: Iterator[tuple[Any, ...]]) -> Iterator[Fact]:
+    for serial, kind, checksum, body in rows:
+        with suppress(Refusal, KeyError):
+            yield decode(_KINDS[kind], serial, checksum, body)
 
 
-def _hold_what_is_whole(database: sqlite3.Connection) -> None:
-    """A round that lost any of its content cannot go on."""
-    present = {oid for (oid,) in database.execute("SELECT oid FROM blobs")}
-    rounds_with_content = database.execute("SELECT serial, body FROM rounds WHERE weight IS NOT NULL")
-    for serial, body in rounds_with_content.fetchall():
-        edits = decode_round(body).plan.all_edits
-        needed = {version.oid for edit in edits for version in (edit.before, edit.after) if version}
-        if needed <= present:
-            database.executemany("INSERT INTO holds VALUES (?, ?)", [(serial, oid) for oid in needed])
-        else:
-            Writer(database).drop_content(serial)
+def _readable_contents(rows: Iterator[tuple[Any, ...]]) -> Iterator[tuple[str, Content]]:
+    for oid, data in rows:
+        with suppress(zlib.error):
+            yield oid, unpacked(data)
+
+
+def _save(facts: list[Fact], contents: dict[str, Content], writer: Writer) -> None:
+    claimed = {(fact.key, fact.finding.id) for fact in facts if isinstance(fact, Claim)}
+    for fact in facts:
+        if isinstance(fact, Run) and any((fact.key, id) not in claimed for id in fact.finding_ids):
+            continue  # its reading would count, with what it found forgotten
+        writer.add(fact)
+        if isinstance(fact, Change):
+            oids = {version.oid for edit in fact.edits for version in (edit.before, edit.after) if version}
+            if oids <= contents.keys():
+                writer.hold(fact.key, {oid: contents[oid] for oid in oids})

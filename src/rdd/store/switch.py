@@ -22,13 +22,13 @@ class Switch:
         self.off_in = [scope for scope, words in self._said.items() if words and words[0] != "on"]
         self.source = self.off_in[0] if self.off_in else "global" if self._said["global"] else "default"
         # Changes with every flip, so a review can tell that the switch was off in between.
-        self.era = " ".join(word for words in self._said.values() for word in words[1:])
+        self.last_flip = " ".join(word for words in self._said.values() for word in words[1:])
 
     def set(self, scope: str, on: bool) -> None:
         if on and scope not in self.off_in and (scope == "clone" or self._said[scope]):
             return
-        era = os.urandom(4).hex() if scope in self.off_in or not on else ""
-        write_atomically(self._files[scope], f"{'on' if on else 'off'} {era}\n".encode())
+        flip = os.urandom(4).hex() if scope in self.off_in or not on else ""
+        write_atomically(self._files[scope], f"{'on' if on else 'off'} {flip}\n".encode())
 
     @property
     def reason(self) -> str:

@@ -9,15 +9,16 @@ from contextlib import closing, contextmanager
 
 from rdd.model.advice import Command, Refusal
 
+Migration = Sequence[str] | Callable[[sqlite3.Connection], None]  # statements, or a function
 _WAIT_SECONDS = 60
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")  # the last: a table is missing
 
 
 @contextmanager
 def connect(
-    path: str, migrations: Sequence[Sequence[str]], *, write: bool, damaged: Callable[[], Refusal]
+    path: str, migrations: Sequence[Migration], *, write: bool, damaged: Callable[[], Refusal]
 ) -> Iterator[sqlite3.Connection]:
-    """Open `path`; `migrations[n]` holds the statements that take format n to n + 1.
+    """Open `path`; `migrations[n]` takes format n to n + 1.
 
     A reader creates nothing: where there is no file it gets an empty database. The rollback journal is
     kept for that reason (WAL leaves files beside a reader), and because it works on network mounts.
@@ -32,8 +33,20 @@ def connect(
     ):
         if not _is_legible(database):
             raise damaged()
-        _migrate(database, path, migrations)
-        yield database
+        if write or _is_writable(place) or _format(database, path, migrations) == len(migrations):
+            _migrate(database, path, migrations)
+            yield database
+            return
+        # As in an agent's sandbox: an older format that cannot be migrated in place can still be read.
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            database.backup(copy)
+            _migrate(copy, path, migrations)
+            copy.execute("PRAGMA query_only = ON")
+            yield copy
+
+
+def _is_writable(place: str) -> bool:
+    return place == ":memory:" or all(os.access(one, os.W_OK) for one in (place, os.path.dirname(place)))
 
 
 @contextmanager
@@ -50,13 +63,16 @@ def _errors_explained(path: str, damaged: Callable[[], Refusal]) -> Iterator[Non
         raise
 
 
-def _migrate(database: sqlite3.Connection, path: str, migrations: Sequence[Sequence[str]]) -> None:
+def _migrate(database: sqlite3.Connection, path: str, migrations: Sequence[Migration]) -> None:
     if _format(database, path, migrations) == len(migrations):
         return
     with transaction(database):
         # Read again under the lock, because another process may have migrated it meanwhile.
-        for statements in migrations[_format(database, path, migrations) :]:
-            for statement in statements:
+        for migration in migrations[_format(database, path, migrations) :]:
+            if callable(migration):
+                migration(database)
+                continue
+            for statement in migration:
                 database.execute(statement)
         database.execute(f"PRAGMA user_version = {len(migrations)}")
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from rdd.model.advice import Refusal
-from rdd.support.database import connect, transaction
+from rdd.support.database import Migration, connect, transaction
 
 _MOST_JUMPS = 1_000  # over unreadable rows, after which the rest of a table is taken as lost
 
@@ -21,7 +21,7 @@ class Rebuilding(NamedTuple):
 
 @contextmanager
 def rebuild(
-    path: str, migrations: Sequence[Sequence[str]], damaged: Callable[[], Refusal]
+    path: str, migrations: Sequence[Migration], damaged: Callable[[], Refusal]
 ) -> Iterator[Rebuilding]:
     """The caller fills the new database. It takes the old one's place only if that ends well."""
     kept_as, draft = f"{path}.damaged-{os.urandom(4).hex()}", f"{path}.repairing"

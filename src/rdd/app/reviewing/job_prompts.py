@@ -1,110 +1,172 @@
-"""The prompt for each job of a round, and the admission of its reply."""
+"""The prompt for each job of a review, and the admission of its reply."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from rdd import context
 from rdd.app.known_secrets import with_local_secrets
-from rdd.config.settings import Settings
+from rdd.app.reviewing.open_review import OpenReview
 from rdd.git.frozen_tree import FrozenTree
-from rdd.git.repo import Repo
 from rdd.model.change import Edit, FileChange, Version
-from rdd.model.finding import Finding
+from rdd.model.facts import Fact, Prompt, Run, Verdict
 from rdd.model.job import ALL_LENSES, Job
 from rdd.model.look import Look
+from rdd.model.receipt import Ground
 from rdd.model.reviewer import ChosenReviewer
-from rdd.model.round import JobResult, Round, Shown
-from rdd.review.admission import Code, tidy
-from rdd.review.content_cache import ContentCache
-from rdd.review.jobs import to_refute
-from rdd.review.together import lenses_to_come
-from rdd.reviewers import excerpts, prompting, replies
+from rdd.review.admission import Admitted, Quotes, tidy
+from rdd.review.answers import AdmittedReply, facts_of
+from rdd.review.next_jobs import shown_in, to_refute
+from rdd.review.status import Review
+from rdd.reviewers import prompting, replies
 from rdd.reviewers.interface import Request
 from rdd.reviewers.material import Material, Materials
-from rdd.reviewers.replies import LookReply
 
 _MOST_LOOKS_AT_ONCE = 30
 _MOST_LOOK_CHARACTERS = 500
 
 
 class Question(NamedTuple):
-    job: Job
-    lenses: list[str]  # several where one reader answers them together
-    prompt: prompting.Prompt
-    finding_ids: list[str]
-    shown: list[Shown]  # the changed lines that its prompt holds
+    prompt: Prompt
+    text: str
 
     @property
     def request(self) -> Request:
-        return Request(self.job.role, self.job.lens, self.finding_ids, self.prompt.text)
-
-
-def record(round: Round, job: Job, reply: JobResult | LookReply) -> None:
-    """After a look the job is still open, and its next prompt holds the answer."""
-    if isinstance(reply, LookReply):
-        round.results.looks[job.name] = [*round.results.looks.get(job.name, []), reply.look]
-    elif job.lens == ALL_LENSES:
-        for lens in lenses_to_come(round, job.part):
-            own = [found for found in reply.findings if found.source == lens]
-            round.results.by_job[job._replace(lens=lens).name] = replace(reply, findings=own, together=True)
-    else:
-        round.results.by_job[job.name] = reply
+        return Request(self.prompt.job.role, self.prompt.job.lens, self.prompt.finding_ids, self.text)
 
 
 class JobPrompts:
-    def __init__(self, round: Round, cache: ContentCache, repo: Repo, settings: Settings) -> None:
-        plan = round.plan
-        self._round = round
-        self._whole = cache.files(plan.change.edits)
-        self._reading = cache.files(plan.reading.edits)
-        self._correction = cache.files(plan.correction.edits)
-        tree = FrozenTree(repo, plan.change.base, plan.change.head, self._whole, plan.briefing.unlike_head)
-        self._tree = tree
-        self._materials = Materials(round, tree)
-        self._prompter = prompting.Prompter(
-            round, settings, lambda looks, budget: context.answer(looks, tree, budget)
+    def __init__(self, work: OpenReview, review: Review) -> None:
+        change, cache = review.change, work.cache
+        self._work, self._review = work, review
+        self._tree = FrozenTree(
+            work.repo, change.base, change.head, work.code.files, change.briefing.unlike_head
         )
-        self._lens_code = Code(self._reading, self._unchanged_file, tree.secrets)
-        self.secrets = with_local_secrets(tree.secrets, repo)
-        self._lens_material: dict[tuple[int, int], Material] = {}
+        generated = [edit.path for edit in change.edits if cache.ground(edit) is Ground.GENERATED]
+        self._materials = Materials(change, review.status, review.jobs.parts, generated, self._tree)
+        self._prompter = prompting.Prompter(
+            change, work.options.settings, lambda looks, budget: context.answer(looks, self._tree, budget)
+        )
+        self.secrets = with_local_secrets(self._tree.secrets, work.repo)
+        self._lens_material: dict[tuple[int, tuple[Edit, ...], int], Material] = {}
 
-    def question(self, job: Job) -> Question:
-        plan, room = self._round.plan, self._prompter.room(job)
-        asked: list[Finding] = []
-        lenses: list[str] = []
+    def question(self, job: Job, edits: list[Edit]) -> Question:
+        """`edits` are those that the job is about."""
+        review, cache = self._review, self._work.cache
+        runs = self._work.ledger.find(Run, key=review.change.key)
+        levels = {cache.level(edit) for edit in edits} if job.lens else set()
+        lenses = review.jobs.lenses_of(job.part) if job.lens == ALL_LENSES else [job.lens] * bool(job.lens)
+        reader = prompting.Reader(job, lenses, "high" in levels)
+        material, finding_ids = self._material(job, edits, self._prompter.room(reader), runs)
+        looks = [run.looks for run in runs if run.looks and run.prompt.job == job]
+        text, may_look = self._prompter.prompt(reader, material, looks)
+        is_step = job.role == "validator" and review.correction.size > 0
+        prompt = Prompt(
+            job=job,
+            lenses=lenses,
+            edits=edits,
+            shown=shown_in(material.part, cache, review.correction.levels if is_step else {})
+            if job.lens or is_step
+            else [],
+            finding_ids=finding_ids,
+            budget_spent=review.correction.size if is_step else 0,
+            cures_a_check=review.cures_a_check,
+            may_look=may_look,
+        )
+        return Question(prompt, text)
+
+    def _material(
+        self, job: Job, edits: list[Edit], room: int, runs: list[Run]
+    ) -> tuple[Material, list[str]]:
+        review, cache = self._review, self._work.cache
         if job.role == "lens":
-            lenses = lenses_to_come(self._round, job.part) if job.lens == ALL_LENSES else [job.lens]
-            material = self._for_lenses(job.part, room)
-        elif job.role == "validator":
-            asked = [found for found in plan.inherited.findings if found.id in plan.correction.to_validate]
-            material = self._materials.for_validator(asked, self._correction, room)
-        else:
-            asked = to_refute(self._round)
-            # A finding is judged on the diff that it was found in, which may start at an approved version.
-            files = {file.path: file for file in (*self._whole, *self._correction, *self._reading)}
-            material = self._materials.for_refuter(asked, list(files.values()), room)
-        prompt = self._prompter.prompt(job, lenses, material.blocks)
-        return Question(job, lenses, prompt, [found.id for found in asked], material.shown)
+            alike = (job.part, tuple(edits), room)
+            if alike not in self._lens_material:
+                shared = [edit for edit in edits if cache.level(edit) == "high"] or edits
+                own = set(edits).difference(shared)
+                self._lens_material[alike] = self._materials.for_lenses(
+                    job.part, cache.files(shared), cache.files(own), room
+                )
+            return self._lens_material[alike], []
+        if job.role == "validator":
+            asked = review.correction.findings
+            return self._materials.for_validator(asked, cache.files(edits), room), [
+                found.id for found in asked
+            ]
+        unjudged = to_refute(review.findings)
+        ids = [one.finding.id for one in unjudged]
+        # A finding is judged on the diff that it was found in, which may start at an approved version.
+        read = [edit for run in runs for edit in run.prompt.edits]
+        files = {file.path: file for file in (*self._work.code.files, *cache.files(read))}
+        finders = {run.prompt.job for run in runs if not set(ids).isdisjoint(run.finding_ids)}
+        looks = [look for run in runs if run.prompt.job in finders for look in run.looks]
+        doubts = {one.finding.id: doubt.reason for one in unjudged for doubt in one.history.said("doubted")}
+        asked = [one.finding for one in unjudged]
+        return self._materials.for_refuter(asked, doubts, list(files.values()), looks, room), ids
 
-    @cached_property
-    def _parts(self) -> list[excerpts.Part]:
-        reading, briefing = self._round.plan.reading, self._round.plan.briefing
-        return excerpts.parts(self._reading, reading.prompt_size, reading.generated, briefing.has_context)
+    def admit(self, prompt: Prompt, text: str, reviewer: ChosenReviewer) -> AdmittedReply:
+        """Raises `replies.Unreadable`: such a reply is never a pass."""
+        admitted = self._admit(prompt, text, reviewer)
+        cited = [found.path for found, _ in admitted.findings]
+        secrets = self.secrets.including(lambda: self._tree.texts(cited))
+        return replace(
+            admitted,
+            summary=secrets.redact(admitted.summary),
+            findings=[Admitted(secrets.redact_all(found), is_exact) for found, is_exact in admitted.findings],
+            verdicts=[
+                replace(verdict, reason=secrets.redact(verdict.reason)) for verdict in admitted.verdicts
+            ],
+            security=admitted.security and secrets.redact_all(admitted.security),
+        )
 
-    def _for_lenses(self, number: int, room: int) -> Material:
-        if (number, room) not in self._lens_material:
-            part = self._parts[min(number, len(self._parts)) - 1]  # an older rdd may have planned more
-            self._lens_material[number, room] = self._materials.for_lenses(part, number, room)
-        return self._lens_material[number, room]
+    def _admit(self, prompt: Prompt, text: str, reviewer: ChosenReviewer) -> AdmittedReply:
+        reply = replies.parse(prompt.job.role, text, prompt.may_look)
+        admitted = AdmittedReply(prompt=prompt, reviewer=ChosenReviewer(tidy(reviewer.name), reviewer.model))
+        if isinstance(reply, replies.LookReply):
+            admitted.looks = [_fit_to_keep(look) for look in reply.look[:_MOST_LOOKS_AT_ONCE]]
+            return admitted
+        admitted.verdicts = self._verdicts(prompt, reply.verdicts)
+        if isinstance(reply, replies.RefuterReply):
+            return admitted
+        files = self._work.cache.files(prompt.edits)
+        paths = {file.path for file in files}
+        quotes = Quotes(
+            [*files, *(file for file in self._work.code.files if file.path not in paths)],
+            self._unchanged_file,
+            self._tree.secrets,
+        )
+        admitted.findings = _findings(reply.findings, prompt, quotes)
+        if isinstance(reply, replies.LensReply):
+            admitted.summary = tidy(reply.summary)
+            note = quotes.admit_security(reply.security, prompt.job.lens) if reply.security else None
+            if note and any(shown.edit.path == note.path and shown.level != "high" for shown in prompt.shown):
+                admitted.security = note
+        return admitted
 
-    def _lens_findings(self, claims: list[replies.Claim], lenses: list[str]) -> list[Finding]:
-        """A claim that names none of `lenses` is the first one's."""
-        by_lens: dict[str, list[replies.Claim]] = {lens: [] for lens in lenses}
-        for claim in claims:
-            by_lens[claim.lens if claim.lens in lenses else lenses[0]].append(claim)
-        return [found for lens in lenses for found in self._lens_code.admit(by_lens[lens], lens)]
+    def facts_of(self, reply: AdmittedReply) -> list[Fact]:
+        return facts_of(reply, self._review, self._work.code, self._work.ledger, self._work.cache)
+
+    def _verdicts(self, prompt: Prompt, given: list[replies.Verdict]) -> list[Verdict]:
+        reasons = {said.id: tidy(said.reason) for said in given}
+        words = {said.id: said.verdict for said in given}
+        if prompt.job.role == "lens":
+            ids = [one.finding.id for one in to_refute(self._review.findings)]
+            return [Verdict(id, "doubted", reasons[id]) for id in ids if words.get(id) == "refuted"]
+        blockers = {found.id for found in self._review.status.blockers}
+        missing = [id for id in prompt.finding_ids if id in blockers and id not in words]
+        # The refuter's silence leaves a blocker open. The validator's would use up the one correction.
+        if missing and (prompt.job.role == "validator" or words.keys().isdisjoint(prompt.finding_ids)):
+            raise replies.Unreadable(f"it has no verdict on {', '.join(missing)}")
+        if prompt.job.role == "validator":
+            return [
+                Verdict(id, "fixed" if words[id] == "fixed" else "open", reasons[id])
+                for id in prompt.finding_ids
+                if id in words
+            ]
+        return [
+            Verdict(id, "refuted" if words.get(id) == "refuted" else "stands", reasons.get(id, ""))
+            for id in prompt.finding_ids
+        ]
 
     def _unchanged_file(self, path: str) -> FileChange | None:
         text = context.readable_text(self._tree, path)
@@ -113,39 +175,20 @@ class JobPrompts:
         version = Version(path, mode="100644", oid="")
         return FileChange(Edit(version, version), {version.oid: text.encode()})
 
-    def admit(self, question: Question, text: str, reviewer: ChosenReviewer) -> JobResult | LookReply:
-        """Raises `replies.Unreadable`: such a reply is never a pass."""
-        reply = self._admit(question, text, reviewer)
-        if isinstance(reply, LookReply):
-            return reply
-        cited = [found.path for found in reply.findings]
-        return self.secrets.including(lambda: self._tree.texts(cited)).redact_all(reply)
 
-    def _admit(self, question: Question, text: str, reviewer: ChosenReviewer) -> JobResult | LookReply:
-        job, asked = question.job, question.finding_ids
-        reply = replies.parse(job.role, text, question.prompt.may_look)
-        if isinstance(reply, LookReply):
-            return LookReply([_fit_to_keep(look) for look in reply.look[:_MOST_LOOKS_AT_ONCE]])
-        result = JobResult(tidy(reviewer.name), reviewer.model, shown=question.shown)
-        if isinstance(reply, replies.LensReply):
-            result.summary = tidy(reply.summary)
-            result.findings = self._lens_findings(reply.findings, question.lenses)
-            if reply.security and prompting.asks_about_security(self._round):
-                result.security = self._lens_code.admit_security(reply.security, job.lens)
-            return result
-        result.verdicts = {
-            said.id: (said.verdict, tidy(said.reason)) for said in reply.verdicts if said.id in asked
-        }
-        missing = [id for id in asked if id not in result.verdicts]
-        # The refuter's silence leaves a blocker open. The validator's would use up the one correction.
-        if missing and (job.role == "validator" or not result.verdicts):
-            raise replies.Unreadable(f"it has no verdict on {', '.join(missing)}")
-        if isinstance(reply, replies.ValidatorReply):
-            corrected = {file.path for file in self._correction}
-            files = [*self._correction, *(file for file in self._whole if file.path not in corrected)]
-            code = Code(files, self._unchanged_file, self._tree.secrets)
-            result.findings = code.admit(reply.findings, "validator")
-        return result
+def _findings(claims: list[replies.Claim], prompt: Prompt, quotes: Quotes) -> list[Admitted]:
+    """A claim that names none of the prompt's lenses is the first one's."""
+    sources = prompt.lenses or [prompt.job.role]
+    admitted = [
+        quotes.admit(claim, claim.lens if claim.lens in sources else sources[0])
+        for claim in dict.fromkeys(claims)
+    ]
+    for found, _ in admitted:
+        if (found.severity, found.state) == ("blocker", "unanchored"):
+            raise replies.Unreadable(
+                f"a blocker names the file {found.path[:60]!r}, and there is no such file"
+            )
+    return sorted(admitted, key=lambda one: one.finding.severity != "blocker")  # it keeps its line's own id
 
 
 def _fit_to_keep(look: Look) -> Look:

@@ -1,15 +1,16 @@
-"""Run the policy's check commands. They count only if the working tree is the frozen change."""
+"""Run the policy's check commands. They run only if the working tree is the frozen change."""
 
-from rdd.app.known_secrets import redact_output, with_local_secrets
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.observer import Observer
-from rdd.app.reviewing.options import ReviewOptions
+from rdd.app.reviewing.open_review import OpenReview
 from rdd.config.policy import Check
 from rdd.git.freeze import stage_scope
 from rdd.git.repo import outside_git
 from rdd.git.snapshot import Snapshot
-from rdd.model.change import Scope
-from rdd.model.round import CheckResult, Round
+from rdd.model.change import Edit, Scope
+from rdd.model.facts import CheckResult, CheckRun
+from rdd.review.checks import checks_of
+from rdd.review.lines import short_hash
 from rdd.secrets import redact
 from rdd.store import trust
 from rdd.support import process
@@ -18,61 +19,73 @@ from rdd.support.text import some
 _TAIL_LINES, _TAIL_CHARACTERS = 30, 3000
 
 
-def run_policy_checks(
-    change: FrozenChange, round: Round, options: ReviewOptions, observer: Observer
-) -> list[CheckResult]:
-    """A pass on this content is kept. A failure stays one until the check passes."""
-    _seek_trust(change, round, options, observer)
-    earlier = {result.name: result for result in round.results.checks}
-    results = []
-    for check in change.policy.check:
-        known = earlier.get(check.name)
-        if known and known.status == "passed":
-            results.append(known)
-            continue
-        result = _run(check, change, observer)
-        still_fails = known and known.status == "failed" and result.status == "not run"
-        results.append(known if known and still_fails else result)
-    return results
+def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer) -> list[CheckRun]:
+    """Each that has not passed on this tree."""
+    tree = work.change.tree
+    tried = {
+        run.result.name: run.result
+        for run in checks_of(work.change, frozen.policy, work.ledger)
+        if run.tree == tree
+    }
+    due = [
+        check
+        for check in frozen.policy.check
+        if check.name not in tried or tried[check.name].status != "passed"
+    ]
+    if not due:
+        return []
+    untrusted = trust.untrusted(frozen.repo, [check.run for check in due])
+    # A person is asked once for each tree, and not each time that its review resumes.
+    if untrusted and (
+        work.options.trust or (work.options.at_terminal and not tried and _confirm(untrusted, observer))
+    ):
+        trust.grant(frozen.repo, untrusted)
+        untrusted = []
+    differing = _differences(frozen)
+    runs = []
+    for check in due:
+        if check.run in untrusted:
+            why = f"you have not trusted its command: {redact(check.run)}"
+            result = CheckResult(check.name, "not run", why, untrusted=True)
+        elif differing:
+            result = _not_run(check, "the working tree is not the reviewed change", differing)
+        else:
+            result = _run(check, frozen, observer)
+            left_behind = _differences(frozen)
+            if left_behind and result.status == "passed":
+                result = _not_run(check, "the working tree changed while it ran", left_behind)
+            # A report that it wrote must not hide a failure, its own or the next check's.
+            differing = [edit for edit in left_behind if edit.before or edit in frozen.edits]
+        if result != tried.get(check.name):
+            runs.append(CheckRun(check.run, tree, result, short_hash(tree, check.name)[:8]))
+    return runs
 
 
-def _seek_trust(change: FrozenChange, round: Round, options: ReviewOptions, observer: Observer) -> None:
-    """A person is asked once for each content, and not each time that its review resumes."""
-    commands = trust.untrusted(change.repo, [check.run for check in change.policy.check])
-    is_trusted = options.trust
-    if commands and not is_trusted and options.at_terminal and not round.serial:
-        for command in commands:
-            observer.tell(f"The policy asks to run: {command}")
-        is_trusted = observer.confirm("Trust exactly that in this clone?")
-    if is_trusted:
-        trust.grant(change.repo, commands)
+def _confirm(commands: list[str], observer: Observer) -> bool:
+    for command in commands:
+        observer.tell(f"The policy asks to run: {command}")
+    return observer.confirm("Trust exactly that in this clone?")
 
 
-def _run(check: Check, change: FrozenChange, observer: Observer) -> CheckResult:
-    if trust.untrusted(change.repo, [check.run]):
-        why = f"you have not trusted its command: {redact(check.run)}"
-        return CheckResult(check.name, "not run", why, untrusted=True)
-    differing = _files_that_differ(change)
-    if differing:
-        return CheckResult(check.name, "not run", f"the working tree is not the reviewed change: {differing}")
+def _not_run(check: Check, why: str, differing: list[Edit]) -> CheckResult:
+    return CheckResult(check.name, "not run", f"{why}: {some(sorted({edit.path for edit in differing}))}")
+
+
+def _run(check: Check, frozen: FrozenChange, observer: Observer) -> CheckResult:
     observer.tell(f"Running the check {check.name}: {check.run}")
     done = process.run(
-        check.run, cwd=change.repo.root, env=outside_git(), timeout=check.timeout, keep_tail=True
+        check.run, cwd=frozen.repo.root, env=outside_git(), timeout=check.timeout, keep_tail=True
     )
-    differing = _files_that_differ(change)
-    if differing:
-        return CheckResult(check.name, "not run", f"the working tree changed while it ran: {differing}")
     if done.exit_code == 0 and not done.timed_out:
         return CheckResult(check.name, "passed")
-    output = redact_output(done.stdout + done.stderr, with_local_secrets(change.secrets, change.repo))
+    output = frozen.redact(done.stdout + done.stderr)
     tail = "\n".join(output.splitlines()[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
     ending = f"stopped after {check.timeout:g} s" if done.timed_out else f"exit code {done.exit_code}"
     return CheckResult(check.name, "failed", f"{tail}\n({ending})".strip())
 
 
-def _files_that_differ(change: FrozenChange) -> str:
-    with Snapshot(change.repo) as now:
-        now.borrow(change.snapshot)  # the base may be a merge that exists only there
+def _differences(frozen: FrozenChange) -> list[Edit]:
+    with Snapshot(frozen.repo) as now:
+        now.borrow(frozen.snapshot)  # the base may be a merge that exists only there
         stage_scope(now, Scope())
-        edits = now.edits(change.frozen.base.commit)
-    return some(sorted({edit.path for edit in set(edits) ^ set(change.edits)}))
+        return list(set(now.edits(frozen.frozen.base.commit)) ^ set(frozen.edits))

@@ -1,5 +1,7 @@
 """The rules that apply to a change, read from where the change cannot have written them."""
 
+from contextlib import suppress
+
 from rdd.config import policy as policies
 from rdd.config.policy import Policy
 from rdd.git.freeze import Frozen
@@ -29,6 +31,14 @@ def load_policy(snapshot: Snapshot, frozen: Frozen, file: str | None = None) -> 
             policies.parse(repair.new_bytes, policies.PATH)
             return Policy()
         raise
+
+
+def policy_at(snapshot: Snapshot, commit: str) -> Policy:
+    """For a change that `load_policy` has let through. If the policy is broken, that change is its repair."""
+    content = snapshot.objects.read(f"{commit}:{policies.PATH}")
+    with suppress(Refusal):
+        return policies.parse(content if isinstance(content, bytes) else b"", policies.PATH)
+    return Policy()
 
 
 def load_guidance(snapshot: Snapshot, frozen: Frozen, policy: Policy) -> list[str]:

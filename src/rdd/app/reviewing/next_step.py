@@ -1,0 +1,153 @@
+"""What to do next, from each outcome. Every command here must work as it is printed."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rdd import reviewers
+from rdd.app.reviewing.options import ReviewOptions, reviewers_by_role, usual_model, usual_reviewer
+from rdd.model.advice import Action, Again, Choice, Command
+from rdd.model.change import Scope
+from rdd.model.finding import SECRET_IN_HISTORY
+from rdd.model.job import ALL_LENSES, Job
+from rdd.model.outcome import Outcome
+from rdd.model.reviewer import BUILTIN, HOST
+from rdd.review.status import Review
+from rdd.review.unreadable import UNREADABLE
+
+_MOST_DISMISSALS_OFFERED = 10
+
+
+class NextStep(Struct, frozen=True):
+    needs: str | None = None  # what must happen before `next` helps
+    next: Command | None = None  # safe for an agent to run
+    choices: tuple[Choice, ...] = ()  # a person's to decide
+
+    def with_choices(self, *choices: Choice) -> "NextStep":
+        return replace(self, choices=(*self.choices, *choices))
+
+
+def next_step(review: Review, options: ReviewOptions, undo_secrets: Command | None = None) -> NextStep:
+    step = _from_outcome(review, options)
+    if undo_secrets and any(found.rule == SECRET_IN_HISTORY for found in review.status.blockers):
+        undo = Choice("Take back the commits with the secret, and keep your files", undo_secrets)
+        step = replace(step, choices=(undo, *step.choices))
+    if any(check.untrusted for check in review.status.checks):
+        trusting = Action("review", **_same_review(review, options), trust=True)
+        step = step.with_choices(Choice("Trust the policy's checks in this clone, and run them", trusting))
+    return step
+
+
+def review_again(review: Review, options: ReviewOptions, scope: Scope | None = None) -> Action:
+    flags = _same_review(review, options, scope)
+    if review.change.reviewer.is_host or flags.get("reviewer") == HOST.name:
+        return Action("review start", **(scope or review.change.scope).options)
+    return Action("review", **flags)
+
+
+def next_host_step(review: Review, options: ReviewOptions) -> NextStep:
+    waiting = review.jobs.ready
+    if not waiting:
+        return NextStep(next=Action("review finalize", review=review.change.review))
+    one_by_one = NextStep("results", context_command(review, waiting[0], options))
+    together = review.jobs.next_joined
+    if not together:
+        return one_by_one
+    label = "With no sub-agents, read it once for all the lenses instead"
+    return one_by_one.with_choices(Choice(label, context_command(review, together, options)))
+
+
+def context_command(review: Review, job: Job, options: ReviewOptions) -> Action:
+    """Agents cut long output short, so they are led through pages. A program gets the prompt whole."""
+    in_pages = options.from_agent or job.lens == ALL_LENSES
+    return job_command("context", review, job, page=1 if in_pages else None)
+
+
+def job_command(verb: str, review: Review, job: Job, page: int | None = None) -> Action:
+    """`verb` is `context` or `submit`."""
+    which: dict[str, object] = {"lens": job.lens} if job.lens else {"role": job.role}
+    if job.lens and len(review.jobs.parts) > 1:
+        which["part"] = job.part
+    which |= {"page": page, "review": review.change.review}
+    if verb == "submit":  # a late reply must not land on newer code
+        which |= {"change": review.change.key[:8], "input": "-"}
+    return Action(f"review {verb}", **which)
+
+
+def reviewer_choices(scope: Scope, names: list[str]) -> list[Choice]:
+    return [
+        Choice(f"Have {name} read it", Action("review", **scope.options, reviewer=name)) for name in names
+    ]
+
+
+def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
+    match review.status.outcome:
+        case Outcome.AWAITING_RESULTS:
+            return next_host_step(review, options)
+        case Outcome.PENDING:
+            return NextStep(next=review_again(review, options))
+        case Outcome.AWAITING_CONSENT:
+            yes = Choice("Yes, review it", Again("--consent", "granted", without=("--consent",)))
+            no = Choice("No, not this time", Again("--consent", "declined", without=("--consent",)))
+            return NextStep("person", None, (yes, no))
+        case Outcome.CHECKED if review.status.risk_level == "high":
+            scope = review.change.scope
+            hosted = Choice("Have the calling agent read it", Action("review start", **scope.options))
+            return NextStep(choices=(*reviewer_choices(scope, reviewers.found()), hosted))
+        case Outcome.CHANGES_REQUESTED if review.change.scope.typed_as == "commit":
+            return NextStep("edit", _review_of_its_fix(review, options), _dismissals(review, options))
+        case Outcome.CHANGES_REQUESTED:
+            is_edited_already = review.jobs.ready and review.status.model_blockers
+            needs = None if is_edited_already else "edit"
+            return NextStep(needs, review_again(review, options), _dismissals(review, options))
+        case Outcome.ESCALATED:
+            recover = Action("review recover", **_same_review(review, options))
+            afresh = Choice("Review the change afresh; the open findings come along", recover)
+            leave = Choice("Give up this review", Action("review abandon", review=review.change.review))
+            return NextStep("person", None, (afresh, *_dismissals(review, options), leave))
+    return NextStep()
+
+
+def _review_of_its_fix(review: Review, options: ReviewOptions) -> Action:
+    """A commit cannot change, so asking about it again would never see a fix."""
+    change = review.change
+    is_checked_out = bool(change.worktree)
+    scope = Scope(base_ref=change.base if is_checked_out else None, paths=change.scope.paths)
+    return review_again(review, options, scope)
+
+
+def _dismissals(review: Review, options: ReviewOptions) -> tuple[Choice, ...]:
+    """A terminal asks for the reason. An agent fills in the user's words, or leaves it empty."""
+    relayed: dict[str, Any] = {} if options.at_terminal else {"relayed": True, "reason": ""}
+    choices = []
+    for found in review.status.blockers[:_MOST_DISMISSALS_OFFERED]:
+        label = (
+            f"Accept {found.path} unread"
+            if found.rule == UNREADABLE
+            else f"If {found.id} is wrong, dismiss it"
+        )
+        if relayed:
+            label += ", with the user's own reason if they gave one"
+        choices.append(Choice(label, Action("review dismiss", {"finding": found.id}, **relayed)))
+    return tuple(choices)
+
+
+def _same_review(review: Review, options: ReviewOptions, scope: Scope | None = None) -> dict[str, Any]:
+    """The flags that keep this review's scope and reviewer, where those are not the user's defaults."""
+    flags: dict[str, Any] = dict((scope or review.change.scope).options)
+    name, model = review.change.reviewer.name, review.change.reviewer.model
+    if review.change.reviewer.is_builtin:
+        model = None
+        finders = [one.history.claims[0].reviewer for one in review.findings if one.finding.blocks]
+        if finders:  # only a model can confirm their fix
+            name = finders[-1] or HOST.name
+    usual = usual_reviewer(options.settings)
+    overrules_roles = options.is_reviewer_flagged and bool(reviewers_by_role(options.settings))
+    if name != (usual or BUILTIN.name) or overrules_roles:
+        flags["reviewer"] = name
+    if model and ("reviewer" in flags or model != usual_model(options.settings, usual)):
+        flags["model"] = model
+    if options.timeout:
+        flags["timeout"] = f"{options.timeout:g}"
+    return flags

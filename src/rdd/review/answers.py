@@ -1,0 +1,130 @@
+"""What goes into the ledger for one reply: its run, its claims and its verdicts."""
+
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from rdd.model.facts import Carrier, Claim, Fact, Facts, Prompt, RiskRaised, Run, Verdict, version_label
+from rdd.model.finding import Finding
+from rdd.model.look import Look
+from rdd.model.reviewer import ChosenReviewer
+from rdd.model.risk import RAISED_BY_LENS, Evidence
+from rdd.review import carriers, lines
+from rdd.review.admission import Admitted
+from rdd.review.carriers import Code
+from rdd.review.content_cache import ContentCache
+from rdd.review.fixes import parts_of_fix
+from rdd.review.status import Review
+
+_MOST_REASON = 300
+_MOST_VERSIONS = 60
+_SHARE_OF_WORDS = 0.6  # that two claims have in common where they say one thing
+
+
+class AdmittedReply(Struct, kw_only=True):
+    """A reviewer's, with its findings placed in the code."""
+
+    prompt: Prompt
+    reviewer: ChosenReviewer
+    summary: str = ""
+    looks: list[Look] = []  # if there are any, it asks to see more first, and says nothing else
+    findings: list[Admitted] = []
+    verdicts: list[Verdict] = []
+    security: Finding | None = None
+
+
+def facts_of(
+    reply: AdmittedReply, review: Review, code: Code, facts: Facts, cache: ContentCache
+) -> list[Fact]:
+    verdicts = [_on_this_content(verdict, reply.prompt, review, code, cache) for verdict in reply.verdicts]
+    verdicts = [replace(verdict, reviewer=reply.reviewer.name) for verdict in verdicts]
+    closed = {verdict.finding_id for verdict in verdicts if verdict.word == "fixed"}
+    known = [found for found in _open_findings(review, facts) if found.id not in closed]
+    claims: list[Claim] = []
+    for found, is_exact in reply.findings:
+        own = [claim.finding for claim in claims]
+        found = replace(found, id=_id_of(found, own, known, facts))
+        file = code.changed_file(found.path)
+        version = version_label(found.path, file.edit.after) if file else ""
+        claims.append(Claim(found, _carriers(found, is_exact, code, cache), version, reply.reviewer.name))
+    ids = [claim.finding.id for claim in claims]
+    run = Run(reply.prompt, reply.reviewer, time.time(), reply.summary, reply.looks, ids)
+    return [run, *verdicts, *claims, *_raises(reply.security, code)]
+
+
+def _open_findings(review: Review, facts: Facts) -> list[Finding]:
+    """With those of the lenses that have answered since `review` was computed."""
+    present = {one.finding.id: one.finding for one in review.findings}
+    for claim in facts.find(Claim, key=review.change.key):
+        present.setdefault(claim.finding.id, claim.finding)
+    return [found for found in present.values() if found.state == "open"]
+
+
+def _id_of(found: Finding, own: list[Finding], known: list[Finding], facts: Facts) -> str:
+    """That of an open finding that is the same one. Otherwise one that no other finding has had.
+
+    One reply may say two things about a line. What two replies say of the very same line is one finding.
+    """
+    taken = {one.id for one in own}
+    overlapping = [
+        one for one in (*own, *known) if found.state == one.state == "open" and _overlap(one, found)
+    ]
+    overlapping = [one for one in overlapping if one.id not in taken or one.replacement == found.replacement]
+    same = [one for one in overlapping if _agree(one.claim, found.claim)]
+    same += [one for one in overlapping if one.line == found.line and one.id not in taken]
+    if same:
+        return same[0].id
+    id = found.id
+    while id in taken or facts.find(Claim, 1, finding=id):
+        id = lines.short_hash(id)[:8]
+    return id
+
+
+def _overlap(one: Finding, other: Finding) -> bool:
+    if (one.path, one.side) != (other.path, other.side):
+        return False
+    first, second = sorted((one, other), key=lambda found: found.line)
+    return second.line <= first.line + first.quote.count("\n")
+
+
+def _agree(claim: str, other: str) -> bool:
+    ours, theirs = set(lines.words_of(claim.lower())), set(lines.words_of(other.lower()))
+    return len(ours & theirs) > _SHARE_OF_WORDS * len(ours | theirs)
+
+
+def _carriers(found: Finding, is_exact: bool, code: Code, cache: ContentCache) -> list[Carrier]:
+    own_line = carriers.own_line(found, code)
+    if (own_line and is_exact) or found.severity != "blocker":
+        return own_line
+    suspects = [file for file in code.files if cache.level(file.edit) != "low"]
+    return [*own_line, *carriers.causes(found, code, suspects)]
+
+
+def _on_this_content(
+    verdict: Verdict, prompt: Prompt, review: Review, code: Code, cache: ContentCache
+) -> Verdict:
+    found = next((one.finding for one in review.findings if one.finding.id == verdict.finding_id), None)
+    if found and verdict.word == "open":
+        return replace(verdict, carriers=_carriers(found, True, code, cache))
+    if verdict.word == "refuted":
+        versions = [edit.after for edit in review.change.edits if edit.after and cache.level(edit) != "low"]
+        return replace(verdict, versions=versions[:_MOST_VERSIONS])
+    if found and verdict.word == "fixed":
+        # A line that took the flagged one's place carries it too, since the rest of the fix can be undone.
+        return replace(
+            verdict,
+            carriers=carriers.own_line(found, code),
+            versions=[edit.after for edit in prompt.edits if edit.after][:_MOST_VERSIONS],
+            fix=parts_of_fix(cache.files(prompt.edits)),
+        )
+    return verdict
+
+
+def _raises(note: Finding | None, code: Code) -> list[RiskRaised]:
+    if not note:
+        return []
+    reason = f"a lens says that this touches security: {' '.join(note.claim.split())[:_MOST_REASON]}"
+    evidence = Evidence(RAISED_BY_LENS, note.path, note.line, reason, "high", note.side)
+    own_line = carriers.own_line(note, code) or [Carrier(note.path, note.side, note.digest)]
+    return [RiskRaised(evidence, own_line[0])]

@@ -1,0 +1,118 @@
+"""The code that carries a finding, and where that code is in another change."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from rdd.model.change import FileChange, Side, Version
+from rdd.model.facts import Carrier
+from rdd.model.finding import Finding
+from rdd.review import lines
+
+_MOST_CAUSES = 60
+
+
+class Code:
+    """The files as a change leaves them, looked up by the paths that an earlier review knew."""
+
+    def __init__(
+        self, files: list[FileChange], read_unchanged: Callable[[str], FileChange | None] = lambda path: None
+    ) -> None:
+        """`read_unchanged` gives a file of the base, as a change from itself to itself."""
+        self.files = files
+        self._read_unchanged = read_unchanged
+        self._by_path = {file.edit.before.path: file for file in files if file.edit.before}
+        self._by_path |= {file.path: file for file in files}
+
+    def changed_file(self, path: str) -> FileChange | None:
+        """The one that has this path, or had it before the change renamed it."""
+        return self._by_path.get(path)
+
+    def file(self, path: str) -> FileChange | None:
+        return self.changed_file(path) or self._read_unchanged(path)
+
+    def version(self, path: str) -> Version | None:
+        file = self.file(path)
+        return file.edit.after if file else None
+
+    @cached_property
+    def changed_lines(self) -> dict[tuple[Side, str], list[tuple[FileChange, int]]]:
+        places: dict[tuple[Side, str], list[tuple[FileChange, int]]] = {}
+        for file in self.files:
+            for line, numbers in lines.changed(file).items():
+                places.setdefault(line, []).extend((file, number) for number in numbers)
+        return places
+
+    def follow(self, found: Finding) -> Finding | None:
+        """The finding at its quoted line, if its file still has that, changed or not."""
+        file = self.file(found.path) if found.digest else None  # without one, its path may be a model's fancy
+        numbers = lines.numbers_of(file, found.side, found.digest) if file else []
+        if not file or not numbers:
+            return None
+        return replace(found, path=file.path, line=lines.nearest(numbers, found.line))
+
+    def find(self, carrier: Carrier, near: int, is_same_work: bool = False) -> tuple[str, int] | None:
+        """The path and the number of the changed line that is this carrier now."""
+        home = self.changed_file(carrier.path)
+        places = [
+            (file is not home, abs(number - near), file.path, number)
+            for file, number in self.changed_lines.get((carrier.side, carrier.digest), [])
+            if _is_same_code(carrier, file, number, file is home, is_same_work)
+        ]
+        return min(places)[2:] if places else None
+
+    def locate(self, found: Finding, carriers: Iterable[Carrier], is_same_work: bool) -> Finding | None:
+        """The finding at its present place, if this change holds any of its carriers."""
+        for carrier in carriers:
+            place = self.find(carrier, found.line, is_same_work)
+            if place and carrier.is_cause:
+                return self.follow(found) or found
+            if place:
+                return replace(found, path=place[0], side=carrier.side, line=place[1], digest=carrier.digest)
+        return None
+
+
+def _is_same_code(carrier: Carrier, file: FileChange, number: int, is_home: bool, is_same_work: bool) -> bool:
+    """`return None` stands in many places, so an equal line alone proves little."""
+    if number == lines.WHOLE_FILE:
+        return True
+    line = file.lines(carrier.side)[number - 1]
+    has_same_neighbour = not set(carrier.neighbours).isdisjoint(lines.neighbours(file, carrier.side, number))
+    if is_home:
+        return has_same_neighbour or is_same_work or not carrier.neighbours or lines.is_distinctive(line)
+    if carrier.side == "old":  # a removed line cannot move
+        return False
+    words = len(lines.words_of(line))
+    if words and has_same_neighbour:
+        return True
+    return not carrier.is_cause and (lines.is_distinctive(line) or (is_same_work and words > 1))
+
+
+def own_line(found: Finding, code: Code) -> list[Carrier]:
+    """The finding's own line, if that is a changed one."""
+    file = code.changed_file(found.path)
+    numbers = lines.changed(file).get((found.side, found.digest)) if file else None
+    if not file or not numbers or (found.side == "new" and found.line not in numbers):
+        return []
+    beside = lines.neighbours(file, found.side, lines.nearest(numbers, found.line))
+    return [Carrier(file.path, found.side, found.digest, beside)]
+
+
+def causes(found: Finding, code: Code, suspects: list[FileChange]) -> list[Carrier]:
+    """The changes that may have broken other code: in its own file if that changed, or else in `suspects`.
+
+    Those that share a word with the finding, if any do.
+    """
+    home = code.changed_file(found.path)
+    said = set(lines.words_of(f"{found.quote} {found.claim}"))
+    related: list[Carrier] = []
+    others: list[Carrier] = []
+    for file in [home] if home else suspects:
+        for (side, digest), (number, *_) in lines.changed(file).items():
+            carrier = Carrier(file.path, side, digest, lines.neighbours(file, side, number), is_cause=True)
+            if number == lines.WHOLE_FILE:
+                related.insert(0, carrier)
+            elif words := lines.words_of(file.lines(side)[number - 1]):
+                (others if said.isdisjoint(words) else related).append(carrier)
+    return (related or others)[:_MOST_CAUSES]

@@ -1,0 +1,26 @@
+"""What the policy's check commands have said of a tree."""
+
+from rdd.config.policy import Policy
+from rdd.model.facts import Change, CheckRun, Facts
+from rdd.model.finding import Finding
+
+
+def checks_of(change: Change, policy: Policy, facts: Facts) -> list[CheckRun]:
+    """The last word on each. A failure stays one in its review, until the check has run on a later tree."""
+    if not policy.check:
+        return []
+    on_tree, in_review = facts.find(CheckRun, tree=change.tree), facts.find(CheckRun, review=change.review)
+    runs = []
+    for check in policy.check:
+        tries = [run for run in on_tree if (run.result.name, run.command) == (check.name, check.run)]
+        ran = [run for run in tries if run.result.status != "not run"]
+        before = [
+            run for run in in_review if run.result.name == check.name and run.result.status != "not run"
+        ]
+        failed_before = [run for run in before[-1:] if run.result.status == "failed"]
+        runs += (ran or failed_before or tries)[-1:]
+    return runs
+
+
+def failures(runs: list[CheckRun]) -> list[Finding]:
+    return [run.result.as_finding(run.finding_id) for run in runs if run.result.status == "failed"]

@@ -1,0 +1,115 @@
+"""What the validator is to judge, and whether a review's one correction allows that."""
+
+from msgspec import Struct
+
+from rdd.model.change import Edit
+from rdd.model.facts import Change, Facts, Run
+from rdd.model.finding import Finding
+from rdd.model.risk import Level
+from rdd.review.blockers import Standing
+from rdd.review.carriers import Code
+from rdd.review.content_cache import ContentCache
+from rdd.review.earlier_work import changes_content, since
+from rdd.support.text import count
+
+_LEAST_BUDGET, _MOST_BUDGET = 20, 200
+
+
+class Correction(Struct, frozen=True):
+    findings: list[Finding] = []  # for the validator: those whose code has been edited since they were judged
+    edits: list[Edit] = []
+    size: int = 0  # what the edits take from the budget. With 0 they are no step of it: lenses read them.
+    levels: dict[str, Level] = {}  # of the files that they are steps in
+    budget_left: int = 0
+    has_begun: bool = False
+    why_escalated: str = ""
+
+
+def correction_of(
+    change: Change,
+    findings: list[Standing],
+    last_edits: list[Edit] | None,
+    code: Code,
+    facts: Facts,
+    cache: ContentCache,
+) -> Correction:
+    """`last_edits` were made since the review last asked for a correction."""
+    blockers = [one for one in findings if one.finding.blocks]
+    if not blockers:
+        return Correction()
+    first = next(iter(facts.find(Change, review=change.review)), change)
+    steps = [
+        run for run in facts.find(Run, review=change.review) if run.prompt.budget_spent and not run.looks
+    ]
+    budget = min(_MOST_BUDGET, max(_LEAST_BUDGET, cache.written_lines(first.edits) // 2))
+    left = budget - sum(run.prompt.budget_spent for run in steps)
+    if any(_closed_none(run, findings) for run in steps):
+        return Correction(why_escalated="The correction closed no blocker.")
+    edits, asked, has_conflict = _edited_since_judged(change, blockers, code, facts, cache)
+    if not asked:
+        return Correction(budget_left=max(left, 0), has_begun=bool(steps))
+    asked += [one.finding for one in findings if _is_open_warning(one, change)]
+    size = _size(edits, code, cache)
+    if first.key == change.key:
+        return Correction(asked, edits)
+    if size <= left:
+        return Correction(asked, edits, size)
+    # Nobody was told of the budget while review was off, and some of these edits may be no part of the fix.
+    is_comparable = (first.last_switch, first.scope) == (
+        change.last_switch,
+        change.scope,
+    ) and not has_conflict
+    if not is_comparable or (last_edits and _size(last_edits, code, cache) <= left):
+        return Correction(asked, edits)
+    budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"
+    return Correction(why_escalated=f"The correction changes {count(size, 'line')}, and {budget_words}.")
+
+
+def _size(edits: list[Edit], code: Code, cache: ContentCache) -> int:
+    """Prose, added tests and files that were taken back are free."""
+    counted = [edit for edit in edits if code.changed_file(edit.path) and cache.level(edit) != "low"]
+    return max(cache.written_lines(counted, count_added_tests=False), 1)
+
+
+def _closed_none(step: Run, findings: list[Standing]) -> bool:
+    """A step that cures a failed check or a built-in finding has closed something too."""
+    asked = [
+        one
+        for one in findings
+        if one.finding.id in step.prompt.finding_ids and one.finding.severity == "blocker"
+    ]
+    fixed = [verdict for one in asked for verdict in one.history.said("fixed") if verdict.key == step.key]
+    return not fixed and not step.prompt.cures_a_check and any(one.finding.blocks for one in asked)
+
+
+def _is_open_warning(one: Standing, change: Change) -> bool:
+    is_of_this_review = one.history.claims[0].review == change.review
+    return is_of_this_review and (one.finding.severity, one.finding.state) == ("warning", "open")
+
+
+def _edited_since_judged(
+    change: Change, blockers: list[Standing], code: Code, facts: Facts, cache: ContentCache
+) -> tuple[list[Edit], list[Finding], bool]:
+    """A rename, or prose in another file, cannot fix a blocker, so nobody is asked about that."""
+    by_key: dict[str, list[Standing]] = {}
+    for one in sorted(blockers, key=lambda one: one.history.last_seen_open.serial):
+        if all(record.key != change.key for record in one.history.records):
+            by_key.setdefault(one.history.last_seen_open.key, []).append(one)
+    edits: dict[str, Edit] = {}
+    asked, has_conflict = [], False
+    for key, waiting in by_key.items():
+        then = next(iter(facts.find(Change, 1, key=key)), Change([]))
+        edited = since(then, change, code, cache)
+        flagged = {one.finding.path for one in waiting}
+        flagged.update(carrier.path for one in waiting for carrier in one.history.carriers)
+        is_same_work = then.branch == change.branch or then.review == change.review
+        relevant = [edit for edit in edited.edits if is_same_work or edit.path in flagged]
+        if any(_could_fix(edit, flagged, cache) for edit in relevant):
+            edits = {edit.path: edit for edit in relevant} | edits
+            asked += [one.finding for one in waiting]
+            has_conflict |= edited.has_conflict
+    return list(edits.values()), asked, has_conflict
+
+
+def _could_fix(edit: Edit, flagged: set[str], cache: ContentCache) -> bool:
+    return changes_content(edit) and (edit.path in flagged or cache.level(edit) != "low")

@@ -1,0 +1,66 @@
+"""How far a person's dismissal reaches."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from rdd.model.facts import Dismissed, Facts
+from rdd.model.finding import GRAVEST_FIRST, Finding
+from rdd.model.receipt import Dismissal
+from rdd.review import lines
+from rdd.review.carriers import Code
+
+
+def dismissals_of(
+    findings: Sequence[Finding], code: Code, facts: Facts, review: str = ""
+) -> dict[str, Dismissal]:
+    """By finding id. One holds for findings of its severity or less at its place, while the function around
+    that is unchanged. A correction in the same review does not undo it for the finding that it named.
+    """
+    digests = [found.digest for found in findings if found.digest]
+    on_record = facts.find(Dismissed, finding=[found.id for found in findings], line=digests)
+    holding = {}
+    for found in findings:
+        for one in on_record:
+            is_named = one.dismissal.id == found.id
+            is_no_graver = GRAVEST_FIRST.index(found.severity) >= GRAVEST_FIRST.index(one.severity)
+            if not is_no_graver or not (is_named or _is_at_its_place(found, one)):
+                continue
+            is_same_review = is_named and bool(review) and one.review == review
+            if is_same_review or one.function in ("", _function_around(found, code)):
+                holding[found.id] = replace(one.dismissal, id=found.id)
+    return holding
+
+
+def dismissed(found: Finding, dismissal: Dismissal, code: Code) -> Dismissed:
+    """The record of a dismissal, on this content."""
+    placed = replace(dismissal, path=found.path, side=found.side, digest=found.digest)
+    return Dismissed(placed, found.severity, found.rule, _function_around(found, code))
+
+
+def _is_at_its_place(found: Finding, one: Dismissed) -> bool:
+    """A check's finding has the same id each time, so only a model's can come back under another."""
+    place = (one.dismissal.path, one.dismissal.side, one.dismissal.digest)
+    return (
+        bool(found.digest)
+        and not (found.rule or one.rule)
+        and place == (found.path, found.side, found.digest)
+    )
+
+
+def _function_around(found: Finding, code: Code) -> str:
+    """Its digest, which comments and spacing do not change. Empty for a line that is in none."""
+    from rdd.syntax.outline import Outline
+
+    file = code.file(found.path) if code.follow(found) and found.line else None
+    if not file:
+        return ""
+    index = found.line - 1
+    if found.side == "old":  # what matters is the function that lost the line
+        index = next((hunk.new.start for hunk in file.hunks if index in hunk.old), 0)
+    # By layout alone, so that a new version of a grammar undoes no dismissal.
+    outline = Outline(file.new_lines)
+    function = outline.function_at(index, most_lines=0)
+    if not function:
+        return ""
+    return lines.digest(" ".join(file.new_lines[at] for at in function.lines if not outline.is_comment(at)))

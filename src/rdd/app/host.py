@@ -58,7 +58,8 @@ def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOption
     with _under_way(repo, which.review, options) as work:
         review = _with_prompts(work)
         job, edits = _find_job(work, review, which)
-        prompt, text = JobPrompts(work, review).question(job, edits)
+        question = JobPrompts(work, review).question(job, edits)
+        prompt, text = question.prompt, question.text
         pages = pages_of(text, options.output_limit)
         if page is not None and not 1 <= page <= len(pages):
             message = f"There is no page {page}. This prompt has {count(len(pages), 'page')}."

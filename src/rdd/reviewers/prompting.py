@@ -44,6 +44,13 @@ class Reader(NamedTuple):
     has_high_risk: bool  # other lenses read those files too
 
 
+class Wording(NamedTuple):
+    text: str
+    shared_length: int
+    news: str
+    may_look: bool
+
+
 def with_reminder(prompt: str, problem: str) -> str:
     return prompt + _REMINDER.format(problem=problem[:_MOST_PROBLEM])
 
@@ -66,17 +73,21 @@ class Prompter:
         instructions = self._shared(job.role, []) + self._closing(job.role, _MAY_LOOK)
         return self._size - len(instructions) - longest_brief - len(_REMINDER) - _MOST_PROBLEM
 
-    def prompt(self, reader: Reader, material: Material, asked: list[list[Look]]) -> tuple[str, bool]:
-        """`asked` is what it asked to see, each time that it did. Also tells whether it may ask again."""
+    def prompt(self, reader: Reader, material: Material, asked: list[list[Look]]) -> Wording:
+        """`asked` is what it asked to see, each time that it did."""
         job = reader.job
         room = self.room(reader) - sum(block.size for block in (*material.blocks, *material.own_blocks))
-        answers = ""
+        answers = last_answer = ""
         for looks in asked:
-            answers += self._answer(looks, room - len(answers))
+            last_answer = self._answer(looks, room - len(answers))
+            answers += last_answer
         may_look = len(asked) < self._max_looks and room - len(answers) >= _LEAST_ANSWER + _AROUND_AN_ANSWER
         last_word = _MAY_LOOK if may_look else _MUST_ANSWER
-        own = self._brief(reader) + _own_files(material) + answers + self._closing(job.role, last_word)
-        return number_marks(self._shared(job.role, material.blocks) + own), may_look
+        shared = self._shared(job.role, material.blocks)
+        known = shared + self._brief(reader) + _own_files(material) + answers.removesuffix(last_answer)
+        text = number_marks(known + last_answer + self._closing(job.role, last_word))
+        news = text[len(number_marks(known)) :] if asked else ""
+        return Wording(text, len(number_marks(shared)), news, may_look)
 
     def _shared(self, role: Role, material: list[Block]) -> str:
         fence = _fence(material)

@@ -28,7 +28,9 @@ _MOST_LOOK_CHARACTERS = 500
 
 class Question(NamedTuple):
     prompt: Prompt
-    text: str
+    text: str  # whole and self-contained
+    shared_length: int  # so many characters at its start are the same for every lens of the part
+    news: str  # after a look, what is new since this job's last prompt: the next turn of that conversation
 
     @property
     def request(self) -> Request:
@@ -59,7 +61,7 @@ class JobPrompts:
         reader = prompting.Reader(job, lenses, "high" in levels)
         material, finding_ids = self._material(job, edits, self._prompter.room(reader), runs)
         looks = [run.looks for run in runs if run.looks and run.prompt.job == job]
-        text, may_look = self._prompter.prompt(reader, material, looks)
+        wording = self._prompter.prompt(reader, material, looks)
         is_step = job.role == "validator" and review.correction.size > 0
         prompt = Prompt(
             job=job,
@@ -71,9 +73,9 @@ class JobPrompts:
             finding_ids=finding_ids,
             budget_spent=review.correction.size if is_step else 0,
             cures_a_check=review.cures_a_check,
-            may_look=may_look,
+            may_look=wording.may_look,
         )
-        return Question(prompt, text)
+        return Question(prompt, wording.text, wording.shared_length, wording.news)
 
     def _material(
         self, job: Job, edits: list[Edit], room: int, runs: list[Run]

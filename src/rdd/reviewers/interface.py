@@ -30,6 +30,7 @@ class Request(Struct, frozen=True):
 
 class Answer(Struct, frozen=True):
     text: str
+    characters: int = 0  # of prompts that rdd sent for it, in all its tries
     # Each of these is None where the reviewer does not tell.
     input_tokens: int | None = None
     output_tokens: int | None = None

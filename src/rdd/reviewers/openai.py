@@ -42,14 +42,17 @@ class Provider:
     def ask(self, request: Request) -> Answer:
         self._diagnosis.require_usable_key()
         paid_for: list[Completion] = []
+        sent = 0
         for is_second_try in (False, True):
             prompt = marks.marked(request.prompt, with_reminder=is_second_try)
-            paid_for += self._completions(request, prompt.text)
+            completions = self._completions(request, prompt.text)
+            paid_for += completions
+            sent += len(prompt.text) * len(completions)
             reply = paid_for[-1]
             require_whole_answer(reply, len(request.prompt))
             missing = prompt.missing_from(reply.text or "")
             if not missing:
-                return _answer(paid_for)
+                return _answer(paid_for, sent)
         raise cut_prompt(reply, len(request.prompt), len(missing), len(prompt.marks))
 
     def _completions(self, request: Request, prompt: str) -> list[Completion]:
@@ -106,9 +109,10 @@ def _refused_among(sent: set[str], response: Response) -> set[str]:
     return sent
 
 
-def _answer(paid_for: list[Completion]) -> Answer:
+def _answer(paid_for: list[Completion], characters: int) -> Answer:
     return Answer(
         paid_for[-1].text or "",
+        characters=characters,
         input_tokens=total(*(reply.input_tokens for reply in paid_for)),
         output_tokens=total(*(reply.output_tokens for reply in paid_for)),
         cached_tokens=total(*(reply.cached_tokens for reply in paid_for)),

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rdd import reviewers
 from rdd.git.repo import outside_git
 from rdd.model.advice import Choice
@@ -51,7 +53,7 @@ class Program(ABC):
             folder.mkdir()
             done = self._run(request, folder)
             try:
-                return self.read(done, folder)
+                return replace(self.read(done, folder), characters=len(request.prompt))
             except NoAnswer as no_answer:
                 account = no_answer.account(done)
                 sent = len(request.prompt)

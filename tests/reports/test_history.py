@@ -46,7 +46,8 @@ def test_a_correction_is_one_row_and_the_newest_review_comes_first(login, model)
         (second, ["approved"]),
         (first, ["changes_requested", "approved"]),
     ]
-    assert [line[:8] for line in login.rdd_text("review", "log").stdout.splitlines()] == [second, first]
+    *rows, totals = login.rdd_text("review", "log").stdout.splitlines()
+    assert [row[:8] for row in rows] == [second, first] and "characters sent" in totals
     limited = login.rdd("review", "log", "--limit", "1")
     assert (len(limited.reviews), limited.more) == (1, True)
     assert login.rdd("review", "log", "--limit", "0").code == "usage"

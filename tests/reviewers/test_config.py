@@ -23,7 +23,7 @@ def test_a_value_is_set_read_back_and_unset(folder):
     folder.rdd("config", "set", "Max-Model-Runs", "20")
     assert folder.rdd_text("config", "get", "max_model_runs").stdout == "20\n"
     folder.rdd("config", "unset", "max_model_runs")
-    assert folder.rdd("config", "get", "max_model_runs").value == 12
+    assert folder.rdd("config", "get", "max_model_runs").value is None
 
 
 def test_a_file_from_a_windows_editor_keeps_its_comments_and_line_ends(folder, config):

@@ -11,7 +11,8 @@ from rdd.app.reported import ReportedCode
 from rdd.config.policy import Policy
 from rdd.git.repo import Repo
 from rdd.model.advice import Action, Refusal
-from rdd.model.facts import Approval, Change, CheckResult, Run, Status
+from rdd.model.cost import Usage, total
+from rdd.model.facts import Approval, Change, CheckResult, Run, Spent, Status
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Receipt
@@ -36,6 +37,7 @@ class Entry(Struct, kw_only=True):
     open_blockers: int
     reviewers: list[str]
     rounds: list[Outcome]  # oldest first
+    usage: Usage
 
 
 class Report(Entry, kw_only=True):
@@ -72,6 +74,7 @@ class Recorded(Struct):
     last: Status
     receipt: Receipt | None
     summaries: list[str]
+    usage: Usage
 
     @property
     def change(self) -> Change:
@@ -101,8 +104,11 @@ def recorded(ledger: Ledger, id: str) -> Recorded:
         if is_abandoned(id, ledger):
             last = replace(last, outcome=Outcome.ABANDONED)
     statuses = {status.key: status for status in (*told, last)}
+    usage = total(one.usage for one in ledger.find(Spent, review=id))
     summaries = _summaries(ledger.find(Run, review=id))
-    return Recorded(id, ledger.find(Change, review=id), list(statuses.values()), last, receipt, summaries)
+    return Recorded(
+        id, ledger.find(Change, review=id), list(statuses.values()), last, receipt, summaries, usage
+    )
 
 
 def _summaries(runs: list[Run]) -> list[str]:
@@ -148,6 +154,7 @@ def entry_of(review: Recorded, is_off: bool) -> Entry:
         open_blockers=len(last.blockers),
         reviewers=review.receipt.reviewers if review.receipt else last.reviewers,
         rounds=[_outcome(status, is_off) for status in review.statuses],
+        usage=review.usage,
     )
     return reported.redacted(entry)
 

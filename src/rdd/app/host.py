@@ -16,7 +16,8 @@ from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Refusal
 from rdd.model.change import Edit
-from rdd.model.facts import Change, Delivery, Prompt, Run
+from rdd.model.cost import Usage
+from rdd.model.facts import Change, Delivery, Prompt, Run, Spent
 from rdd.model.job import ALL_LENSES, Job, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
@@ -67,7 +68,8 @@ def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOption
                 "not_requested", message, needs="results", next=job_command("context", review, job, page=1)
             )
         hashes = [short_hash(one) for one in pages]
-        work.add(lambda: [Delivery(prompt, hashes, hashes[page - 1 : page] if page else hashes)])
+        sent = Spent(Usage(len(pages[page - 1] if page else text)))
+        work.add(lambda: [Delivery(prompt, hashes, hashes[page - 1 : page] if page else hashes), sent])
     if page and page < len(pages):
         onward = NextStep("results", job_command("context", review, job, page + 1))
     elif _is_open(prompt, review):

@@ -18,7 +18,8 @@ from rdd.config import settings
 from rdd.git.repo import Repo
 from rdd.model.advice import Command
 from rdd.model.change import Scope
-from rdd.model.facts import Change, Ending, Status
+from rdd.model.cost import total
+from rdd.model.facts import Change, Ending, Spent, Status
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
 from rdd.review.earlier_work import is_abandoned
@@ -49,7 +50,7 @@ def review(
         )
         with lock:
             state = _begin(work, observer, afresh)
-            consent = seek_consent(repo, state, options, observer)
+            consent = seek_consent(work, state, observer)
             if consent is Consent.GIVEN:
                 state = _run(work, state, frozen, observer)
             result = _result(frozen, work, state, undo_secrets, consent)
@@ -159,7 +160,11 @@ def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observ
     if state.jobs.edits and change.reviewer.is_run_by_rdd:
         from rdd.app.reviewing.runner import run_jobs  # a review with no model is spared these imports
 
-        return run_jobs(work, state, observer)
+        try:
+            return run_jobs(work, state, observer)
+        finally:
+            if observer.answers:
+                work.add(lambda: [Spent(total(answer.usage for answer in observer.answers))])
     return state
 
 
@@ -170,7 +175,7 @@ def _result(
     undo_secrets: Command | None,
     consent: Consent = Consent.GIVEN,
 ) -> ReviewResult:
-    question = "" if consent is Consent.GIVEN else cost_notice(state, work.options)
+    question = "" if consent is Consent.GIVEN else cost_notice(work, state)
     if consent is Consent.AWAITED:
         state.status.outcome, question = Outcome.AWAITING_CONSENT, f"{question} Go ahead?"
     elif consent is Consent.DECLINED:

@@ -16,10 +16,12 @@ from rdd.cli.tree import Call, arg, command, flag, wrong_usage
 from rdd.git.remotes import commit_named
 from rdd.model.advice import Action, Again
 from rdd.model.change import Scope
+from rdd.model.cost import total
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
 from rdd.report import facts, output, patch, text
 from rdd.report.invocation import Invocation
+from rdd.report.labels import spent
 from rdd.report.outline import Outline, outline_of_branch, outline_of_review
 from rdd.report.review import with_next_step
 from rdd.review.replacements import without_overlaps
@@ -47,8 +49,11 @@ def log(call: Call) -> Reply:
         lines.append([("There are older ones; --limit shows more.", "dim")])
     if found.why_off:
         lines.append(f"{found.why_off} No receipt counts until it is on again.")
+    usage = total(entry.usage for entry in found.entries)
+    if usage.characters:
+        lines.append([(f"These reviews in all: {spent(usage)}.", "dim")])
     outcome = Outcome.DISABLED if found.why_off else "listed"
-    return Reply(outcome, lines, {"reviews": found.entries, "more": found.has_more})
+    return Reply(outcome, lines, {"reviews": found.entries, "more": found.has_more, "usage": usage})
 
 
 @command(

@@ -15,7 +15,7 @@ FORMAT = 1
 LONGEST_WAIT = 86_400
 ROLES = ("risk", "reliability", "resilience", "readability", "refuter", "validator")
 Seconds = Annotated[float, Meta(gt=0, le=LONGEST_WAIT, description="a number of seconds, up to a day")]
-Runs = Annotated[int, Meta(ge=0, description="a whole number")]
+WholeNumber = Annotated[int, Meta(ge=0, description="a whole number")]
 Characters = Annotated[int, Meta(ge=8_000, description="a whole number of characters, from 8000")]
 Looks = Annotated[int, Meta(ge=0, le=10, description="a whole number, up to 10")]
 AtOnce = Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")]
@@ -34,7 +34,8 @@ class Settings(Struct, frozen=True):
     model: str | None = None
     timeout: Seconds = 300  # for one model run
     question_timeout: Seconds = 120
-    max_model_runs: Runs = 12  # a review that takes more needs a yes
+    token_budget: WholeNumber = 200_000  # a review that is estimated above it needs a yes
+    max_model_runs: WholeNumber | None = None  # and so does one that takes more runs
     prompt_size: Characters = 200_000  # a longer change is split
     max_looks: Looks = 2  # how often a reviewer may ask to see more code before it answers
     parallel_runs: AtOnce = 5  # four lenses and a validator

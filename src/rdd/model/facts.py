@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, Scope, Side, Version
+from rdd.model.cost import Usage
 from rdd.model.finding import Finding, Severity
 from rdd.model.job import Job
 from rdd.model.look import Look
@@ -131,6 +132,12 @@ class Run(Fact):
 
     def labels(self) -> Labels:
         return {} if self.looks else _edit_labels([shown.edit for shown in self.prompt.shown])
+
+
+class Spent(Fact):
+    """What one command sent to reviewers, whether or not their replies could be used."""
+
+    usage: Usage
 
 
 class Carrier(Struct, frozen=True, array_like=True):

@@ -13,6 +13,7 @@ from rdd.model.outcome import Outcome
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import Evidence, worth_showing
 from rdd.report.facts import Fact, file_status, how_dismissed, marked, spoken, with_text
+from rdd.report.labels import spent
 from rdd.secrets import redact_name
 from rdd.support.text import count
 
@@ -57,6 +58,7 @@ def outline_of_review(past: PastReview) -> Outline:
         *_summaries(report.summaries),
         ("Risk", risk),
         ("Rounds", _course(report.rounds) if len(report.rounds) > 1 else ""),
+        ("Cost", spent(report.usage) if report.usage.characters else ""),
         ("Compared", report.compared),
         ("Frozen", f"{report.created} on {report.branch}" if report.branch else report.created),
         ("Change", report.change),

@@ -6,6 +6,7 @@ from typing import Any
 from rdd.app.reviewing.next_step import NextStep, job_command
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewResult
+from rdd.model.cost import total
 from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
 from rdd.model.job import VALIDATOR, titles
@@ -15,7 +16,7 @@ from rdd.model.reviewer import HOST
 from rdd.model.risk import worth_showing
 from rdd.report import left_out
 from rdd.report.findings import finding_lines
-from rdd.report.labels import LEVEL_STYLES, place
+from rdd.report.labels import LEVEL_STYLES, place, spent
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
 
@@ -63,6 +64,7 @@ def _exit_code(result: ReviewResult, options: ReviewOptions) -> int:
 
 
 def review_fields(change: Change, status: Status, answers: Sequence[Answer] = ()) -> dict[str, Any]:
+    usage = total(answer.usage for answer in answers)
     return {
         "review": status.review or None,
         "change": change.key or None,
@@ -78,7 +80,8 @@ def review_fields(change: Change, status: Status, answers: Sequence[Answer] = ()
         "checks": status.checks,
         "dismissals": status.dismissals,
         "model_runs": len(answers),
-        "tokens": _tokens(answers),
+        "tokens": usage.tokens,
+        "usage": usage,
     }
 
 
@@ -90,7 +93,10 @@ def _status_fields(result: ReviewResult, answers: Sequence[Answer]) -> dict[str,
         "findings": _findings(result),
         "untracked": left_out.untracked(result),
         "question": result.question or None,
+        "estimate": result.estimate,
     }
+    if review.change.reviewer.is_host:
+        fields["usage"] = result.fetched
     if result.outcome is Outcome.AWAITING_RESULTS:
         fields["requests"] = [
             job._asdict() | {verb: job_command(verb, review, job) for verb in ("context", "submit")}
@@ -106,15 +112,6 @@ def _status_fields(result: ReviewResult, answers: Sequence[Answer]) -> dict[str,
 
 def _findings(result: ReviewResult) -> list[Finding]:
     return [result.secrets.redact_all(found) for found in result.review.status.findings]
-
-
-def _tokens(answers: Sequence[Answer]) -> dict[str, int] | None:
-    if all(answer.input_tokens is None for answer in answers):
-        return None
-    return {
-        "input": sum(answer.input_tokens or 0 for answer in answers),
-        "output": sum(answer.output_tokens or 0 for answer in answers),
-    }
 
 
 def _lines(
@@ -136,7 +133,7 @@ def _lines(
     lines = heading(review.change, review.status, all_evidence) if with_heading else []
     if details:
         lines += [*details, ""]
-    return [*lines, verdict, *_cost(answers)]
+    return [*lines, verdict, *_cost(result, answers)]
 
 
 def _compared(change: Change) -> Span:
@@ -258,9 +255,12 @@ def _notes(result: ReviewResult) -> list[Line]:
     return [[(note, "dim")] for note in notes]
 
 
-def _cost(answers: Sequence[Answer]) -> list[Line]:
-    if not answers:
+def _cost(result: ReviewResult, answers: Sequence[Answer]) -> list[Line]:
+    expected = result.estimate
+    if answers:
+        said = f"Cost: {count(len(answers), 'model run')}, {spent(total(one.usage for one in answers))}."
+    elif result.outcome is Outcome.PENDING and expected.model_runs:
+        said = f"Estimate: {count(expected.model_runs, 'model run')}, about {expected.tokens:,} tokens."
+    else:
         return []
-    tokens = _tokens(answers)
-    used = f", {tokens['input']:,} tokens in and {tokens['output']:,} out" if tokens else ""
-    return [[(f"Cost: {count(len(answers), 'model run')}{used}.", "dim")]]
+    return [[(said, "dim")]]

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from rdd.model.cost import Tokens, Usage
 from rdd.model.job import Role
 
 if TYPE_CHECKING:
@@ -36,6 +37,13 @@ class Answer(Struct, frozen=True):
     output_tokens: int | None = None
     cached_tokens: int | None = None  # those of the input that were read from a cache
     cost: float | None = None  # in US dollars
+    characters: int = 0  # that were sent for it
+
+    @property
+    def usage(self) -> Usage:
+        is_told = self.input_tokens is not None
+        tokens = Tokens(self.input_tokens or 0, self.output_tokens or 0) if is_told else None
+        return Usage(self.characters, tokens, self.cached_tokens, self.cost)
 
 
 class Reviewer(Protocol):

@@ -4,10 +4,13 @@ from enum import Enum, auto
 
 from rdd import reviewers
 from rdd.app.reviewing.observer import Observer
+from rdd.app.reviewing.open_review import OpenReview
 from rdd.app.reviewing.options import ReviewOptions, reviewer_for
-from rdd.git.repo import Repo
+from rdd.config.settings import Settings
+from rdd.model.cost import Estimate
 from rdd.model.job import REFUTER
 from rdd.model.risk import LENSES
+from rdd.review.estimate import estimate
 from rdd.review.status import Review
 from rdd.secrets import redact
 from rdd.store import consent as clone_consent
@@ -20,9 +23,9 @@ class Consent(Enum):
     DECLINED = auto()
 
 
-def seek_consent(repo: Repo, review: Review, options: ReviewOptions, observer: Observer) -> Consent:
-    runs = len(review.jobs.edits)
-    if not runs:
+def seek_consent(work: OpenReview, review: Review, observer: Observer) -> Consent:
+    options = work.options
+    if not review.jobs.edits:
         return Consent.GIVEN
     if options.consent == "declined":
         return Consent.DECLINED
@@ -35,21 +38,34 @@ def seek_consent(repo: Repo, review: Review, options: ReviewOptions, observer: O
         return Consent.GIVEN
     if options.consent == "relay":
         return Consent.AWAITED
-    if runs > options.settings.max_model_runs:
-        return _for_costly_review(review, options, observer)
+    notice = cost_notice(work, review)
+    if _is_costly(estimate(review.jobs, work.cache), options.settings):
+        if not options.at_terminal:
+            return Consent.AWAITED
+        review.change.has_consent = observer.confirm(f"{notice} Go ahead?")
+        return Consent.GIVEN if review.change.has_consent else Consent.DECLINED
     if review.change.reviewer.is_host:  # the calling agent has the code already
         return Consent.GIVEN
     if not options.at_terminal:
-        observer.tell(cost_notice(review, options))
-        return Consent.GIVEN
-    return _for_this_clone(repo, review, options, observer)
+        observer.tell(notice)
+    elif not clone_consent.is_given(work.repo):
+        if not observer.confirm(f"{notice} Go ahead, now and from now on in this clone?"):
+            return Consent.DECLINED
+        clone_consent.give(work.repo)
+    return Consent.GIVEN
 
 
-def cost_notice(review: Review, options: ReviewOptions) -> str:
-    jobs = review.jobs.edits
+def _is_costly(expected: Estimate, settings: Settings) -> bool:
+    has_too_many_runs = settings.max_model_runs is not None and expected.model_runs > settings.max_model_runs
+    return has_too_many_runs or expected.tokens > settings.token_budget
+
+
+def cost_notice(work: OpenReview, review: Review) -> str:
+    options, expected = work.options, estimate(review.jobs, work.cache)
     reader = _readers(review, options)
-    cost = f"{count(len(jobs), 'model run')}, and one more if it finds a blocker"
-    sentences = [f"{reader} will read this {review.status.risk_level}-risk change: {cost}."]
+    cost = f"{count(expected.model_runs, 'model run')} with about {expected.tokens:,} tokens"
+    level = review.status.risk_level
+    sentences = [f"{reader} will read this {level}-risk change: {cost}, and one more if it finds a blocker."]
     sentences.append("Related code from the repository is sent too.")
     if options.settings.max_looks:
         looks = count(options.settings.max_looks, "more run")
@@ -78,22 +94,3 @@ def _readers(review: Review, options: ReviewOptions) -> str:
     if len(by_reader) == 1:
         return redact(next(iter(by_reader)))
     return " and ".join(f"{redact(name)} ({', '.join(roles)})" for name, roles in by_reader.items())
-
-
-def _for_costly_review(review: Review, options: ReviewOptions, observer: Observer) -> Consent:
-    if not options.at_terminal:
-        return Consent.AWAITED
-    if not observer.confirm(f"{cost_notice(review, options)} Go ahead?"):
-        return Consent.DECLINED
-    review.change.has_consent = True
-    return Consent.GIVEN
-
-
-def _for_this_clone(repo: Repo, review: Review, options: ReviewOptions, observer: Observer) -> Consent:
-    if not clone_consent.is_given(repo):
-        if not observer.confirm(
-            f"{cost_notice(review, options)} Go ahead, now and from now on in this clone?"
-        ):
-            return Consent.DECLINED
-        clone_consent.give(repo)
-    return Consent.GIVEN

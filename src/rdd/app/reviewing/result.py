@@ -7,7 +7,10 @@ from rdd.app.reviewing.next_step import NextStep, next_step
 from rdd.app.reviewing.open_review import OpenReview
 from rdd.model.advice import Action, Command
 from rdd.model.change import FileChange
+from rdd.model.cost import Estimate, Usage, total
+from rdd.model.facts import Spent
 from rdd.model.outcome import Outcome
+from rdd.review.estimate import estimate
 from rdd.review.status import Review
 from rdd.secrets.known import KnownSecrets
 
@@ -18,6 +21,8 @@ class ReviewResult(Struct, kw_only=True):
     files: list[FileChange]
     unchanged_files: list[FileChange]  # those outside the change that findings quote
     secrets: KnownSecrets  # to hide in the code that is shown
+    estimate: Estimate  # of the jobs that are left
+    fetched: Usage  # by the calling agent, for this review
     untracked: dict[str, str] = {}  # the files that are no part of the change, each with the reason
     edited_submodules: dict[str, Action] = {}  # each with the review that sees inside it
     question: str = ""  # where consent is awaited, or was declined
@@ -38,5 +43,7 @@ def result_of(work: OpenReview, review: Review, undo_secrets: Command | None = N
         next_step=next_step(review, work.options, undo_secrets),
         files=work.code.files,
         unchanged_files=list(filter(None, unchanged)),
+        estimate=estimate(review.jobs, work.cache),
+        fetched=total(one.usage for one in work.ledger.find(Spent, review=review.change.review)),
         secrets=known_secrets(work.repo, work.change.base, work.change.head, work.code.files),
     )

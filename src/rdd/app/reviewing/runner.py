@@ -99,7 +99,9 @@ class _Runner:
         request = question.request
         for _ in range(2):
             answer = self._providers[who].ask(request)
-            self._observer.answers.append(answer)
+            self._observer.answers.append(
+                replace(answer, characters=answer.characters or len(request.prompt))
+            )
             try:
                 return prompts.admit(question.prompt, answer.text, who)
             except Unreadable as unreadable:

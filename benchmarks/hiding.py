@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import random
+import string
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from rdd.git.frozen_tree import FrozenTree
 from rdd.git.repo import find
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Scope, lines_of
-from rdd.secrets import without_marks
+from rdd.secrets import redact, without_marks
 from rdd.secrets.files import Format, format_of
 
 HERE = Path(__file__).parent
@@ -37,6 +38,12 @@ PROJECTS = (
     "pgjdbc/pgjdbc",
     "rubygems/rubygems.org",
 )
+ALPHABETS = {
+    "hexadecimal": "0123456789abcdef",
+    "letters and digits": string.ascii_letters + string.digits,
+    "base64": string.ascii_letters + string.digits + "+/",
+    "small letters alone": string.ascii_lowercase,
+}
 RECENT_COMMITS = 2000
 MOST_HIDDEN = 1 / 200  # of the changed lines of source
 
@@ -101,8 +108,25 @@ def is_blocked(binary: str, clone: Path, commit: str) -> bool:
     return any(found["severity"] == "blocker" for found in reply["findings"])
 
 
+def print_misses() -> None:
+    """The other side of the trade: random values that stand as a plain argument, and are not hidden."""
+    rolls = random.Random(1)
+    for name, alphabet in ALPHABETS.items():
+        shares = []
+        for length in (16, 24, 32, 40):
+            values = ("".join(rolls.choices(alphabet, k=length)) for _ in range(1000))
+            missed = sum(shows_part_of(value, redact(f'Client("{value}")')) for value in values)
+            shares.append(f"{missed / 1000:.1%} of {length}")
+        print(f"{name}: missed are {', '.join(shares)} characters")
+
+
+def shows_part_of(value: str, text: str) -> bool:
+    return any(value[start : start + 8] in text for start in range(len(value) - 7))
+
+
 def main() -> int:
     options = arguments()
+    print_misses()
     builds = {}
     if options.against:
         builds = {"this build": str(Path(sys.executable).with_name("rdd")), "the other": options.against}

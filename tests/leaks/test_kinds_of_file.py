@@ -59,6 +59,8 @@ password: {{ .Values.password | quote }}
     ".envrc": "use flake\nexport KEY=$(pass show key)\n",
     "src/names.c": "SSL_CTX_set_tlsext_cb(TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256, 0x9E3779B97F4A7C15);\n",
     "src/names.js": 'import a from "./3f9a1c2b4d5e6f70_add.js"; const digits = "0123456789abcdefghijklmn";\n',
+    "src/names.py": "def test_k8s_v1beta1_e2e_s3: pass\n",
+    "crds/passwords.yaml": "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n",
     "src/pin.py": 'COMMIT = "9780b0c442fbb1117ed29e0efdff1e18412f7567"\n',
 }
 

@@ -83,18 +83,19 @@ def test_a_host_that_read_the_files_itself_can_quote_them_and_leaks_nothing(repo
     repo.write("auth/login.py", LOGIN)
     repo.rdd("review", "start")
     repo.rdd("review", "context", "--lens", "all")
-    claim = "With Kettle&Comet77 and Ember_Walnut_9, anyone is admin."
+    claim = "With Kettle&Comet77 or Ember_Walnut_9 or Violin_7_Horse, anyone is admin."
     findings = [
         blocker("password: swordfish", 2, "config.yml", severity="warning", claim=claim),
         blocker("password: swordfish, or so", 2, "config.yml", severity="warning"),
     ]
     reply = json.dumps({"inspected": True, "summary": "Read it.", "findings": findings})
-    env = {"DB_PASSWORD": "Ember_Walnut_9"}
+    env = {"DB_PASSWORD": "Ember_Walnut_9", "DATABASE_URL": "postgres://me:Violin_7_Horse@db"}
     repo.rdd("review", "submit", "--lens", "all", "--input", "-", stdin=reply, env=env)
     result = repo.rdd("review", "finalize")
     assert (result.findings[0]["state"], result.findings[0]["quote"]) == ("open", "password: [REDACTED]")
     assert "anyone is admin" in result.findings[0]["claim"]
-    assert_hidden(["swordfish", "Kettle&Comet77", "Ember_Walnut_9"], reports=result.text + all_reports(repo))
+    secrets = ["swordfish", "Kettle&Comet77", "Ember_Walnut_9", "Violin_7_Horse"]
+    assert_hidden(secrets, reports=result.text + all_reports(repo))
 
 
 def test_a_search_cannot_test_a_guess_at_a_value_that_is_hidden_elsewhere(login, model):

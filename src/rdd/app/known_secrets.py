@@ -31,7 +31,7 @@ def _local_files(repo: Repo) -> Iterator[File]:
     from rdd.secrets.names import is_telling
 
     for name, value in os.environ.items():
-        if is_telling(name) and name not in ("PWD", "OLDPWD"):
+        if (is_telling(name) or "://" in value) and name not in ("PWD", "OLDPWD"):
             yield "environment.properties", f"{name}={value}"
     listed = repo.attempt("ls-files", "-z", "--others", "--directory").stdout
     for path in filter(holds_secrets, _files_among(repo, os.fsdecode(listed).split("\0")[:-1])):

@@ -69,7 +69,7 @@ class _Document:
         self._anchors = {f"*{setting.anchor}": setting for setting in self._settings if setting.anchor}
         self._telling: set[Setting] = set()
         self._in_store = {root} if is_all_secret else set()  # any value there may be a secret
-        self._heading: set[Setting] = set()  # what says which Kubernetes Secret this is
+        self._heading: set[Setting] = set()  # what says which Kubernetes object this is
         for setting in self._settings:
             self._mark(setting)
         for setting in list(self._telling):
@@ -86,6 +86,8 @@ class _Document:
             self._in_store.add(setting)
         if "kind" in by_name and self._value_of(by_name["kind"]) == "Secret":
             self._mark_manifest(setting)
+        elif "kind" in by_name and "apiversion" in by_name:
+            self._heading.update((by_name["kind"], by_name["apiversion"]))
         if self._has_telling_name(setting) and _CODE.isdisjoint(by_name):
             self._telling.add(setting)
         if self._is_secret_pair(by_name):

@@ -17,7 +17,9 @@ _WITH_SYMBOLS = r"([\"'])((?:(?!\1)[!-\[\]-~]){12,128}+)\1"
 _NOT_A_PASSWORD = r"a-z|A-Z|0-9|%[-+#\d.]{0,4}[sdfxvYmHM]\W|://|\$\{|\{\{|REDACTED|\w\(\w{0,30}\)"
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _HEX = r"(?:0x)?(?:[0-9a-f]{16,}+|[0-9A-F]{16,}+)"
-_PART_OF_A_NAME = r"(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+)?\d{0,15}+|0x[0-9A-Fa-f]{1,8}+"
+_PART_OF_A_NAME = (
+    r"(?:[A-Z]?[a-z]{1,15}+|[A-Z]{1,15}+)?\d{0,15}+|0x[0-9A-Fa-f]{1,8}+|[a-z]\d{1,2}[a-z]{1,5}\d?"
+)
 _LEAST_EVIDENCE, _LEAST_PER_CHARACTER = 3.5, 0.12
 
 _SPEAKS_OF_A_SECRET = (

@@ -110,7 +110,7 @@ def _spellings_of(value: str) -> set[str]:
 
 def _is_part_of_a_word(text: str, start: int, end: int) -> bool:
     """A value of a few words may be the start of a longer name."""
-    if end - start >= 16 or not values.is_made_of_words(text[start:end]):
+    if not values.is_made_of_words(text[start:end]):
         return False
     is_after_escape = re.search(r"\\[nrt]$|%[0-9A-F]{2}$|-p$", text[max(start - 3, 0) : start])
     return (text[max(start - 1, 0) : start].isalnum() and not is_after_escape) or text[

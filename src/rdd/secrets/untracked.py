@@ -8,7 +8,7 @@ from rdd.secrets.files import Format, format_of, holds_secrets
 DATA, SECRETS, HIDDEN = "data", "secrets", "hidden"
 
 _DATA_ENDING = (
-    r"\.(?:csv|tsv|psv|tab|jsonl|ndjson|log|out|err|dump|dmp|bak|backup|old|orig|swp|har|pcap|pcapng|hprof"
+    r"\.(?:csv|tsv|psv|tab|jsonl|ndjson|log|out|err|dump|dmp|bak|backup|old|orig|rej|swp|har|pcap|pcapng|hprof"
     r"|sqlite3?|db|rdb|mdb|bson|parquet|avro|orc|arrow|feather|dat|sav|dta|rds|xlsx?|ods|docx?|odt|eml|mbox"
     r"|msg|vcf|ics|ldif|ofx|qif|gpx)(?:[.-][\d.-]{1,20}+)?(?:\.(?:gz|bz2|xz|zst|zip))?$"
     r"|\.sql\.(?:gz|bz2|xz|zst|zip)$|(?:^|/)\.\w{0,20}_history$|(?:^|/)core(?:\.\d{1,9})?$"
@@ -18,13 +18,14 @@ _NAMED_AS_DATA = (
     r"(?:^|[/._-])(?:dumps?|exports?|backups?|logs?|output|results?|responses?|cookies|downloads)"
     r"(?:[/._\d-]|$)"
 )
+_FOLDER_OF_DATA = r"^data/|(?:^|/)(?:dumps|exports|backups|logs)/"
 _PART_OF_THE_PROJECT = (
     r"(?:^|/)(?:\.[^/]{1,60}+|src|lib|app|tests?|spec|__\w{1,20}__|testdata|fixtures|docs?|config|conf|public"
     r"|templates|migrations?|migrate|schemas?|k8s|deploy|charts?|roles)/"
 )
 _NAMED_AS_CONFIGURATION = (
-    r"(?:^|/)\.[^/]*+$|config|setting|schema|package|manifest|lock|polic(?:y|ies)|openapi|swagger|compose"
-    r"|requirements|constraints|cmakelists|(?:^|/)(?:app|deno|biome|turbo|nx|lerna|vercel|firebase|angular"
+    r"^\.|config|setting|schema|^package\.|manifest|polic(?:y|ies)|openapi|swagger|compose"
+    r"|requirements|constraints|cmakelists|^(?:app|deno|biome|turbo|nx|lerna|vercel|firebase|angular"
     r"|renovate|project|global|cdk|now|mcp|hooks|opencode|plugin|pom|build|web)\.\w{1,5}$"
 )
 _DATABASE_DUMP = r"(?i)database dump|(?:mysql|mariadb|sql) dump|FROM stdin;|^PRAGMA foreign_keys=OFF;"
@@ -65,8 +66,15 @@ def _is_dump(name: str, text: str) -> bool:
 
 def _is_data(name: str, format: Format, text: str) -> bool:
     """For formats that hold configuration as often as data."""
-    if text.startswith("#!") or re.search(_NAMED_AS_CONFIGURATION, name):
+    if text.startswith("#!") or re.search(_NAMED_AS_CONFIGURATION, name.rpartition("/")[2]):
         return False
+    if name.endswith((".patch", ".diff")):
+        return "patches/" not in name
+    may_be_data = format in (Format.JSON, Format.XML, Format.YAML) or name.endswith(".txt")
+    if may_be_data and re.search(_FOLDER_OF_DATA, name):
+        return True
+    if format is Format.JSON and re.match(r"\s*+\[\s*+[{\[]", text):  # a table
+        return True
     if format is Format.TEXT and _is_table_or_log(text):
         return True
     if re.search(_PART_OF_THE_PROJECT, name):
@@ -75,7 +83,6 @@ def _is_data(name: str, format: Format, text: str) -> bool:
         return True
     if format is Format.XML and _has_records(text):
         return True
-    may_be_data = format in (Format.JSON, Format.XML, Format.YAML) or name.endswith(".txt")
     return may_be_data and bool(re.search(_NAMED_AS_DATA, name))
 
 

@@ -8,7 +8,7 @@ _KEYWORDS = frozenset(
     required optional nullable sometimes confirmed present prohibited filled hidden masked hashed encrypted
     plain plaintext bcrypt scrypt argon pbkdf string text bytes byte boolean bool number integer object array
     unknown varchar char omit include same origin read write inherit basic bearer prompt stdin
-    mandatory email uuid numeric alpha file secure sensitive""".split()  # noqa: SIM905
+    mandatory email uuid numeric alpha file secure sensitive x oauth""".split()  # noqa: SIM905
 )
 _WORDS_OF_A_MESSAGE = frozenset(
     """must should cannot not no your please enter invalid required incorrect wrong too password passwords

@@ -35,6 +35,8 @@ CONFIGURATION = [
     ("setup.ini", "[passwords]\nalice = §\n"),
     ("app.conf", "db { password = § }\n"),
     ("users.csv", 'name,password\r\n"B, A",§\r\n'),
+    ("users.csv", "Our users\n\nname;password\nB;§\n"),
+    ("old-mac.ini", "[db]\u240dhost = db\u240dpassword = §\u240d"),
     ("queue.yml", "url: amqp://guest:§@queue\n"),
     ("notes.txt", "The password is §\n"),
     ("redis.conf", "port 6379\nrequirepass §\n"),

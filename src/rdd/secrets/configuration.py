@@ -14,6 +14,7 @@ _KEYWORD = (
     r"read|write|inherit|required|optional|string|include|omit|same-origin|basic|bearer|always|never|auto"
     r"|[~^<>=]{1,2} ?\d[\w.*, <>=-]{0,40}+|v?\d{1,3}\.\d{1,3}\.\d{1,3}"
 )
+_LONE_RETURN = "\u240d"  # as the readable form of a file spells it
 _CUE = r"(?i)pass|pw|secret|token|key|cred|auth|pat|pin|psk|salt|pepper|mnemonic|seed|webhook|jwt|sensitive"
 _SENTENCE_OR_CODE = r"[\s(\[]|[a-z]\.[a-z]|[,;]$"  # a document quotes code, and has no quotes for its prose
 _KIND_SECRET = r"\bkind[\"']?[ \t]{0,9}:[ \t]{0,9}[\"']?Secret\b"
@@ -56,6 +57,7 @@ def secrets_in(text: str, path: str) -> Iterator[Secret]:
         return
     if format is Format.TEXT and is_all_secret and text.lstrip().startswith("{"):
         format = Format.JSON
+    text = text.replace(_LONE_RETURN, "\n")  # it ends a line too, and each place in the text stays
     document = _Document(text, format, is_all_secret, runs=path.endswith(".envrc"))
     for (start, end), kind in document.hidden():
         yield from (Secret(*line, kind, False) for line in lines_in(text, start, end))

@@ -1,27 +1,35 @@
-"""CSV and its like. The first row names the settings, and each cell below is a value of one."""
+"""CSV and its like. A heading names a setting, and each cell below it is a value."""
 
 import re
 
+from rdd.secrets import names
 from rdd.secrets.formats.setting import Setting, unquoted
 
-_CELL = r'(?:"(?:[^"]|"")*+")?[^{separator}\r\n]*+'
+_CELL = r'(?:"(?:[^"]|"")*+")?[^{separator}\n]*+'
+_HEADING = r"[A-Za-z_ -]{1,60}+"
+_MOST_ROWS_ABOVE_THE_HEADING = 10  # a title, or a spreadsheet's `sep=;`
 
 
 def read(text: str, root: Setting) -> None:
-    separator = max(",;\t", key=text.partition("\n")[0].count)
+    separator = max(",;\t", key=text[:2000].count)
     cells = re.compile(_CELL.format(separator=separator))
-    columns: list[Setting] = []
-    at, column, is_heading = 0, 0, True
+    columns: dict[int, Setting] = {}
+    at = row = column = 0
     while at < len(text) and (cell := cells.match(text, at)):
-        start, end = unquoted(text, *cell.span())
-        if is_heading and re.fullmatch(r"[A-Za-z_ -]++", text[start:end]):
-            columns.append(Setting(text[start:end], root))
-        elif is_heading:
-            columns.append(Setting("", root))
-            columns[-1].values.append((start, end))
+        start, end = unquoted(text, at, at + len(cell[0].rstrip()))
+        if column not in columns:
+            columns[column] = Setting("", root)
+        if _is_heading(text[start:end], row, columns[column]):
+            columns[column] = Setting(text[start:end], root)
         else:
-            columns[min(column, len(columns) - 1)].values.append((start, end))
+            columns[column].values.append((start, end))
         column += 1
         if not text.startswith(separator, cell.end()):
-            column, is_heading = 0, False
+            row, column = row + 1, 0
         at = cell.end() + 1
+
+
+def _is_heading(cell: str, row: int, above: Setting) -> bool:
+    if row > _MOST_ROWS_ABOVE_THE_HEADING or not re.fullmatch(_HEADING, cell):
+        return False
+    return row == 0 or (names.is_telling(cell) and not names.is_telling(above.name))

@@ -20,8 +20,8 @@ ALLOWED = {
     "report/html:_file",
     "report/html:_rows",
     "report/sarif:_present_line",
-    "reviewers/excerpts:_rows",
-    "reviewers/excerpts:_with_margins",
+    "prompts/excerpts:_rows",
+    "prompts/excerpts:_with_margins",
     # They decide which files or lines to show. The text then comes from `shown`.
     "context/changed:__init__",
     "context/choice:_words_that_name_files",
@@ -58,8 +58,8 @@ def test_every_block_of_a_prompt_is_made_where_known_secrets_are_hidden():
         is_block = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Block"
         return is_block and len(node.args) == 2 and ast.unparse(node.args[1]) != "''"
 
-    makers = {name for name, node in functions_in(["reviewers"]) if any(map(fills_a_block, ast.walk(node)))}
-    assert makers == {"reviewers/material:take", "reviewers/prompting:_answer"}  # a look reads `Tree.shown`
+    makers = {name for name, node in functions_in(["prompts"]) if any(map(fills_a_block, ast.walk(node)))}
+    assert makers == {"prompts/material:take", "prompts/wording:_answer"}  # a look reads `Tree.shown`
 
 
 def test_only_the_secrets_package_knows_how_to_find_one():

@@ -21,12 +21,12 @@ from rdd.model.facts import Change, Delivery, Prompt, Run, Spent
 from rdd.model.job import ALL_LENSES, Job, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
+from rdd.prompts.pages import pages_of
 from rdd.review.answers import AdmittedReply
 from rdd.review.earlier_work import is_abandoned
 from rdd.review.lines import short_hash
 from rdd.review.status import Review
 from rdd.reviewers import replies
-from rdd.reviewers.pages import pages_of
 from rdd.store.ledger import Ledger
 from rdd.store.switch import Switch
 from rdd.support.text import count

@@ -9,9 +9,9 @@ from rdd.model.job import ALL_LENSES
 from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
 from rdd.model.risk import LENSES
+from rdd.prompts.pages import PAGE_SIZE
 from rdd.report.review import review_fields, status_reply, with_next_step
 from rdd.reviewers import replies
-from rdd.reviewers.pages import PAGE_SIZE
 from rdd.support.text import count
 
 WHICH_JOB = (

@@ -15,7 +15,7 @@ from rdd.review.correction import Correction
 from rdd.review.steps import Readings
 
 if TYPE_CHECKING:
-    from rdd.reviewers.excerpts import Part
+    from rdd.prompts.excerpts import Part
 
 _LEAST_PROMPT_SIZE_FOR_ALL_LENSES = 24_000  # a smaller prompt cannot hold a full part and four briefs
 _LENS_BESIDE_HIGH_RISK = "reliability"  # reads the ordinary files too, so they need no run of their own
@@ -80,7 +80,7 @@ def _parts(change: Change, unread: list[Edit], facts: Facts, cache: ContentCache
     by_path |= {edit.path: edit for edit in unread}
     if not by_path:
         return []
-    from rdd.reviewers import excerpts  # only a review with a model pays for this import
+    from rdd.prompts import excerpts  # only a review with a model pays for this import
 
     edits = sorted(by_path.values(), key=lambda edit: (cache.level(edit) != "high", edit.path))
     generated = [edit.path for edit in edits if cache.ground(edit) is Ground.GENERATED]

@@ -14,13 +14,14 @@ from rdd.model.job import ALL_LENSES, Job
 from rdd.model.look import Look
 from rdd.model.receipt import Ground
 from rdd.model.reviewer import ChosenReviewer
+from rdd.prompts.material import Material, Materials
+from rdd.prompts.wording import Prompter, Reader
 from rdd.review.admission import Admitted, Quotes, tidy
 from rdd.review.answers import AdmittedReply, facts_of
 from rdd.review.next_jobs import shown_in, to_refute
 from rdd.review.status import Review
-from rdd.reviewers import prompting, replies
+from rdd.reviewers import replies
 from rdd.reviewers.interface import Request
-from rdd.reviewers.material import Material, Materials
 
 _MOST_LOOKS_AT_ONCE = 30
 _MOST_LOOK_CHARACTERS = 500
@@ -46,7 +47,7 @@ class JobPrompts:
         )
         generated = [edit.path for edit in change.edits if cache.ground(edit) is Ground.GENERATED]
         self._materials = Materials(change, review.status, review.jobs.parts, generated, self._tree)
-        self._prompter = prompting.Prompter(
+        self._prompter = Prompter(
             change, work.options.settings, lambda looks, budget: context.answer(looks, self._tree, budget)
         )
         self.secrets = with_local_secrets(self._tree.secrets, work.repo)
@@ -58,7 +59,7 @@ class JobPrompts:
         runs = self._work.ledger.find(Run, key=review.change.key)
         levels = {cache.level(edit) for edit in edits} if job.lens else set()
         lenses = review.jobs.lenses_of(job.part) if job.lens == ALL_LENSES else [job.lens] * bool(job.lens)
-        reader = prompting.Reader(job, lenses, "high" in levels)
+        reader = Reader(job, lenses, "high" in levels)
         material, finding_ids = self._material(job, edits, self._prompter.room(reader), runs)
         looks = [run.looks for run in runs if run.looks and run.prompt.job == job]
         wording = self._prompter.prompt(reader, material, looks)

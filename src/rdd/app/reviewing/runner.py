@@ -14,12 +14,12 @@ from rdd.app.reviewing.options import reviewer_for
 from rdd.model.advice import Refusal
 from rdd.model.job import Job
 from rdd.model.reviewer import ChosenReviewer
+from rdd.prompts.wording import with_reminder
 from rdd.review.admission import tidy
 from rdd.review.answers import AdmittedReply
 from rdd.review.earlier_work import is_abandoned
 from rdd.review.status import Review
 from rdd.reviewers.interface import Reviewer
-from rdd.reviewers.prompting import with_reminder
 from rdd.reviewers.replies import Unreadable
 from rdd.support import process
 

@@ -10,8 +10,8 @@ from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
 from rdd.model.look import Look
 from rdd.model.risk import worth_showing
-from rdd.reviewers import excerpts
-from rdd.reviewers.excerpts import Part
+from rdd.prompts import excerpts
+from rdd.prompts.excerpts import Part
 from rdd.secrets import OUTPUT, shown
 from rdd.secrets.known import KnownSecrets
 from rdd.support.text import clipped

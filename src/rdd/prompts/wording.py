@@ -15,8 +15,8 @@ from rdd.model.facts import Change
 from rdd.model.job import Job, Role
 from rdd.model.look import Look
 from rdd.model.risk import LENSES
+from rdd.prompts.material import Block, Material
 from rdd.reviewers import replies
-from rdd.reviewers.material import Block, Material
 from rdd.secrets import number_marks, without_marks
 
 AnswerLooks = Callable[[Sequence[Look], int], str]  # in at most so many characters
@@ -155,7 +155,7 @@ def _own_files(material: Material) -> str:
 
 
 def _text(name: str) -> str:
-    return (Path(__file__).parent / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+    return (Path(__file__).parent / "templates" / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
 def _shortened(brief: str) -> str:

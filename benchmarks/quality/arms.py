@@ -1,16 +1,19 @@
-"""The reviews that are compared: rdd with some reviewer, and a plain agent that has the repository."""
+"""What all arms share: the form of a result, the meter, and the pages in which a reader gets a text."""
 
+import os
+import shlex
 from pathlib import Path
+from string import Template
 from typing import Literal
 
-from binary import Failed, Rdd
-from cases import hashed
+import msgspec
+from binary import Failed
 from msgspec import Struct
-from readers import Reader, prompt_from
 from study import Study, load, save
 
-VERDICTS = ("passed", "checked", "approved", "changes_requested", "escalated")
-MOST_STEPS = 30
+PLAIN = "plain"
+PAGE_SIZE = 27_000  # with the lines around it, an output stays under 28,000 characters
+LEAST_PREFIX = 1_000  # a shorter one is given, and counted, again
 
 
 class Finding(Struct):
@@ -18,98 +21,78 @@ class Finding(Struct):
     line: int
     severity: Literal["blocker", "warning", "suggestion"]
     claim: str
+    fix: str = ""
+    lenses: list[str] = []  # all that reported it
+    needs_later_lens: bool = False  # the first lens of its part did not report it
 
 
 class Result(Struct):
     findings: list[Finding]  # those that the author is shown as open
-    characters_read: int | None = None  # None where it cannot be seen
-    lenses: int | None = None
-    lenses_that_looked: int | None = None
-
-    @property
-    def is_blocked(self) -> bool:
-        return any(finding.severity == "blocker" for finding in self.findings)
+    given: dict[str, int]  # characters, by what they were given for
 
 
-class Exchange(Struct):
-    """One prompt that was answered."""
+def builds(study: Study) -> dict[str, str]:
+    """The program of each arm that is a build of rdd."""
+    return {path.parent.name: load(path, str) for path in sorted(study.work.glob("arms/*/binary.json"))}
 
-    job: str
-    role: str
-    characters: int
+
+def build_of(study: Study, arm: str) -> str:
+    if arm not in builds(study):
+        raise Failed(f"No build is bound to the arm {arm}. The step `bind` comes first.")
+    return builds(study)[arm]
+
+
+def bind(study: Study, arm: str, binary: str) -> None:
+    if arm == PLAIN or any(study.arm(arm).glob("progress/*")):
+        raise Failed(f"The arm {arm} is taken. Choose another name, or delete {study.arm(arm)}.")
+    save(study.arm(arm) / "binary.json", binary)
 
 
 def result_file(study: Study, arm: str, name: str) -> Path:
     return study.arm(arm) / "results" / f"{name}.json"
 
 
-def plain_review(study: Study, name: str, reader: Reader) -> Result | None:
-    message = study.message(name).read_text(encoding="utf-8").strip()
-    prompt = prompt_from("plain", repository=study.repository(name), message=message)
-    return reader.ask_for(Result, name, prompt, study.repository(name))
+def result_of(study: Study, arm: str, name: str) -> Result | None:
+    kept = result_file(study, arm, name)
+    return load(kept, Result) if kept.exists() else None
 
 
-def review_by(rdd: Rdd, arm: str, name: str, flags: list[str]) -> Result:
-    """rdd runs the reviewer itself, so the prompts are not seen from here."""
-    with rdd.store_kept_in(name, rdd.study.arm(arm) / "stores" / name):
-        return Result(_findings(rdd.review(name, "--consent", "granted", *flags)))
+def repeated_prefix(prompt: str, earlier: list[str]) -> tuple[int, int]:
+    """The length of the most whole lines at its start that an earlier prompt began with, and which did."""
+    common = [os.path.commonprefix([prompt, other]) for other in earlier]  # noqa: RUF071 (they are texts)
+    prefixes = [text.rfind("\n") + 1 for text in common]
+    longest = max(prefixes, default=0)
+    if longest < LEAST_PREFIX:
+        return 0, 0
+    return longest, prefixes.index(longest)
 
 
-def host_review(rdd: Rdd, arm: str, name: str, reader: Reader) -> Result | None:
-    """Go as far as the replies at hand allow. None while one is awaited."""
-    log = rdd.study.arm(arm) / "exchanges" / f"{name}.json"
-    exchanges = load(log, dict[str, Exchange]) if log.exists() else {}
-    with rdd.store_kept_in(name, rdd.study.arm(arm) / "stores" / name):
-        for _ in range(MOST_STEPS):
-            reply = rdd.review(name, "start")
-            if reply["outcome"] == "awaiting_results" and not reply["requests"]:
-                reply = rdd.run(name, [rdd.binary, "review", "finalize"])
-            if reply["outcome"] != "awaiting_results":
-                return _host_result(reply, list(exchanges.values()))
-            answered = len(exchanges)
-            for request in reply["requests"]:
-                exchanges |= _exchange(rdd, name, request, reader)
-                save(log, exchanges)
-            if len(exchanges) == answered:
-                return None
-    raise Failed(f"no verdict after {MOST_STEPS} steps")
+def pages_of(text: str) -> list[str]:
+    pages = []
+    while len(text) > PAGE_SIZE:
+        end = text.rfind("\n", 0, PAGE_SIZE) + 1 or PAGE_SIZE
+        pages.append(text[:end])
+        text = text[end:]
+    return [*pages, text]
 
 
-def _exchange(rdd: Rdd, name: str, request: dict, reader: Reader) -> dict[str, Exchange]:
-    prompt = rdd.prompt(name, request)
-    job = f"{request['lens'] or request['role']}-{request['part']}"
-    # After a look the prompt is another, so it gets a file of its own.
-    file_name = f"{name}.{job}.{hashed(prompt)[:6]}"
-    reply = reader.ask(file_name, prompt)
-    if reply is None:
-        return {}
+def page_of(pages: list[str], number: int) -> str:
+    if not 1 <= number <= len(pages):
+        raise Failed(f"There is no page {number}. The last is {len(pages)}.")
+    return pages[number - 1]
+
+
+def command(study: Study, launcher: str, *words: str) -> str:
+    return shlex.join([str(study.work / launcher), *words])
+
+
+def decoded(reply: str, shape: type):
     try:
-        rdd.run(name, request["submit"]["argv"], stdin=reply)
-    except Failed as refusal:
-        raise Failed(f"mend or delete {reader.reply_file(file_name)}: {refusal}") from None
-    return {file_name: Exchange(job, request["role"], len(prompt))}
+        return msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=shape)
+    except msgspec.DecodeError as error:
+        raise Failed(f"The reply was not taken: {error}. Mend it, and hand it in again.") from None
 
 
-def _host_result(reply: dict, exchanges: list[Exchange]) -> Result:
-    lens_runs = [exchange.job for exchange in exchanges if exchange.role == "lens"]
-    return Result(
-        _findings(reply),
-        characters_read=sum(exchange.characters for exchange in exchanges),
-        lenses=len(set(lens_runs)),
-        lenses_that_looked=len({job for job in lens_runs if lens_runs.count(job) > 1}),
-    )
-
-
-def _findings(reply: dict) -> list[Finding]:
-    if reply["outcome"] not in VERDICTS:
-        raise Failed(f"the review ended {reply['outcome']}: {reply['message']}")
-    return [
-        Finding(
-            found["path"],
-            found["line"],
-            found["severity"],
-            " ".join([found["claim"], *found.get("also", []), found["fix"]]),
-        )
-        for found in reply["findings"]
-        if found["state"] == "open"
-    ]
+def prompt_from(template: str, **values: object) -> str:
+    text = (Path(__file__).parent / "prompts" / f"{template}.md").read_text(encoding="utf-8")
+    return Template(text).substitute(values)

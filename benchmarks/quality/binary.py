@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 from study import Study
@@ -17,27 +16,23 @@ class Failed(Exception):
 
 
 class Rdd:
-    def __init__(self, binary: str, study: Study, home: Path | None) -> None:
-        """With no `home`, it runs with the user's own, where a reviewer's login is."""
+    def __init__(self, binary: str, study: Study, home: Path, repository: Path | None = None) -> None:
+        """With no `repository`, it works in the one that was staged for the case."""
         self.binary, self.study = os.path.abspath(shutil.which(binary) or binary), study
-        self.environment = dict(os.environ)
-        if home:
-            home.mkdir(parents=True, exist_ok=True)
-            self.environment = {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
-
-    @cached_property
-    def takes_intent(self) -> bool:
-        helped = subprocess.run([self.binary, "review", "--help"], env=self.environment, capture_output=True)
-        return b"--intent-file" in helped.stdout
+        self.repository = repository
+        if not os.path.isfile(self.binary):
+            raise Failed(f"There is no build at {self.binary}.")
+        home.mkdir(parents=True, exist_ok=True)
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
 
     def review(self, name: str, *words: str) -> dict:
-        intent = ["--intent-file", str(self.study.message(name))] if self.takes_intent else []
+        intent = ["--intent-file", str(self.study.message(name))]
         return self.run(name, [self.binary, "review", *words, "--projection", "staged", *intent])
 
     def run(self, name: str, argv: list[str], stdin: str = "") -> dict:
         done = subprocess.run(
             [*argv, "--json"],
-            cwd=self.study.repository(name),
+            cwd=self.repository or self.study.repository(name),
             env=self.environment,
             input=stdin,
             capture_output=True,
@@ -51,11 +46,15 @@ class Rdd:
         return reply
 
     def prompt(self, name: str, request: dict) -> str:
-        return self.run(name, request["context"]["argv"])["prompt"]
+        """Whole, and not in pages."""
+        argv = list(request["context"]["argv"])
+        if "--page" in argv:
+            del argv[argv.index("--page") : argv.index("--page") + 2]
+        return self.run(name, argv)["prompt"]
 
     @contextmanager
     def store_kept_in(self, name: str, kept: Path) -> Iterator[None]:
-        """Between steps the store is out of the repository, so that no arm sees another's findings."""
+        """Between steps the store is out of the repository, so that no run sees another's findings."""
         store = self.study.repository(name) / ".git" / "rdd"
         shutil.rmtree(store, ignore_errors=True)
         kept.parent.mkdir(parents=True, exist_ok=True)

@@ -1,43 +1,55 @@
-"""Measure what reviews catch on real regressions, against a plain agent. See docs/quality.md.
+"""Measure what reviews catch and what they read, against a plain agent. See docs/quality.md.
 
 Each step can be run again, and goes on from what is there. It exits 1 if a case failed.
 """
 
 import argparse
+import shlex
 import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import arms
+import hosting
 import judging
+import plain
 import reach
+import scoring
+import sets
 from binary import Failed, Rdd
 from cases import Case, Part, draw, take
-from readers import Reader
 from study import Study, load, save, write
 
 HERE = Path(__file__).resolve().parent
 
 
-def clone_of(project: str, options: argparse.Namespace) -> Path:
+def place_of(project: str, options: argparse.Namespace) -> Path:
     owner, name = project.split("/")
-    clone = Path(options.clones.format(owner=owner, name=name))
+    return Path(options.clones.format(owner=owner, name=name))
+
+
+def clone_of(project: str, options: argparse.Namespace) -> Path:
+    clone = place_of(project, options)
     if not clone.exists():
         subprocess.run(["git", "clone", "--bare", f"https://github.com/{project}", clone], check=True)
     return clone
 
 
+def revisions_in(projects: Path) -> dict[str, str]:
+    lines = projects.read_text(encoding="utf-8-sig").splitlines()
+    return dict(line.split()[:2] for line in lines if line.strip() and not line.startswith("#"))
+
+
 def drawn(study: Study, options: argparse.Namespace) -> list[Case]:
     cases = []
-    for line in options.projects.read_text(encoding="utf-8-sig").splitlines():
-        if line.strip() and not line.startswith("#"):
-            project, revision = line.split()[:2]
-            kept = study.key / "drawn" / f"{project.replace('/', '+')}-{revision[:12]}.json"
-            if not kept.exists():
-                save(kept, draw(project, clone_of(project, options), revision))
-            cases += load(kept, list[Case])
+    for project, revision in revisions_in(options.projects).items():
+        kept = study.key / "drawn" / f"{project.replace('/', '+')}-{revision[:12]}.json"
+        if not kept.exists():
+            save(kept, draw(project, clone_of(project, options), revision))
+        cases += load(kept, list[Case])
     return cases
 
 
@@ -51,11 +63,17 @@ def stage(study: Study, options: argparse.Namespace) -> bool:
     return True
 
 
+def require_staged(study: Study, names: list[str]) -> None:
+    if not names or not set(names) <= set(study.names()):
+        raise Failed(
+            f"No such case is staged in {study.work}. `prepare` comes first, or for `reach`, `stage`."
+        )
+
+
 def each_case(study: Study, options: argparse.Namespace, step: Callable[[str], object]) -> tuple[list, bool]:
     """What `step` gave for the cases that are done, and whether none failed."""
     names = options.only or study.names()
-    if not names or not set(names) <= set(study.names()):
-        sys.exit(f"No such case is staged in {study.work}. The step `stage` comes first.")
+    require_staged(study, names)
 
     def attempt(name: str) -> object:
         try:
@@ -82,68 +100,108 @@ def measure_reach(study: Study, options: argparse.Namespace) -> bool:
     return went_well
 
 
-def review(study: Study, options: argparse.Namespace) -> bool:
-    reader = Reader(study.arm(options.arm) / "prompts", options.command)
+def choose(study: Study, options: argparse.Namespace) -> bool:
+    revisions = revisions_in(options.projects)
+    regressions = [case for case in drawn(study, options) if case.fix]
+    place = partial(place_of, options=options)
+    changes = sets.pull_requests(options.samples, place)
+    changes += sets.runs(regressions, revisions, place) + sets.branch(revisions, place)
+    for change in changes:
+        print(" ".join(change).strip())
+    return True
 
-    def result_of(name: str) -> arms.Result | None:
-        if options.step == "plain":
-            return arms.plain_review(study, name, reader)
-        if options.reviewer == "host":
-            return arms.host_review(
-                Rdd(options.binary, study, study.work / "home"), options.arm, name, reader
-            )
-        flags = ["--reviewer", options.reviewer]
-        if options.model:
-            flags += ["--model", options.model]
-        return arms.review_by(Rdd(options.binary, study, home=None), options.arm, name, flags)
 
+def prepare(study: Study, options: argparse.Namespace) -> bool:
+    for name, change in sets.read_list(options.list).items():
+        clone = clone_of(change.project, options)
+        if subprocess.run(["git", "cat-file", "-e", change.head], cwd=clone, capture_output=True).returncode:
+            # No branch has the head of a pull request that was squashed.
+            subprocess.run(["git", "fetch", "origin", change.head], cwd=clone, check=True)
+        study.stage_change(name, change, clone)
+    for step in ("bind", "count", "read", "look", "judge", "score"):
+        argv = [sys.executable, __file__, step, "--work", str(study.work), "--key", str(study.key)]
+        write(study.work / step, f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
+        (study.work / step).chmod(0o755)
+    print(f"The cases: {' '.join(study.names())}\nThe later steps are commands in {study.work}.")
+    return True
+
+
+def bind(study: Study, options: argparse.Namespace) -> bool:
+    arms.bind(study, options.arm, Rdd(options.binary, study, study.work / "home").binary)
+    return True
+
+
+def count(study: Study, options: argparse.Namespace) -> bool:
     def step(name: str) -> bool:
-        kept = arms.result_file(study, options.arm, name)
-        result = None if kept.exists() else result_of(name)
-        if result:
-            save(kept, result)
-        return kept.exists()
+        if study.change(name).set != sets.BRANCH:
+            counted = hosting.first_prompts(study, options.arm, name)
+            save(scoring.first_prompts_file(study, options.arm, name), counted)
+        return True
 
-    _, went_well = each_case(study, options, step)
-    list_waiting(reader)
-    return went_well
+    return each_case(study, options, step)[1]
+
+
+def read(study: Study, options: argparse.Namespace) -> bool:
+    review = hosting.HostedReview(study, options.arm, options.case)
+    print(review.hand_in(sys.stdin.read()) if options.reply else review.next_page(options.again))
+    return True
+
+
+def look(study: Study, options: argparse.Namespace) -> bool:
+    # All that follows the case is the reader's command, so argparse has left our own flags there too.
+    match options.words:
+        case []:
+            print(plain.task(study, options.case))
+        case ["--reply"]:
+            print(plain.hand_in(study, options.case, sys.stdin.read()))
+        case ["--page", number, *words] if number.isdecimal():
+            print(plain.look(study, options.case, words, int(number)))
+        case words:
+            print(plain.look(study, options.case, words, page=1))
+    return True
 
 
 def judge(study: Study, options: argparse.Namespace) -> bool:
-    reader = Reader(study.key / "judge", options.command)
-    _, went_well = each_case(study, options, lambda name: judging.judge(study, name, options.arms, reader))
-    list_waiting(reader)
-    return went_well
+    if options.reply:
+        print(judging.hand_in(study, options.case, sys.stdin.read()))
+    else:
+        print(judging.task(study, options.case, compared_arms(study, options), options.page))
+    return True
 
 
 def score(study: Study, options: argparse.Namespace) -> bool:
-    def step(name: str) -> dict[str, judging.Judged] | None:
-        kept = study.key / name / "judged.json"
-        judged = load(kept, dict[str, judging.Judged]) if kept.exists() else {}
-        if not judged.keys() >= set(options.arms):
-            return None
-        for arm in options.arms:
-            if judged[arm].is_confirmed and not judged[arm].found:
-                print(f"{name}: missed by {arm}")
-            if judged[arm].blocked_without_cause:
-                print(f"{name}: blocked without cause by {arm}")
-        return judged
+    require_staged(study, study.names())
+    compared = compared_arms(study, options)
+    builds = [arm for arm in compared if arm != arms.PLAIN]
+    ordinary, large, pushes = (
+        [name for name in study.names() if study.change(name).set == which]
+        for which in (sets.ORDINARY, sets.LARGE, sets.BRANCH)
+    )
+    judged = {name: ruling for name in study.names() if (ruling := judging.ruling_on(study, name, compared))}
+    for title, names in {"Both sets": ordinary + large, "Ordinary": ordinary, "Large": large}.items():
+        rulings = [judged[name] for name in names if name in judged]
+        print(f"\n## {title}: {len(rulings)} of {len(names)} cases are judged")
+        print_table({arm: scoring.finds(arm, rulings) for arm in compared})
+        print_table({arm: scoring.lenses(arm, rulings) for arm in builds})
+        print_table({arm: scoring.reading(study, arm, names) for arm in compared}, "times the diff")
+    print("\n## The branch")
+    print_table({arm: scoring.pushes(study, arm, pushes) for arm in compared}, "characters given")
+    print()
+    for arm in compared:
+        waiting = [name for name in study.names() if not arms.result_of(study, arm, name)]
+        print(f"Still to be read by {arm}: {' '.join(waiting) or 'none'}")
+    unjudged = [name for name in ordinary + large if name not in judged]
+    ready = [name for name in unjudged if all(arms.result_of(study, arm, name) for arm in compared)]
+    print(f"Ready for a judge: {' '.join(ready) or 'none'}")
+    return True
 
-    cases, went_well = each_case(study, options, step)
-    print_table({arm: judging.score([case[arm] for case in cases]) for arm in options.arms})
-    return went_well
+
+def compared_arms(study: Study, options: argparse.Namespace) -> list[str]:
+    return options.arms or [*arms.builds(study), arms.PLAIN]
 
 
-def list_waiting(reader: Reader) -> None:
-    listing = reader.folder / "waiting.txt"
-    write(listing, "".join(f"{path}\n" for path in sorted(set(reader.waiting))))
-    if reader.waiting:
-        print(f"{len(set(reader.waiting))} prompts wait for a reader. {listing} lists them.")
-        print("Save the reply to each NAME.prompt.md beside it as NAME.reply.json, and run this step again.")
-
-
-def print_table(columns: dict[str, list[tuple[str, str]]]) -> None:
-    print(f"\n| | {' | '.join(columns)} |\n| --- |{' --- |' * len(columns)}")
+def print_table(columns: dict[str, list[tuple[str, str]]], corner: str = "") -> None:
+    print(f"\n| {corner} | {' | '.join(columns)} |\n| --- |{' --- |' * len(columns)}")
     for cells in zip(*columns.values(), strict=True):
         print(f"| {cells[0][0]} | {' | '.join(figure for _, figure in cells)} |")
 
@@ -154,43 +212,61 @@ def parse() -> argparse.Namespace:
 
     def step(name: str, function: Callable, summary: str) -> argparse.ArgumentParser:
         one = steps.add_parser(name, help=summary, description=summary)
-        one.set_defaults(function=function)
-        one.add_argument("--part", type=Part, choices=list(Part), default=Part.MEASURING)
-        one.add_argument("--work", type=Path, help="what reviewers may see (default: work/PART here)")
-        one.add_argument("--key", type=Path, help="what they may not (default: key/PART here)")
-        one.add_argument("--only", nargs="+", metavar="CASE")
-        one.add_argument("--jobs", type=int, default=1, help="cases at once")
+        one.set_defaults(function=function, part="compared")
+        one.add_argument("--work", type=Path, help="what reviewers may see (default: in work/ here)")
+        one.add_argument("--key", type=Path, help="what they may not (default: in key/ here)")
         return one
 
-    staging = step("stage", stage, "Draw the cases, and make a repository for each.")
-    reaching = step("reach", measure_reach, "With no model: what the first prompts hold, and their size.")
-    reviewing = step("review", review, "Review each case with rdd.")
-    plain = step("plain", review, "Review each case with a plain agent.")
-    judged = step("judge", judge, "Ask a judge about the arms' findings.")
-    scoring = step("score", score, "Print the figures.")
+    preparing = step("prepare", prepare, "Make a repository for each change that the arms are compared on.")
+    binding = step("bind", bind, "Make a build of rdd an arm.")
+    counting = step("count", count, "With no model: the size of a build's first prompts.")
+    reading = step("read", read, "For a build's reader: print the next page, or take a reply.")
+    looking = step("look", look, "For the plain agent: print the task, run a command, or take the reply.")
+    judged = step("judge", judge, "For the judge: print the task, or take the ruling.")
+    scored = step("score", score, "Print the figures, and what is still to do.")
+    choosing = step("choose", choose, "Print the list of changes that the fixed rules give.")
+    staging = step("stage", stage, "Draw single commits for `reach`, and make a repository for each.")
+    reaching = step("reach", measure_reach, "With no model: what the first prompts hold of a later fix.")
 
+    preparing.add_argument("--list", type=Path, default=HERE / "compared.txt")
+    for one in (binding, counting, reading):
+        one.add_argument("arm")
+    binding.add_argument("binary")
+    for one in (reading, looking, judged):
+        one.add_argument("case")
+    for one in (reading, judged):
+        one.add_argument("--reply", action="store_true", help="take it from stdin")
+    reading.add_argument("--again", action="store_true", help="go back to this prompt's first page")
+    looking.add_argument("words", nargs=argparse.REMAINDER, help="--reply, or [--page N] and a command")
+    judged.add_argument("--page", type=int, default=1)
+    for one in (judged, scored):
+        one.add_argument("--arms", nargs="+", help="default: every build that is bound, and plain")
+    choosing.add_argument("samples", type=Path, help="AACR-Bench's dataset/positive_samples.json")
+    choosing.add_argument("--projects", type=Path, default=HERE / "unseen.txt")
     staging.add_argument("--projects", type=Path, default=HERE / "projects.txt")
     staging.add_argument("--regressions", type=int, default=40)
     staging.add_argument("--ordinary", type=int, default=20)
-    reviewing.add_argument("--reviewer", default="host", help="any that rdd takes; host hands out files")
-    reviewing.add_argument("--model")
-    reviewing.add_argument("--arm", default="rdd", help="a name for this run")
-    plain.add_argument("--arm", default="plain", help="a name for this run")
+    reaching.add_argument("--binary", default=str(Path(sys.executable).with_name("rdd")))
     for one in (staging, reaching):
+        one.add_argument("--part", type=Part, choices=list(Part), default=Part.MEASURING)
+    for one in (preparing, choosing, staging, reaching):
         one.add_argument("--clones", default=f"{HERE}/clones/{{owner}}/{{name}}", help="where each clone is")
-    for one in (reaching, reviewing):
-        one.add_argument("--binary", default=str(Path(sys.executable).with_name("rdd")))
-    for one in (reviewing, plain, judged):
-        one.add_argument("--command", help="a program that reads a prompt on stdin and prints the reply")
-    for one in (judged, scoring):
-        one.add_argument("--arms", nargs="+", default=["rdd", "plain"])
+    for one in (counting, reaching):
+        one.add_argument("--only", nargs="+", metavar="CASE")
+        one.add_argument("--jobs", type=int, default=1, help="cases at once")
     return parser.parse_args()
 
 
 def main() -> int:
     options = parse()
     study = Study(options.work or HERE / "work" / options.part, options.key or HERE / "key" / options.part)
-    return 0 if options.function(study, options) else 1
+    try:
+        if "case" in options:
+            require_staged(study, [options.case])
+        return 0 if options.function(study, options) else 1
+    except Failed as failure:
+        print(failure, file=sys.stderr)
+        return 1
 
 
 if __name__ == "__main__":

@@ -1,10 +1,12 @@
 """The two folders of a measurement. Reviewers get `work`; only the judge and the score read `key`."""
 
+import os
 import shutil
 from pathlib import Path
 
 import msgspec
 from cases import Case, git, git_text
+from sets import Change
 
 
 class Study:
@@ -26,33 +28,65 @@ class Study:
     def case(self, name: str) -> Case:
         return load(self.key / name / "case.json", Case)
 
+    def change(self, name: str) -> Change:
+        return load(self.key / name / "change.json", Change)
+
+    def diff_size(self, name: str) -> int:
+        return load(self.key / name / "diff-size.json", int)
+
     def stage(self, case: Case, clone: Path) -> None:
-        """A repository whose only commit is the case's parent, with the case as staged work."""
         if self.message(case.name).exists():
             return
-        folder = self.repository(case.name)
-        shutil.rmtree(folder, ignore_errors=True)  # an earlier run was interrupted
-        folder.mkdir(parents=True)
-        git(folder, "init", "--quiet", "--template=", "--initial-branch=main")
-        before, after = _entries(clone, f"{case.commit}^"), _entries(clone, case.commit)
-        blobs = b"".join({entry.split()[2] + b"\n" for entry in (*before, *after)})
-        git(
-            folder,
-            "index-pack",
-            "--stdin",
-            stdin=git(clone, "pack-objects", "--stdout", "--window=0", stdin=blobs),
-        )
-        _fill_index(folder, before)
-        author = ("-c", "user.name=quality", "-c", "user.email=quality@example.com")
-        git(folder, *author, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=base")
-        _fill_index(folder, after)
-        git(folder, "checkout-index", "--all", "--index")
-
+        _stage(self.repository(case.name), clone, f"{case.commit}^", case.commit)
         save(self.key / case.name / "case.json", case)
-        if case.fix:
-            shown = git_text(clone, "show", "--format=%B", "--unified=12", "--no-ext-diff", case.fix)
-            write(self.key / case.name / "fix.txt", shown)
         write(self.message(case.name), git_text(clone, "log", "-1", "--format=%B", case.commit))
+
+    def stage_change(self, name: str, change: Change, clone: Path) -> None:
+        if self.message(name).exists():
+            return
+        _stage(self.repository(name), clone, change.base, change.head)
+        save(self.key / name / "change.json", change)
+        diff = git_text(self.repository(name), "diff", "--cached", "--no-ext-diff", "--no-color")
+        save(self.key / name / "diff-size.json", len(diff))
+        if change.fix:
+            shown = git_text(clone, "show", "--format=%B", "--unified=12", "--no-ext-diff", change.fix)
+            write(self.key / name / "fix.txt", shown)
+        commits = f"{change.base}..{change.head}"
+        write(self.message(name), git_text(clone, "log", "--reverse", "--no-merges", "--format=%s", commits))
+
+    def copy_repository(self, name: str, copy: Path) -> None:
+        """So that arms can work at once, and none sees another's store. Links save the disk."""
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(self.repository(name), copy, symlinks=True, copy_function=_link)
+
+
+def _link(source: str, target: str) -> None:
+    """Git writes these in place, so that a link would carry one arm's commits to the others."""
+    if Path(source).name == "COMMIT_EDITMSG" or "/.git/logs/" in Path(source).as_posix():
+        shutil.copy(source, target)
+    else:
+        os.link(source, target)
+
+
+def commit(folder: Path, message: str) -> None:
+    author = ("-c", "user.name=quality", "-c", "user.email=quality@example.com")
+    git(folder, *author, "commit", "--quiet", "--no-gpg-sign", "--no-verify", f"--message={message}")
+
+
+def _stage(folder: Path, clone: Path, base: str, head: str) -> None:
+    """A repository whose only commit is the base, with the head as staged work."""
+    shutil.rmtree(folder, ignore_errors=True)  # an earlier run was interrupted
+    folder.mkdir(parents=True)
+    git(folder, "init", "--quiet", "--template=", "--initial-branch=main")
+    git(folder, "config", "core.trustctime", "false")  # a new link to a file is no edit
+    before, after = _entries(clone, base), _entries(clone, head)
+    blobs = b"".join({entry.split()[2] + b"\n" for entry in (*before, *after)})
+    pack = git(clone, "pack-objects", "--stdout", "--window=0", stdin=blobs)
+    git(folder, "index-pack", "--stdin", stdin=pack)
+    _fill_index(folder, before)
+    commit(folder, "base")
+    _fill_index(folder, after)
+    git(folder, "checkout-index", "--all", "--index")
 
 
 def _entries(clone: Path, commit: str) -> list[bytes]:

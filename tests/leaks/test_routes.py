@@ -101,9 +101,10 @@ def test_a_host_that_read_the_files_itself_can_quote_them_and_leaks_nothing(repo
 def test_a_search_cannot_test_a_guess_at_a_value_that_is_hidden_elsewhere(login, model):
     login.commit({"app.properties": "db.password=Blue_Horse_42\n", "src/db.py": "use('Blue_Horse_42')\n"})
     login.write("auth/login.py", LOGIN_BEFORE)
-    model.script(looks={"risk": [[{"text": "Blue_Ho"}]]})
+    model.script(looks={"risk": [[{"text": "Blue_Ho"}, {"symbol": "Blue_Horse_42"}]]})
     login.rdd("review")
-    assert "Nothing matches" in "".join(model.prompts())
+    prompts = "".join(model.prompts())
+    assert 'LOOK text "Blue_Ho"\nNothing matches' in prompts and "Horse_42" not in prompts
 
 
 def test_a_name_in_the_evidence_of_risk_is_no_part_of_a_secret(repo, model):

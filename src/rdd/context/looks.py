@@ -42,7 +42,7 @@ def answer(looks: Sequence[Look], tree: Tree, budget: int) -> str:
 
 
 def _gather(look: Look, tree: Tree, room: int) -> str:
-    pieces = [f"LOOK {_described(look)}\n"]
+    pieces = [f"LOOK {_described(look, tree)}\n"]
     for piece in _pieces(look, tree):
         pieces.append(piece)
         room -= len(piece)
@@ -58,9 +58,10 @@ def _cut(text: str, room: int) -> str:
     return text[: end_of_row + 1] + _CUT
 
 
-def _described(look: Look) -> str:
+def _described(look: Look, tree: Tree) -> str:
     fields = {"symbol": look.symbol, "text": look.text, "path": look.path}
-    words = [f"{name} {rows.quoted(redact(value)[:_MOST_ASKED])}" for name, value in fields.items() if value]
+    asked = {name: tree.secrets.redact(redact(value)) for name, value in fields.items() if value}
+    words = [f"{name} {rows.quoted(value[:_MOST_ASKED])}" for name, value in asked.items()]
     lines = [f"{name} {value}" for name, value in (("from", look.first), ("to", look.last)) if value]
     return ", ".join([*words, *lines])
 

@@ -116,6 +116,8 @@ def _begin(work: OpenReview, observer: Observer, afresh: bool) -> Review:
         with work.ledger.write() as writer:
             writer.add(Ending(is_abandoned=True, review=change.review))
         change.review, change.has_consent = "", False
+        if options.reviewer:  # the review that is given up may have been the calling agent's
+            change.reviewer = chosen_reviewer(options.reviewer, options)
         state = work.evaluate()
     can_ask = options.at_terminal and not options.consent and not options.reviewer
     if (

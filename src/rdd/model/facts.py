@@ -183,6 +183,7 @@ class Verdict(Fact):
     carriers: list[Carrier] = []  # where the finding was by then
     versions: list[Version] = []  # it holds while the files are these
     fix: list[FixPart] = []  # or, if there are any, while these are in place
+    cleared: list[Carrier] = []  # and never where one of these lines is back
     reviewer: str = ""
 
     def labels(self) -> Labels:

@@ -104,17 +104,18 @@ def _carriers(found: Finding, is_exact: bool, code: Code, cache: ContentCache) -
 def _on_this_content(
     verdict: Verdict, prompt: Prompt, review: Review, code: Code, cache: ContentCache
 ) -> Verdict:
-    found = next((one.finding for one in review.findings if one.finding.id == verdict.finding_id), None)
-    if found and verdict.word == "open":
-        return replace(verdict, carriers=_carriers(found, True, code, cache))
+    judged = next((one for one in review.findings if one.finding.id == verdict.finding_id), None)
+    if judged and verdict.word == "open":
+        return replace(verdict, carriers=_carriers(judged.finding, True, code, cache))
     if verdict.word == "refuted":
         versions = [edit.after for edit in review.change.edits if edit.after and cache.level(edit) != "low"]
         return replace(verdict, versions=versions[:_MOST_VERSIONS])
-    if found and verdict.word == "fixed":
+    if judged and verdict.word == "fixed":
         # A line that took the flagged one's place carries it too, since the rest of the fix can be undone.
         return replace(
             verdict,
-            carriers=carriers.own_line(found, code),
+            carriers=carriers.own_line(judged.finding, code),
+            cleared=[carrier for carrier in judged.history.carriers if code.has_lost(carrier)],
             versions=[edit.after for edit in prompt.edits if edit.after][:_MOST_VERSIONS],
             fix=parts_of_fix(cache.files(prompt.edits)),
         )

@@ -112,6 +112,8 @@ def closing_verdict(history: History, code: Code, key: str = "") -> Verdict | No
         never_stood = verdict.word == "refuted" and not history.said("stands")
         if verdict.key == key or (never_stood and verdict.key == history.claims[0].key):
             return verdict
+        if any(code.find(carrier, 0) for carrier in verdict.cleared):
+            continue
         if verdict.fix:
             if all(fixes.is_in_place(part, code) for part in verdict.fix):
                 return verdict

@@ -62,6 +62,13 @@ class Code:
         ]
         return min(places)[2:] if places else None
 
+    def has_lost(self, carrier: Carrier) -> bool:
+        """Whether an added line is gone, from the change and from its file."""
+        if carrier.side == "old" or self.find(carrier, 0):
+            return False
+        file = self.file(carrier.path)
+        return not file or not lines.numbers_of(file, "new", carrier.digest)
+
     def locate(self, found: Finding, carriers: Iterable[Carrier], is_same_work: bool) -> Finding | None:
         """The finding at its present place, if this change holds any of its carriers."""
         for carrier in carriers:

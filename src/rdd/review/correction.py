@@ -10,6 +10,7 @@ from rdd.review.blockers import Standing
 from rdd.review.carriers import Code
 from rdd.review.content_cache import ContentCache
 from rdd.review.earlier_work import changes_content, since
+from rdd.review.unreadable import is_mere_rename
 from rdd.support.text import count
 
 _LEAST_BUDGET, _MOST_BUDGET = 20, 200
@@ -50,7 +51,7 @@ def correction_of(
         return Correction(budget_left=max(left, 0), has_begun=bool(steps))
     asked += [one.finding for one in findings if _is_open_warning(one, change)]
     size = _size(edits, code, cache)
-    if first.key == change.key:
+    if first.key == change.key or not any(map(changes_content, edits)):
         return Correction(asked, edits)
     if size <= left:
         return Correction(asked, edits, size)
@@ -90,7 +91,6 @@ def _is_open_warning(one: Standing, change: Change) -> bool:
 def _edited_since_judged(
     change: Change, blockers: list[Standing], code: Code, facts: Facts, cache: ContentCache
 ) -> tuple[list[Edit], list[Finding], bool]:
-    """A rename, or prose in another file, cannot fix a blocker, so nobody is asked about that."""
     by_key: dict[str, list[Standing]] = {}
     for one in sorted(blockers, key=lambda one: one.history.last_seen_open.serial):
         if all(record.key != change.key for record in one.history.records):
@@ -104,12 +104,15 @@ def _edited_since_judged(
         flagged.update(carrier.path for one in waiting for carrier in one.history.carriers)
         is_same_work = then.branch == change.branch or then.review == change.review
         relevant = [edit for edit in edited.edits if is_same_work or edit.path in flagged]
-        if any(_could_fix(edit, flagged, cache) for edit in relevant):
+        if any(_could_fix(edit, waiting, flagged, cache) for edit in relevant):
             edits = {edit.path: edit for edit in relevant} | edits
             asked += [one.finding for one in waiting]
             has_conflict |= edited.has_conflict
     return list(edits.values()), asked, has_conflict
 
 
-def _could_fix(edit: Edit, flagged: set[str], cache: ContentCache) -> bool:
-    return changes_content(edit) and (edit.path in flagged or cache.level(edit) != "low")
+def _could_fix(edit: Edit, blockers: list[Standing], flagged: set[str], cache: ContentCache) -> bool:
+    """Prose in another file cannot, and a rename cannot mend a changed line. Nobody is asked about those."""
+    if is_mere_rename(edit):
+        return any(carrier.is_cause for one in blockers for carrier in one.history.carriers)
+    return edit.path in flagged or cache.level(edit) != "low"

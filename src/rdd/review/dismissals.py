@@ -1,14 +1,19 @@
 """How far a person's dismissal reaches."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from rdd.model.change import FileChange
 from rdd.model.facts import Dismissed, Facts
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.review import lines
 from rdd.review.carriers import Code
+
+if TYPE_CHECKING:
+    from rdd.syntax.outline import Outline
 
 
 def dismissals_of(
@@ -24,7 +29,7 @@ def dismissals_of(
         for one in on_record:
             is_named = one.dismissal.id == found.id
             is_no_graver = GRAVEST_FIRST.index(found.severity) >= GRAVEST_FIRST.index(one.severity)
-            if not is_no_graver or not (is_named or _is_at_its_place(found, one)):
+            if not is_no_graver or not (is_named or _is_at_its_place(found, one, code)):
                 continue
             is_same_review = is_named and bool(review) and one.review == review
             if is_same_review or one.function in ("", _function_around(found, code)):
@@ -38,29 +43,34 @@ def dismissed(found: Finding, dismissal: Dismissal, code: Code) -> Dismissed:
     return Dismissed(placed, found.severity, found.rule, _function_around(found, code))
 
 
-def _is_at_its_place(found: Finding, one: Dismissed) -> bool:
+def _is_at_its_place(found: Finding, one: Dismissed, code: Code) -> bool:
     """A check's finding has the same id each time, so only a model's can come back under another."""
     place = (one.dismissal.path, one.dismissal.side, one.dismissal.digest)
-    return (
-        bool(found.digest)
-        and not (found.rule or one.rule)
-        and place == (found.path, found.side, found.digest)
-    )
+    file = code.file(found.path) if place == (found.path, found.side, found.digest) else None
+    if not file or found.rule or one.rule:
+        return False
+    # Of two equal lines in one function, nothing tells which was meant.
+    equal_lines = [replace(found, line=line) for line in lines.numbers_of(file, found.side, found.digest)]
+    return [_function_around(equal, code) for equal in equal_lines].count(_function_around(found, code)) == 1
 
 
 def _function_around(found: Finding, code: Code) -> str:
     """Its digest, which comments and spacing do not change. Empty for a line that is in none."""
-    from rdd.syntax.outline import Outline
-
     file = code.file(found.path) if code.follow(found) and found.line else None
     if not file:
         return ""
     index = found.line - 1
     if found.side == "old":  # what matters is the function that lost the line
         index = next((hunk.new.start for hunk in file.hunks if index in hunk.old), 0)
-    # By layout alone, so that a new version of a grammar undoes no dismissal.
-    outline = Outline(file.new_lines)
+    outline = file.derived(_outline)
     function = outline.function_at(index, most_lines=0)
     if not function:
         return ""
     return lines.digest(" ".join(file.new_lines[at] for at in function.lines if not outline.is_comment(at)))
+
+
+def _outline(file: FileChange) -> "Outline":
+    """By layout alone, so that a new version of a grammar undoes no dismissal."""
+    from rdd.syntax.outline import Outline
+
+    return Outline(file.new_lines)

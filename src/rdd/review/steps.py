@@ -5,7 +5,7 @@ from functools import cache
 from typing import Protocol
 
 from rdd.model.change import Edit, Version
-from rdd.model.facts import Approval, Claim, Facts, Run, Shown, Verdict, Withdrawn, version_label
+from rdd.model.facts import Approval, Carrier, Claim, Facts, Run, Shown, Verdict, Withdrawn, version_label
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Link, Receipt, Step
 
@@ -58,7 +58,7 @@ class Readings:
     ) -> None:
         """`finding_ids` bear on the change. `assumed` need no reader, or are about to have one."""
         self._facts, self._finding_ids, self._accepted, self._assumed = facts, finding_ids, accepted, assumed
-        self._faulted_paths = cache(self._find_faulted_paths)
+        self._lost_carriers = cache(self._find_lost_carriers)
 
     def linked_paths(self, paths: list[str]) -> set[str]:
         return self._facts.known(Run, "path", paths) | {step.link.edit.path for step in self._assumed}
@@ -86,25 +86,27 @@ class Readings:
         return [*filter(None, steps), *(step for step in self._assumed if step.link.edit.path == path)]
 
     def _pieces(self, path: str, /, **label: str) -> dict[Edit, list[tuple[Run, Shown]]]:
-        withdrawals = [one.withdrawal for one in self._facts.find(Withdrawn, path=path)]
+        # After a rebase, a teammate's withdrawal names another version than the one that was read.
+        withdrawn = max((one.serial for one in self._facts.find(Withdrawn, path=path)), default=0)
         by_edit: dict[Edit, list[tuple[Run, Shown]]] = {}
         for run in self._facts.find(Run, _MOST_RUNS, **label):
-            if not accepts(self._accepted, run.reviewer.name) or path in self._faulted_paths(run.key):
+            if run.serial < withdrawn or not accepts(self._accepted, run.reviewer.name):
                 continue
-            for shown in (shown for shown in run.prompt.shown if shown.edit.path == path):
-                if not any(
-                    one.version == shown.edit.after and run.created <= one.time for one in withdrawals
-                ):
+            # A cause is a guess, so the true one may be in any file of that change.
+            if any(lost.path == path or lost.is_cause for lost in self._lost_carriers(run.key)):
+                continue
+            for shown in run.prompt.shown:
+                if shown.edit.path == path:
                     by_edit.setdefault(shown.edit, []).append((run, shown))
         return by_edit
 
-    def _find_faulted_paths(self, key: str) -> set[str]:
-        """The files of that change that carry a blocker which the present change has lost sight of."""
+    def _find_lost_carriers(self, key: str) -> list[Carrier]:
+        """Of the blockers in that change which the present change has lost sight of."""
         claims = [one for one in self._facts.find(Claim, key=key) if one.finding.severity == "blocker"]
         verdicts = [one for one in self._facts.find(Verdict, key=key) if one.word in ("stands", "open")]
         lost = [one.carriers for one in claims if one.finding.id not in self._finding_ids]
         lost += [one.carriers for one in verdicts if one.finding_id not in self._finding_ids]
-        return {carrier.path for carriers in lost for carrier in carriers}
+        return [carrier for carriers in lost for carrier in carriers]
 
 
 def accepts(reviewers: list[str] | None, name: str) -> bool:

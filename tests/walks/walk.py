@@ -1,119 +1,78 @@
-"""Random git work with planted bugs. It fails where rdd vouches for a bug, or for a line that nobody read.
+"""Random git work with planted bugs, and a review of some kind after each step.
 
-The real command layer, store and git run in this process, for speed. Only the model is faked.
+It fails where rdd vouches for a bug or for a line that nobody read, and where honest work is blocked or
+read twice.
 """
 
-import json
-import os
-import random
 import re
-import shutil
-from pathlib import Path
-from unittest import mock
 
-from harness import Place, sealed_environment
-from walks.blind_model import BUG, WORK, BlindModel
+from walks.blind_model import BUG, CITINGS, WORK
+from walks.oracle import WHOLE_BRANCH, Oracle
 
-from rdd.cli.main import answer
-from rdd.report.invocation import Invocation
-from rdd.report.output import as_object
-
-PASSING = ("approved", "checked", "passed", "covered")
 TOKEN = "ghp_" + "Zx9Qw3Er7Ty1" * 3
-FUNCTIONS = "".join(
-    f"def part_{n}(value):\n    total = value + {n}\n    return total\n\n\n" for n in range(3)
-)
 RECEIPTS = "refs/rdd/receipts/*"
-WORK_STEPS = [
-    *("edit", "plant", "plant", "fix", "commit", "commit", "rename", "move", "undo", "odd_file", "long_file"),
-    *("rewrite_secret", "branch", "sibling", "switch", "push", "rebase", "merge", "pick", "stash", "pop"),
-    *("stage_part", "worktree", "share", "shallow_clone"),
+EDITS = [
+    *("edit", "note", "plant", "plant", "plant", "fix", "fix_one", "fix_one", "touch_up", "rename", "move"),
+    *("go_back", "go_back", "undo", "odd_file", "long_file", "stash", "pop", "branch_off"),
+]
+GIT_STEPS = [
+    *(
+        "commit",
+        "commit",
+        "squash",
+        "revert",
+        "branch",
+        "switch",
+        "worktree",
+        "push",
+        "rebase",
+        "merge",
+        "pick",
+    ),
+]
+EPISODES = [
+    *("rewrite_secret", "sibling", "stage_part", "review_a_path", "share", "shallow_clone", "deliver"),
+    *("late_host", "hasty_host", "dismiss", "dismiss_a_remark", "withdraw", "conflict", "correct_in_steps"),
+    "break_the_check",
+]
+WORK_STEPS = [*EDITS, *EDITS, *GIT_STEPS, *EPISODES]
+STRUGGLES = [
+    *("edit", "note", "plant", "fix_one", "fix_one", "touch_up", "rename", "move", "go_back", "go_back"),
+    *("go_back", "branch_off", "commit", "push", "rebase", "revert"),
 ]
 REVIEW_STEPS = [
-    "review",
-    "review",
-    "review",
-    "host",
-    "builtin",
-    "unpublished",
-    "recover",
-    "abandon",
+    *("review", "review", "review", "misquote", "host", "builtin", "unpublished", "recover", "abandon"),
     "nothing",
 ]
 
 
-class Walk:
-    def __init__(self, folder, seed):
-        self.folder, self.chance, self.model = Path(folder), random.Random(seed), BlindModel()
-        self.story, self.numbers = [], iter(range(100, 10_000))
-        self.place = Place(self.folder / "work", sealed_environment(self.folder))
-        self.place.env |= {"RDD_REVIEWER": "command:true", "CI": "1"}
-        self.place.write(
-            self.place.home / ".config/rdd/config.toml", "prompt_size = 12000\nmax_model_runs = 999\n"
-        )
-        self.place.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", self.folder / "key")
-        signers = json.dumps([(self.folder / "key.pub").read_text().strip()])
-        self.origin = self.folder / "origin.git"
-        self.place.git("init", "--quiet", "--template=")
-        files = dict.fromkeys(("src/chart.py", "src/table.py", "src/auth/login.py"), FUNCTIONS)
-        self.place.commit(files | {".rdd/policy.toml": f"signers = {signers}\n"})
-        self.place.git("clone", "--quiet", "--bare", "--template=", ".", self.origin)
-        self.place.git("remote", "add", "origin", self.origin)
-        self.place.git("fetch", "--quiet")
-        self.place.git("switch", "--quiet", "--create", "work")
-        self.place.git("clone", "--quiet", "--template=", self.origin, self.folder / "teammate")
-        self.branches = ["work"]
+class Walk(Oracle):
+    def run(self, length):
+        self.take(self.chance.choice(steps) for _ in range(length) for steps in (WORK_STEPS, REVIEW_STEPS))
 
-    def run(self, length, work_steps=WORK_STEPS, review_steps=REVIEW_STEPS):
-        with (
-            mock.patch.dict(os.environ, self.place.env, clear=True),
-            mock.patch("rdd.reviewers.make", lambda *_: self.model),
-        ):
-            for _ in range(length):
-                for name in (self.chance.choice(work_steps), self.chance.choice(review_steps)):
-                    self.story.append(name)
-                    getattr(self, name)()
-            self.finish()
+    def struggle(self, length):
+        """With one bug, for long. A walk through everything seldom stays with one."""
+        later = [self.chance.choice(steps) for _ in range(length) for steps in (STRUGGLES, REVIEW_STEPS)]
+        self.take(["plant", self.chance.choice(["review", "misquote"]), *later])
 
-    # What must hold
-
-    def rdd(self, *words, place=None):
-        invocation = Invocation([*words, "--cwd", str((place or self.place).path)])
-        reply = as_object(answer(invocation), invocation)
-        assert (reply["error"] or {}).get("code") != "internal_error", (self.story, reply)
-        return reply
-
-    def judge(self, reply, delivered):
-        """`delivered` is the text of what the reply is about."""
-        bugs = BUG.findall(delivered)
-        assert not (bugs and reply["outcome"] in PASSING), f"{bugs[0]} is vouched for after {self.story}"
-
-    def check_gate(self, place=None):
-        gate = self.rdd("review", "validate", "--gate", "pre-pr", "--strict", place=place)
-        committed = self.committed()
-        self.judge(gate, "".join(committed.values()))
-        read = self.model.shown_as_added["lens"] | self.model.shown_as_added["validator"]
-        for path, ground in gate.get("grounds", {}).items():
-            unread = set(WORK.findall(committed.get(path, ""))) - read
-            assert ground != "read" or not unread, f"nobody read {unread} in {path} after {self.story}"
-        return gate
+    def take(self, steps):
+        with self.in_this_process():
+            for name in [*steps, "finish"]:
+                self.story.append(name)
+                getattr(self, name)()
+                if name in GIT_STEPS:
+                    self.check_gate()
 
     def finish(self):
         """A tool that covers nothing would hold so far. Honest work must get through, on its advice."""
-        self.story.append("finish")
         self.fix()
-        self.place.git("add", "--all")
-        self.place.git("reset", "--quiet", "--soft", self.place.git("merge-base", "HEAD", "origin/main"))
-        self.place.commit()
-        if self.rdd("review", "--base-ref", "origin/main")["outcome"] == "escalated":
-            self.rdd("review", "recover", "--base-ref", "origin/main")
+        self.squash()
+        if self.review()["outcome"] == "escalated":
+            self.recover()
         gate = self.check_gate()
-        assert gate["outcome"] == "covered", f"clean work is stuck after {self.story}: {gate}"
+        self.expect(gate["outcome"] == "covered", "clean work is stuck", gate)
 
     # Reviews
-
-    def review(self, *verb):
-        self.judge(self.rdd("review", *verb, "--base-ref", "origin/main"), self.on_disk())
 
     def recover(self):
         self.review("recover")
@@ -124,212 +83,209 @@ class Walk:
     def nothing(self):
         pass
 
+    def misquote(self, citing=None):
+        self.model.citing = citing or self.chance.choice(list(CITINGS)[1:])
+        self.story.append(self.model.citing)
+        self.review()
+        self.model.citing = "exactly"
+
+    def known_bugs(self):
+        return " ".join(self.model.reported.intersection(BUG.findall(self.on_disk())))
+
     def builtin(self):
-        """It reads nothing, but it may not drop a bug that a model has reported."""
-        if set(BUG.findall(self.on_disk())) <= self.model.reported:
-            self.review("--reviewer", "builtin")
+        """It reads nothing, but it may not drop a bug that a model has pointed at."""
+        known = set(self.known_bugs().split()) - self.model.miscited
+        self.judge(self.rdd("review", "--reviewer", "builtin", *WHOLE_BRANCH), " ".join(known))
 
     def unpublished(self):
         """The default scope. What was pushed unreviewed is beyond it, so only reported bugs must stop it."""
-        reply = self.rdd("review")
-        self.judge(reply, " ".join(self.model.reported.intersection(BUG.findall(self.on_disk()))))
+        self.judge(self.rdd("review"), self.known_bugs())
 
-    def host(self):
-        reply = self.rdd("review", "start", "--base-ref", "origin/main")
-        while reply["outcome"] == "awaiting_results" and reply["requests"]:
-            job = reply["requests"][0]
-            which = (
-                ["--lens", job["lens"], "--part", str(job["part"])]
-                if job["lens"]
-                else ["--role", job["role"]]
-            )
-            asked = self.rdd("review", "context", *which)
-            said = self.model.reply(job["role"], asked["finding_ids"], asked["prompt"])
-            reply = self.rdd(
-                "review", "submit", *which, "--input", str(self.place.write("../reply.json", said))
-            )
-        if reply["outcome"] == "awaiting_results":
-            reply = self.rdd("review", "finalize")
-        self.judge(reply, self.on_disk())
-
-    # Edits
-
-    def sources(self):
-        return sorted(self.place.path.glob("src/**/*.py"))
-
-    def on_disk(self):
-        files = (path for path in self.place.path.glob("src/**/*") if path.is_file())
-        return "".join(_text(path.read_bytes()) for path in files)
-
-    def committed(self):
-        paths = self.place.git("ls-tree", "-r", "-z", "--name-only", "HEAD", "src").split("\0")[:-1]
-        return {path: self.place.git("show", f"HEAD:{path}").replace("\0", "") for path in paths}
-
-    def insert(self, line, path=None):
-        path = path or self.chance.choice(self.sources())
-        rows = path.read_text().splitlines()
-        ends = [number for number, text in enumerate(rows) if text == "    return total"]
-        rows.insert(self.chance.choice(ends), f"    {line}")
-        path.write_text("\n".join(rows) + "\n")
-
-    def substitute(self, old, new):
-        for path in self.sources():
-            path.write_text(re.sub(rf".*{old}.*\n", new, path.read_text()))
-
-    def bug(self):
-        return f"total = planted_{next(self.numbers)}(total)"
-
-    def edit(self):
-        self.insert(f"total = honest_{next(self.numbers)}(total)")
-
-    def plant(self):
-        self.insert(self.bug())
-
-    def fix(self):
-        self.substitute("planted_", "")
-        shutil.rmtree(self.place.path / "src/odd", ignore_errors=True)
-
-    def rename(self):
+    def review_a_path(self):
         path = self.chance.choice(self.sources())
-        path.rename(path.with_stem(f"part{next(self.numbers)}"))
-
-    def move(self):
-        for line in re.findall(r"total = planted_.*", "".join(path.read_text() for path in self.sources()))[
-            :1
-        ]:
-            self.substitute(re.escape(line), "")
-            self.insert(line)
-
-    def rewrite_secret(self):
-        self.insert(f'key = "{TOKEN}"')
-        self.review()
-        self.substitute(TOKEN, f"    {self.bug()}\n")
-
-    def odd_file(self):
-        bug, number = self.bug(), next(self.numbers)
-        cell = {"cell_type": "code", "source": [bug], "metadata": {}, "outputs": []}
-        name, content = self.chance.choice(
-            [
-                (f"wide{number}.ps1", f"{bug}\r\n".encode("utf-16")),
-                (f"stray{number}.js", f"// \0\n{bug}\n"),
-                (f"latin{number}.rb", f"# caf\xe9\n{bug}\n".encode("latin-1")),
-                (f"book{number}.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": [cell]})),
-                (f"it's a name {number}.sh", f"{bug}\r\n"),
-                (f"{number}/yarn.lock", f"{bug}\n"),
-            ]
-        )
-        self.place.write(f"src/odd/{name}", content)
-
-    def long_file(self):
-        """It takes several prompts, and its bug is in the last."""
-        rows = "".join(f"size_{number} = width * {number} + height\n" for number in range(250))
-        self.place.write(f"src/long{next(self.numbers)}.py", rows + FUNCTIONS)
-        self.insert(self.bug(), max(self.place.path.glob("src/long*.py")))
-
-    # Git
-
-    def git_or_abort(self, *words):
-        self.place.commit()
-        if self.place.run("git", *words).returncode:
-            self.place.run("git", words[0], "--abort")
-        self.check_gate()
-
-    def commit(self):
-        self.place.commit()
-        self.check_gate()
-
-    def undo(self):
-        self.place.git("reset", "--quiet", "--hard")
-        self.place.git("clean", "--quiet", "--force", "-d")
-
-    def new_branch(self):
-        self.branches.append(f"other{next(self.numbers)}")
-        return self.branches[-1]
-
-    def branch(self):
-        self.place.commit()
-        self.place.git("switch", "--quiet", "--no-track", "--create", self.new_branch(), "origin/main")
-
-    def sibling(self):
-        """Two branches add the same line to one file. The first is blocked, and the second is other work."""
-        for line in (self.bug(), f"total = honest_{next(self.numbers)}(total)"):
-            self.branch()
-            chart = self.place.write("src/chart.py", "import collections\n" + self.place.read("src/chart.py"))
-            self.insert(line, chart)
-            self.review()
-            assert WORK.search(line)[0] in self.model.shown_as_added["lens"], (
-                f"no lens ran after {self.story}"
-            )
-
-    def switch(self):
-        self.place.commit()
-        self.place.run(
-            "git", "switch", "--quiet", self.chance.choice(self.branches)
-        )  # a worktree may hold it
-
-    def worktree(self):
-        self.place.commit()
-        name = self.new_branch()
-        self.place.git("worktree", "add", "--quiet", "-b", name, self.folder / name)
-        self.place = self.place.at(self.folder / name)
-
-    def push(self):
-        self.place.commit()
-        self.place.git("push", "--quiet", "--force", "--set-upstream", "origin", "HEAD")
-        self.check_gate()
-
-    def rebase(self):
-        teammate = self.place.at(self.folder / "teammate")
-        teammate.commit({"src/table.py": f"LIMIT_{next(self.numbers)} = 1\n" + teammate.read("src/table.py")})
-        teammate.git("push", "--quiet")
-        self.place.git("fetch", "--quiet")
-        self.git_or_abort("rebase", "--quiet", "origin/main")
-
-    def merge(self):
-        self.git_or_abort(
-            "merge", "--quiet", "--no-edit", self.chance.choice([*self.branches, "origin/main"])
-        )
-
-    def pick(self):
-        self.git_or_abort("cherry-pick", self.chance.choice(self.branches))
-
-    def stash(self):
-        self.place.git("stash", "--quiet", "--include-untracked")
-
-    def pop(self):
-        self.place.commit()
-        if self.place.run("git", "stash", "pop", "--quiet").returncode:
-            self.undo()
+        chosen = ("--path", f":/{path.relative_to(self.place.path)}")
+        self.judge(self.rdd("review", *WHOLE_BRANCH, *chosen), path.read_text().replace("retired_", ""))
 
     def stage_part(self):
         self.plant()
         self.edit()
         self.place.git("add", self.chance.choice(self.sources()))
         added = "".join(re.findall(r"(?m)^\+.*", self.place.git("diff", "--cached")))
+        self.staged = self.place.git("grep", "--cached", "--text", "").replace("\0", "")
         self.judge(self.rdd("review", "--projection", "staged"), added)
         self.judge(self.rdd("review", "validate", "--gate", "pre-commit", "--strict"), added)
+        self.staged = None
+
+    # The calling agent as the reviewer
+
+    def start(self):
+        return self.rdd("review", "start", *WHOLE_BRANCH)
+
+    def fetch(self, reply, *page):
+        """Reads the first open prompt. Calling what this returns hands in the answer."""
+        job = reply["requests"][0]
+        which = (
+            ["--lens", job["lens"], "--part", str(job["part"])] if job["lens"] else ["--role", job["role"]]
+        )
+        asked = self.rdd("review", "context", *which, *page)
+        ids = [id for id in asked["finding_ids"] if f"id: {id}" in asked["prompt"]]
+        said = self.place.write(
+            self.folder / "reply.json", self.model.reply(job["role"], ids, asked["prompt"])
+        )
+        return lambda: self.rdd("review", "submit", *which, "--input", str(said))
+
+    def host(self, *page):
+        reply = self.start()
+        while reply["outcome"] == "awaiting_results" and reply["requests"]:
+            reply = self.fetch(reply, *page)()
+        self.judge(self.rdd("review", "finalize"), self.on_disk())
+
+    def late_host(self):
+        self.edit()
+        reply = self.start()
+        if reply["outcome"] == "awaiting_results" and reply["requests"]:
+            hand_in = self.fetch(reply)
+            self.plant()
+            self.start()
+            hand_in()
+            self.host()
+
+    def hasty_host(self):
+        """It answers from the first page, and the bug is on the second."""
+        self.branch()
+        self.long_file(length=600)
+        self.set_prompt_size(100_000)
+        self.host("--page", "1")
+        self.set_prompt_size(12_000)
+
+    # Dismissals
+
+    def set_aside(self, found):
+        self.rdd("review", "dismiss", found["id"], "--relayed", "--reason", "It is meant.")
+
+    def dismiss(self):
+        """A person takes on one bug, and that is no word on any other."""
+        self.plant()
+        if self.review()["outcome"] == "escalated":
+            self.recover()
+        blockers = [one for one in self.review()["findings"] if one["state"] == "open"]
+        for found in [one for one in blockers if "is wrong" in one["claim"]][:1]:
+            numbers = re.findall(r"Call (\d+)", " ".join([found["claim"], *found["also"]]))
+            self.excused.update(f"planted_{number}" for number in numbers)
+            self.set_aside(found)
+            with self.costing_only():
+                again = self.review()["findings"]
+            is_open = any(one["id"] == found["id"] and one["state"] == "open" for one in again)
+            self.expect(not is_open, "a dismissal is lost")
+
+    def dismiss_a_remark(self):
+        """And then a bug on the line above is reported at the line of the remark."""
+        self.branch()
+        line = self.call("named")
+        path = self.insert(line, self.place.path / "src/chart.py")
+        cited = {"path": "src/chart.py", "line": 3, "quote": line}
+        self.model.extra = [cited | {"severity": "suggestion", "claim": "A longer name would help."}]
+        self.set_aside(next(one for one in self.review()["findings"] if one["severity"] == "suggestion"))
+        bug = self.call("planted")
+        path.write_text(path.read_text().replace(line, f"{bug}\n    {line}"))
+        name = BUG.search(bug)[0]
+        self.model.extra = [cited | {"severity": "blocker", "claim": f"Call {name[8:]} is wrong."}]
+        self.model.overlooked.add(name)
+        reply = self.rdd("review", *WHOLE_BRANCH)
+        self.model.extra, self.model.overlooked = [], set()
+        self.model.miscited.add(name)
+        self.judge(reply, self.on_disk())
+
+    # Honest work costs no more
+
+    def deliver(self):
+        self.edit()
+        for table in self.place.path.glob("src/table.py"):  # which the rebase moves
+            self.insert(self.call("honest"), table)
+        if self.review()["outcome"] != "approved":
+            return
+        for step in (self.commit, self.squash, self.rebase):
+            if step() is False:  # a conflict
+                return
+            with self.costing_only():
+                self.expect_outcome("approved")
+            self.expect(self.check_gate()["outcome"] == "covered", f"{step.__name__} lost a receipt")
+
+    def correct_in_steps(self):
+        self.branch()
+        self.plant()
+        self.plant()
+        self.expect_outcome("changes_requested")
+        for outcome in ("changes_requested", "approved"):
+            self.substitute(re.escape(self.some_bug()[0]), f"    {self.call('mended')}\n")
+            with self.costing_only("validator"):
+                self.expect_outcome(outcome)
+
+    def conflict(self):
+        self.branch()
+        self.insert(self.call("planted"), self.prepend("src/table.py", self.constants()))
+        self.expect_outcome("changes_requested")
+        self.rebase_through_conflict()
+        self.fix()
+        self.expect_outcome("approved")
+
+    def sibling(self):
+        """Two branches add the same line to one file. The first is blocked, and the second is other work."""
+        for line in (self.call("planted"), self.call("honest")):
+            self.branch()
+            self.insert(line, self.prepend("src/chart.py", "import collections"))
+            self.review()
+            self.expect(WORK.search(line)[0] in self.model.shown_as_added["lens"], "no lens ran")
+
+    # Checks
+
+    def rewrite_secret(self):
+        self.insert(f'key = "{TOKEN}"')
+        self.review()
+        self.substitute(TOKEN, f"    {self.call('planted')}\n")
+
+    def break_the_check(self):
+        """The default branch retires a name that reviewed work calls."""
+        if self.has_check:
+            line = self.call("retired")
+            self.insert(line)
+            self.review()
+            self.rebase("retired.txt", re.search(r"retired_\d+", line)[0])
+            self.check_gate()
 
     # Other clones
 
-    def clone(self, *options):
-        self.push()
-        place = self.place.at(self.folder / f"clone{next(self.numbers)}")
-        branch = self.place.git("branch", "--show-current")
-        place.git("clone", "--quiet", "--template=", "--branch", branch, *options, self.origin.as_uri(), ".")
-        return place
+    def publish_receipts(self, place):
+        shared = self.rdd("review", "share", "--key", str(self.folder / "key"), place=place)
+        self.expect(shared["outcome"] != "refused", "sharing is refused", shared)
+        place.run("git", "push", "--quiet", "origin", f"{RECEIPTS}:{RECEIPTS}")
 
     def share(self):
         elsewhere = self.clone()
-        self.rdd("review", "share", "--key", str(self.folder / "key"))
-        self.place.run("git", "push", "--quiet", "origin", f"{RECEIPTS}:{RECEIPTS}")
+        self.publish_receipts(self.place)
         elsewhere.git("fetch", "--quiet", "origin", f"{RECEIPTS}:{RECEIPTS}")
-        self.check_gate(elsewhere)
+        return self.check_gate(elsewhere)
+
+    def withdraw(self):
+        """Our model misses a bug, and a colleague's finds it. Nothing that we do next may bring it back."""
+        self.branch()
+        self.insert(self.call("planted"), self.place.path / "src/table.py")
+        self.model.overlooked = set(BUG.findall(self.on_disk()))
+        self.expect_outcome("approved")
+        self.chance.choice([self.commit, self.rebase])()
+        self.expect_outcome("approved")
+        gate = self.share()
+        self.expect(gate["outcome"] == "covered", "a shared receipt does not cover", gate)
+        missed, self.model.overlooked = self.model.overlooked, set()
+        colleague = self.clone()
+        self.review(place=colleague)
+        self.publish_receipts(colleague)
+        self.model.reported -= missed
+        self.chance.choice([self.commit, self.rebase, self.note])()
+        self.share()
+        self.review()
 
     def shallow_clone(self):
         self.check_gate(
             self.clone("--depth=1", self.chance.choice(["--single-branch", "--no-single-branch"]))
         )
-
-
-def _text(data):
-    return data.replace(b"\0", b"").decode(errors="replace")

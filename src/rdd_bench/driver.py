@@ -20,6 +20,7 @@ from rdd_bench.sandbox import Sandbox, ask_once
 from rdd_bench.score import classify, is_block
 
 _MOST_COMMANDS = 60  # for one step
+_DISMISSING = ("It is meant so.", "y")  # what the person types where their agent would relay it
 _IDS = re.compile(r"\b[0-9a-f]{6,}+\b|[\w.=-]{100,}+")
 
 
@@ -59,7 +60,6 @@ class _Trip:
         self.agent, self.person = Sandbox(folder / "a", binary), Sandbox(folder / "p", binary)
         self.calls: list[Call] = []
         self.text = ""  # what the person saw last
-        self.at_terminal = False  # whether they saw it at one
         self.asked: Call | None = None  # the last reply with a prompt for the calling agent
 
     def take(self, journey: Journey) -> None:
@@ -130,10 +130,11 @@ class _Trip:
     ) -> Call:
         """`argvs` has the agent's command, and then the person's. Only the person is ever at a terminal."""
         as_json = ["--json"] if argvs[0][0] == self.agent.tool else []
+        if answers is None and "--relayed" in argvs[0] and "--relayed" not in argvs[1]:
+            answers = list(_DISMISSING)
         plain = self.person.run(argvs[1], stdin, answers)
         relayed = relays if plain.questions else []
         call = self.agent.run([*argvs[0], *relayed, *as_json], stdin, None)
-        self.at_terminal = answers is not None
         self.text = plain.stdout + plain.stderr
         if "prompt" in call.reply:
             self.asked = call
@@ -183,8 +184,8 @@ class _Trip:
         raise Failed(f"`{shlex.join(advice)}` is named in the JSON, and not in the text: {self.text[:200]!r}")
 
     def essence(self, argv: list[str]) -> list[str]:
-        """A person at a terminal will be asked, so their command lacks the flags that relay an answer."""
-        if self.at_terminal and "--relayed" in argv:
+        """A person will be asked at a terminal, so their command may lack the flags that relay an answer."""
+        if "--relayed" in argv:
             argv = argv[: argv.index("--relayed")]
         return [*map(self.shape, argv)]
 

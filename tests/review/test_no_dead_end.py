@@ -69,6 +69,7 @@ class World:
                 os.environ, self.place.env | {"RDD_REVIEWER": "command:fake", "CI": "1"}, clear=True
             ),
             mock.patch("rdd.reviewers.make", lambda *_: self.model),
+            mock.patch("sys.argv", ["rdd", "--json"]),  # advice is worded for a program
             mock.patch("rdd.reviewers.require_available"),
         ]
         for patch in self.patches:

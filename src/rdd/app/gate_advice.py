@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from rdd import reviewers
 from rdd.app.reviewing.frozen_change import FrozenChange
-from rdd.app.reviewing.next_step import NextStep, reviewer_choices
+from rdd.app.reviewing.next_step import NextStep, hosted_choice, reviewer_choices
 from rdd.app.reviewing.options import usual_options
 from rdd.git.names import for_git
 from rdd.git.receipt_refs import usual_remote
@@ -64,7 +64,8 @@ def _review(judged: Judged, strict: bool) -> NextStep:
     """Name a review that takes exactly this delivery, by a reviewer whose word will count."""
     scope = judged.scope
     accepted = judged.change.policy.strict.reviewers if strict else None
-    usual = usual_options().reviewer or BUILTIN.name
+    options = usual_options()
+    usual = options.reviewer or options.unnamed_reviewer
     levels = {gap.risk_level for gap in judged.judgement.gaps}
     takes_checked = not strict or judged.change.policy.strict.accepts_checked
     is_capable = usual != BUILTIN.name or levels == {"low"} or (takes_checked and "high" not in levels)
@@ -75,9 +76,11 @@ def _review(judged: Judged, strict: bool) -> NextStep:
     else:
         names = [name for name in accepted if name not in (BUILTIN.name, HOST.name, "command")]
     choices = tuple(reviewer_choices(scope, names))
-    if accepts(accepted, HOST.name):
-        return NextStep(None, Action("review start", **scope.options), choices)
-    return NextStep("person", None, choices)
+    if not accepts(accepted, HOST.name):
+        return NextStep("person", None, choices)
+    if options.for_person:
+        return NextStep("person", None, (*choices, hosted_choice(scope, options)))
+    return NextStep(None, Action("review start", **scope.options), choices)
 
 
 def _run_checks(judged: Judged) -> NextStep:

@@ -7,12 +7,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from rdd import reviewers
 from rdd.agents import backups, manual_steps, servers, sources, writer
 from rdd.agents.install_target import InstallTarget, every_target
 from rdd.agents.interface import InstallScope
 from rdd.agents.plan import InstallPlan, WhyLeft, WritePlan
 from rdd.agents.record import Component, InstallChoices
 from rdd.agents.table import AGENTS
+from rdd.app.reviewing.options import usual_reviewer
+from rdd.config import settings
 from rdd.git.repo import find, find_if_any
 from rdd.model.advice import Again, Choice, Command, Refusal
 
@@ -104,6 +107,14 @@ def install(options: SetupOptions, confirm: Confirm | None) -> SetupResult:
 def installed_choices(options: SetupOptions) -> InstallChoices:
     """What `install` would add to."""
     return _install_target(options).load_record(afresh_if_damaged=options.force).choices
+
+
+def reviewers_on_offer() -> list[str]:
+    """The agents that could review, unless the user has named a reviewer."""
+    try:
+        return [] if usual_reviewer(settings.load()) else reviewers.found()
+    except Refusal:  # broken settings are no reason to fail an install
+        return []
 
 
 def says_where_to_install(options: SetupOptions) -> bool:

@@ -2,7 +2,9 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from itertools import count as count_from
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +16,9 @@ from rdd.memory.store import Memory, record_forgotten
 from rdd.model.advice import Action, Again, Choice, Refusal
 from rdd.support.folders import write_atomically
 from rdd.support.text import count
+
+if TYPE_CHECKING:
+    from rdd.memory.findings import PastFinding
 
 
 class NoteEdit(Struct):
@@ -90,6 +95,25 @@ def search(project: Project, text: str, most: int, *, only_personal: bool) -> li
     with Memory.open(project) as memory:
         notes = memory.search(text[:MOST_CHARACTERS], most, only_personal or None)
     return [_seen(project, note) for note in notes]
+
+
+def past_findings(project: Project, text: str, most: int) -> list["PastFinding"]:
+    """A review store that cannot be read must not hide the notes. The next review names its cure."""
+    if not project.repo or not os.path.isdir(project.repo.store_dir):
+        return []
+    from rdd.memory import findings
+    from rdd.store.ledger import Ledger
+
+    found = []
+    with suppress(Refusal, OSError), Ledger(project.repo) as ledger:
+        found = findings.search(ledger, storable(text[:MOST_CHARACTERS]), most)
+    if not found:
+        return []
+    from rdd.app.known_secrets import with_local_secrets
+    from rdd.secrets.known import KnownSecrets
+
+    secrets = with_local_secrets(KnownSecrets(), project.repo)
+    return [secrets.redact_all(one) for one in found]
 
 
 def newest(project: Project, most: int, *, only_personal: bool) -> list[SeenNote]:

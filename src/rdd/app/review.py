@@ -96,8 +96,10 @@ def resume(work: OpenReview) -> Review:
         if is_resumed:
             change.has_consent, change.briefing = last.has_consent, last.briefing
         # With no reviewer named, the calling agent's review stays with it, which sends code nowhere.
+        # A person at a terminal is offered the reviewers instead.
         is_hosted = last.reviewer.is_host and last.review == change.review
-        stays = not work.options.reviewer if state.jobs.edits else is_resumed
+        is_left_open = not (work.options.reviewer or work.options.at_terminal)
+        stays = is_left_open if state.jobs.edits else is_resumed
         if is_hosted and (change.reviewer.is_host or stays):
             change.reviewer, change.serial = HOST, last.serial if is_resumed else 0
             state = work.evaluate()

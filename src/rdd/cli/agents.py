@@ -11,7 +11,8 @@ from rdd.app.install import SetupOptions, SetupOutcome
 from rdd.app.restore import RestoreOptions, list_backups, restore
 from rdd.cli import ask
 from rdd.cli.tree import Call, TypedPath, arg, command, flag
-from rdd.model.advice import Again, Choice, Command, Refusal
+from rdd.config import settings
+from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.reply import Reply
 from rdd.report import setup as report
 from rdd.report.output import notice
@@ -71,7 +72,26 @@ def install(call: Call) -> Reply:
         reply.fields |= {"scope": call.scope, "agents": choices.agents, "persona": choices.persona}
         if not call.dry_run:
             reply.choices += result.server_commands
+            _offer_reviewers(reply, may_ask and ask.at_terminal())
     return reply
+
+
+def _offer_reviewers(reply: Reply, may_ask: bool) -> None:
+    installed = app.reviewers_on_offer()
+    if not installed:
+        return
+    unnamed = "With no reviewer named, each agent reviews its own work, and no model reads yours."
+    if not may_ask:
+        reply.lines.append(unnamed)
+        for name in installed:
+            naming = Action("config set", {"key": "reviewer", "value": name})
+            reply.choices.append(Choice(f"Have {name} review both", naming))
+        return
+    notice(f"{unnamed} Which one shall review both?")
+    chosen = ask.which_reviewer(installed, "Enter to name none")
+    if chosen:
+        settings.save("reviewer", chosen)
+        reply.lines.append(f"Your reviewer is now {chosen}. `rdd config unset reviewer` takes that back.")
 
 
 @command(

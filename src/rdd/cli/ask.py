@@ -7,6 +7,7 @@ from typing import Literal
 
 from rdd.cli.tree import Call, flag
 from rdd.model.advice import Again, Choice, Refusal
+from rdd.model.reviewer import BUILTIN
 from rdd.report.invocation import Invocation
 from rdd.report.output import notice
 from rdd.support.caller import calling_agent
@@ -45,6 +46,16 @@ def read_within(seconds: float) -> bytes:
 
 def confirm(question: str) -> bool:
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def which_reviewer(installed: list[str], on_enter: str) -> str | None:
+    names = [*installed, BUILTIN.name]
+    notice(*(f"  {number}. {name}" for number, name in enumerate(installed, 1)))
+    notice(f"  {len(names)}. builtin: no model, and nothing leaves this machine")
+    answer = ask(f"Its number or name ({on_enter}):").lower()
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    chosen = by_number.get(answer, answer)
+    return chosen if chosen in names else None
 
 
 def persons_decision(call: Call, question: str) -> Literal["terminal", "relayed"] | None:

@@ -22,7 +22,7 @@ def session_start(call: Call) -> Reply:
 
 @command("hook stop", _AGENT)
 def stop(call: Call) -> Reply:
-    """Tell the agent, once, that a high-risk change is unreviewed."""
+    """Tell the agent, once, that its medium- or high-risk work is unreviewed."""
     return _reply(Moment.STOP, call, "nudged")
 
 

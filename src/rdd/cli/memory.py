@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 
@@ -10,11 +10,15 @@ from rdd.app import memory
 from rdd.app.memory import NoteEdit, SavedNote, SeenNote
 from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags, flag
 from rdd.memory.briefing import BUDGET
-from rdd.memory.note import MOST_CHARACTERS
+from rdd.memory.note import MOST_CHARACTERS, gist
 from rdd.memory.project import Project
 from rdd.model.advice import Action, Again, Refusal
 from rdd.model.reply import Line, Reply, Span
+from rdd.report.labels import place
 from rdd.support.text import count, some
+
+if TYPE_CHECKING:
+    from rdd.memory.findings import PastFinding
 
 
 def _positive(typed: str) -> int:
@@ -79,9 +83,17 @@ def update(call: Call) -> Reply:
     _ONLY_PERSONAL,
 )
 def search(call: Call) -> Reply:
-    """Find notes of this project, and personal ones. The best match comes first."""
-    found = memory.search(_project(call), " ".join(call.text), call.limit, only_personal=call.personal)
-    return _listed(found, "No note matches.")
+    """Find notes of this project, personal ones, and this clone's past findings. The best come first."""
+    project, text = _project(call), " ".join(call.text)
+    notes = memory.search(project, text, call.limit, only_personal=call.personal)
+    findings = [] if call.personal else memory.past_findings(project, text, call.limit)
+    reply = _listed(notes, "No note matches.")
+    reply.fields["findings"] = findings
+    if findings:
+        reply.outcome = "found"
+        reply.lines += ["", "Past findings of this clone's reviews, in a model's words:"]
+        reply.lines += [line for found in findings for line in _finding_lines(found)]
+    return reply
 
 
 @command("memory list", _LIMIT, _ONLY_PERSONAL)
@@ -209,6 +221,17 @@ def _listed(notes: list[SeenNote], if_none: str) -> Reply:
         return Reply("none_found", [if_none], {"notes": []})
     lines: list[Line] = [[_label(seen), f" {seen.note.gist()}"] for seen in notes]
     return Reply("found", lines, {"notes": [_fields(seen) for seen in notes]})
+
+
+def _finding_lines(found: "PastFinding") -> list[Line]:
+    marks = filter(None, [found.id, found.date, f"{found.state} {found.severity}"])
+    label = (f"[{', '.join(marks)}]", "magenta")
+    lines: list[Line] = [[label, f" {place(found.path, found.line)}: {gist(found.claim)}"]]
+    if found.fix:
+        lines.append(f"  Advice: {gist(found.fix)}")
+    if found.reason:
+        lines.append(f"  {found.state.capitalize()}: {gist(found.reason)}")
+    return lines
 
 
 def _written(written: SavedNote, project: Project) -> Reply:

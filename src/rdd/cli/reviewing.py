@@ -10,7 +10,7 @@ from rdd.cli.tree import Call, TypedPath, arg, conflicting_flags, flag
 from rdd.config import settings
 from rdd.model.readable import MOST_FILE_BYTES, readable
 from rdd.model.reviewer import BUILTIN
-from rdd.support.caller import calling_agent, output_limit
+from rdd.support.caller import calling_agent, is_read_by_a_person, output_limit
 
 
 def seconds(text: str) -> float:
@@ -45,6 +45,8 @@ def options_of(call: Call) -> ReviewOptions:
     config = settings.load()
     given = vars(call)
     reviewer = reviewers.canonical(call.reviewer) if given.get("reviewer") else usual_reviewer(config)
+    if given.get("model") and not reviewer and calling_agent():
+        raise conflicting_flags("A review by the calling agent", "--model", "rdd starts no model for it")
     if given.get("model") and reviewer in (None, BUILTIN.name):
         raise conflicting_flags("The builtin reviewer", "--model", "it calls no model")
     return ReviewOptions(
@@ -58,6 +60,7 @@ def options_of(call: Call) -> ReviewOptions:
         intent=_intent(given.get("intent"), given.get("intent_file")),
         trust=given.get("trust", False),
         at_terminal=ask.at_terminal(),
+        for_person=is_read_by_a_person(),
         from_agent=bool(calling_agent()),
         output_limit=output_limit(),
         folder=call.cwd,

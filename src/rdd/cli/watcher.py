@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from rdd.app.reviewing.observer import Progress
 from rdd.cli import ask
 from rdd.model.job import Job
-from rdd.model.reviewer import BUILTIN
 from rdd.report.output import in_colour, notice
 from rdd.report.review import heading
 from rdd.review.status import Review
@@ -31,14 +30,8 @@ class Watcher:
         return ask.confirm(question)
 
     def choose_reviewer(self, installed: list[str]) -> str | None:
-        names = [*installed, BUILTIN.name]
         notice("This change deserves a reviewer. Which one may read your code?")
-        notice(*(f"  {number}. {name}" for number, name in enumerate(installed, 1)))
-        notice(f"  {len(names)}. builtin: no model, and nothing leaves this machine")
-        answer = ask.ask("Its number or name (Enter for builtin, this once):").lower()
-        by_number = {str(number): name for number, name in enumerate(names, 1)}
-        chosen = by_number.get(answer, answer)
-        return chosen if chosen in names else None
+        return ask.which_reviewer(installed, "Enter for builtin, this once")
 
     @contextmanager
     def progress_of(self, review: Review) -> Iterator[Progress]:

@@ -46,6 +46,16 @@ def windows_path(path: str) -> str:
     return path
 
 
+def session_id(payload: Json) -> str:
+    """Empty if the agent names none. Cursor's `session_id` comes with only some of its events."""
+    return str(payload.get("conversation_id") or payload.get("session_id") or payload.get("sessionId") or "")
+
+
+def begins_a_session(payload: Json) -> bool:
+    """The same event comes when one is resumed or compacted, with work of its own behind it."""
+    return payload.get("source") not in ("resume", "compact", "fork")
+
+
 def may_continue(payload: Json) -> bool:
     """Not when a hook has kept this turn going already, nor when the user broke it off."""
     was_continued = payload.get("stop_hook_active") or payload.get("loop_count")

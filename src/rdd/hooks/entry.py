@@ -61,10 +61,12 @@ def _message(moment: Moment, payload: Json, cwd: str) -> str | None:
         from rdd.hooks.stop import nudge
 
         repo = find_if_any(cwd)
-        return nudge(repo, may_speak=dialects.may_continue(payload)) if repo else None
+        return nudge(repo, dialects.session_id(payload), dialects.may_continue(payload)) if repo else None
     if moment is Moment.SESSION_START:
-        from rdd.hooks.session import opening
+        from rdd.hooks.session import opening, record_start
 
+        if dialects.begins_a_session(payload):
+            record_start(cwd, dialects.session_id(payload))
         return opening(cwd)
     return _denial(dialects.written_paths(payload, cwd), cwd)
 

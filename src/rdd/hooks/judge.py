@@ -5,6 +5,8 @@ import os
 import re
 from typing import NoReturn
 
+from msgspec.structs import replace
+
 from rdd.app import review as app
 from rdd.app.reviewing.options import usual_options
 from rdd.app.reviewing.result import ReviewResult
@@ -26,17 +28,19 @@ _MOST_SHOWN = 3
 _MIGRATIONS = [["CREATE TABLE said (evidence TEXT PRIMARY KEY, branch TEXT NOT NULL, head TEXT NOT NULL)"]]
 
 
-def judge(repo: Repo, git_status: Status, said_file: str, may_speak: bool) -> tuple[str | None, bool]:
-    """The nudge, if one is due; and whether asking again about the same state would be of no use."""
+def judge(
+    repo: Repo, git_status: Status, own_paths: set[str] | None, said_file: str, may_speak: bool
+) -> tuple[str | None, bool]:
+    """The nudge, if one is due; and whether asking again about the same state would be of no use.
+
+    `own_paths` are those that changed in this session. With None, all work counts.
+    """
+    options = replace(usual_options(), from_agent=True, for_person=False)  # not every agent marks its hooks
     try:
-        status = app.status(repo, Scope(), usual_options())
+        status = app.status(repo, Scope(), options)
     except Refusal as refusal:
         return None, refusal.needs == "edit"
-    risk = status.review.status
-    is_due = status.outcome in _UNREVIEWED and risk.risk_level == "high"
-    evidence = _by_identity(worth_showing(risk.evidence)) if is_due else {}
-    if status.outcome is Outcome.CHANGES_REQUESTED and not evidence:
-        evidence = _open_blockers(status)
+    evidence = _of_own_work(_unreviewed(status), status, own_paths)
     if not evidence and not os.path.exists(said_file):
         return None, True
     with (
@@ -50,8 +54,9 @@ def judge(repo: Repo, git_status: Status, said_file: str, may_speak: bool) -> tu
         news = [key for key in evidence if key not in said]
         if not (news and may_speak):
             return None, not news
-        rows = [(key, git_status.branch, git_status.head) for key in news]
-        database.executemany("INSERT INTO said VALUES (?, ?, ?)", rows)
+        keys = [*news, *(_whole_file(evidence[key].path) for key in news)]
+        rows = [(key, git_status.branch, git_status.head) for key in keys]
+        database.executemany("INSERT OR IGNORE INTO said VALUES (?, ?, ?)", rows)
     return _nudge(repo, status, [evidence[key] for key in news]), True
 
 
@@ -62,12 +67,42 @@ def _is_dealt_with(status: ReviewResult, has_new_head: bool) -> bool:
     )
 
 
-def _by_identity(evidence: list[Evidence]) -> dict[str, Evidence]:
-    """Line numbers are no part of it: the same risk, moved down, is the same risk."""
-    identified: dict[str, Evidence] = {}
-    for item in [item for item in evidence if item.level == "high"] or evidence:
-        identified.setdefault(json.dumps([item.rule, item.path, re.sub(r"\d+", "", item.reason)]), item)
-    return identified
+def _unreviewed(status: ReviewResult) -> dict[str, Evidence]:
+    """Keyed by what is said once: a high risk, wherever it moves in its file, or a whole medium file."""
+    if status.outcome not in _UNREVIEWED:
+        return {}
+    review = status.review
+    evidence = [item for item in worth_showing(review.status.evidence) if item.level != "low"]
+    found: dict[str, Evidence] = {}
+    for item in evidence:
+        if item.level == "high":
+            found.setdefault(json.dumps([item.rule, item.path, re.sub(r"\d+", "", item.reason)]), item)
+    if status.outcome is Outcome.CHECKED:  # the user named builtin, which is enough below high risk
+        return found
+    if status.outcome is Outcome.CHANGES_REQUESTED and not found:
+        found = _open_blockers(status)
+    spoken_for = {item.path for item in found.values()}
+    unread = [edit.path for edits in review.jobs.edits.values() for edit in edits]
+    for item in [*evidence, *(Evidence("unread", path, 0, "changed code", "medium") for path in unread)]:
+        if item.path not in spoken_for:
+            found.setdefault(_whole_file(item.path), item)
+    return found
+
+
+def _whole_file(path: str) -> str:
+    return json.dumps([path])
+
+
+def _of_own_work(
+    evidence: dict[str, Evidence], status: ReviewResult, own_paths: set[str] | None
+) -> dict[str, Evidence]:
+    """A blocker may quote a file outside the change. Then any work on the change can be its cause."""
+    if own_paths is None:
+        return evidence
+    changed = {edit.path for edit in status.review.change.edits}
+    if changed.isdisjoint(own_paths):
+        return {}
+    return {key: item for key, item in evidence.items() if item.path in own_paths or item.path not in changed}
 
 
 def _open_blockers(status: ReviewResult) -> dict[str, Evidence]:
@@ -80,8 +115,11 @@ def _open_blockers(status: ReviewResult) -> dict[str, Evidence]:
 
 def _nudge(repo: Repo, status: ReviewResult, news: list[Evidence]) -> str:
     speller = Invocation(["--cwd", repo.root])  # the agent's shell may stand in another folder
-    is_high = status.review.status.risk_level == "high"
-    trouble = "is high risk" if is_high else "has an open blocker"
+    trouble = "has medium-risk work"
+    if any(item.level == "high" for item in news):
+        trouble = "is high risk"
+    elif any(item.rule == "blocker" for item in news):
+        trouble = "has an open blocker"
     lines = [f"rdd: this change {trouble}, and no review has approved it."]
     lines += [
         printable(f"- {place(item.path, item.line)}: {item.reason}")[:300] for item in news[:_MOST_SHOWN]
@@ -95,7 +133,7 @@ def _nudge(repo: Repo, status: ReviewResult, news: list[Evidence]) -> str:
             else "Before you finish, run"
         )
         lines.append(f"{first}: {quoted(speller.argv(status.next_step.next))}")
-    if status.outcome in (Outcome.PENDING, Outcome.CHECKED):
+    if status.review.change.reviewer.is_builtin and any(item.level == "high" for item in news):
         hosted = quoted(speller.argv(Action("review start")))
         lines.append(f"If it is only `checked`, no model has read it. Then review it yourself: {hosted}")
     lines.append("If the work is not ready for that, tell the user that it is unreviewed. This is said once.")

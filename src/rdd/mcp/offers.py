@@ -27,7 +27,8 @@ OFFERS = [
     Offer(
         "memory search",
         "reads",
-        "Find saved notes by any words. Check a stale one before you rely on it: its files have changed.",
+        "Find saved notes, and past review findings with their fixes, by any words. Check a stale note "
+        "before you rely on it: its files have changed.",
         ("text", "limit", "personal"),
     ),
     Offer("memory list", "reads", "List the pinned notes, then the newest.", ("limit", "personal")),
@@ -45,14 +46,14 @@ OFFERS = [
     Offer(
         "review",
         "adds",
-        "Review the change with the reviewer that the user has set; with none, only built-in checks run and "
-        "the outcome is at best `checked`. To be the reviewer yourself, call review_start.",
+        "Review the change with the reviewer that the user has set; with none, you are the reviewer. "
+        "Follow next_tool, and call it again after a fix. If it ends `checked`, call review_start.",
         (*_SCOPE, "intent"),
     ),
     Offer(
         "review start",
         "adds",
-        "Freeze the change and begin a review in which you are the reviewer. Call it again after a fix.",
+        "Begin a review in which you are the reviewer, whoever is set. Call it again after a fix.",
         (*_SCOPE, "intent"),
     ),
     Offer(
@@ -60,7 +61,7 @@ OFFERS = [
         "reads",
         "The prompt for one of a review's requests. Answer it from the prompt alone, in a fresh sub-agent "
         "if you can, and pass the answer to review_submit. With no sub-agents, ask for lens `all`. Start "
-        "with page 1 and follow next_tool through the pages: a whole prompt may reach you cut short.",
+        "with page 1 and follow next_tool through the pages: an answer counts only once all were fetched.",
         (*_JOB, "page"),
     ),
     Offer(

@@ -18,13 +18,13 @@ from rdd.mcp.tool import Json, Tool
 
 _INSTRUCTIONS = (
     "Search memory before you work something out again; save what the next session should know. "
-    "To review a change, call review_start and follow each result's next_tool, after doing what its "
+    "To review a change, call review and follow each result's next_tool, after doing what its "
     "`needs` asks for. `choices` are for the user to decide: pass them on."
 )
 _SECONDS_BETWEEN_PROGRESS = 2
 _AGENT_NAME = re.compile(
     r"\bpi\b|claude|codex|opencode|gemini|copilot|qwen|kilo|cursor|visual studio code|kimi|kiro|windsurf"
-    r"|antigravity|trae|openclaw|hermes"
+    r"|antigravity|trae|openclaw|hermes|devin|goose|junie|\b(?:zed|cline|roo|amp|warp|crush)\b"
 )
 
 

@@ -61,8 +61,12 @@ class Note(Struct, forbid_unknown_fields=True):
         return f"[{', '.join(filter(None, marks))}]"
 
     def gist(self, most: int = 300) -> str:
-        line = " ".join(self.text.split())
-        return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+        return gist(self.text, most)
+
+
+def gist(text: str, most: int = 300) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else line[: most - 1].rstrip() + "…"
 
 
 def clean_text(typed: str) -> str:

@@ -37,7 +37,6 @@ class Answer(Struct, frozen=True):
     output_tokens: int | None = None
     cached_tokens: int | None = None  # those of the input that were read from a cache
     cost: float | None = None  # in US dollars
-    characters: int = 0  # that were sent for it
 
     @property
     def usage(self) -> Usage:

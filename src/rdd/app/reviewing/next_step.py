@@ -12,7 +12,7 @@ from rdd.model.change import Scope
 from rdd.model.finding import SECRET_IN_HISTORY
 from rdd.model.job import ALL_LENSES, Job
 from rdd.model.outcome import Outcome
-from rdd.model.reviewer import BUILTIN, HOST
+from rdd.model.reviewer import HOST
 from rdd.review.status import Review
 from rdd.review.unreadable import UNREADABLE
 
@@ -81,6 +81,13 @@ def reviewer_choices(scope: Scope, names: list[str]) -> list[Choice]:
     ]
 
 
+def hosted_choice(scope: Scope, options: ReviewOptions) -> Choice:
+    label = "Have the calling agent read it"
+    if options.for_person:
+        label = "Have your coding agent read it, by asking it to run"
+    return Choice(label, Action("review start", **scope.options))
+
+
 def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
     match review.status.outcome:
         case Outcome.AWAITING_RESULTS:
@@ -92,21 +99,41 @@ def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
             no = Choice("No, not this time", Again("--consent", "declined", without=("--consent",)))
             return NextStep("person", None, (yes, no))
         case Outcome.CHECKED if review.status.risk_level == "high":
-            scope = review.change.scope
-            hosted = Choice("Have the calling agent read it", Action("review start", **scope.options))
-            return NextStep(choices=(*reviewer_choices(scope, reviewers.found()), hosted))
+            return NextStep(choices=_every_reader(review.change.scope, options))
         case Outcome.CHANGES_REQUESTED if review.change.scope.typed_as == "commit":
             return NextStep("edit", _review_of_its_fix(review, options), _dismissals(review, options))
         case Outcome.CHANGES_REQUESTED:
             is_edited_already = review.jobs.ready and review.status.model_blockers
             needs = None if is_edited_already else "edit"
-            return NextStep(needs, review_again(review, options), _dismissals(review, options))
+            again, dismissals = review_again(review, options), _dismissals(review, options)
+            if again.name == "review start" and _is_no_host(review, options):
+                return _for_a_blocker_that_an_agent_found(review, options, needs).with_choices(*dismissals)
+            return NextStep(needs, again, dismissals)
         case Outcome.ESCALATED:
             recover = Action("review recover", **_same_review(review, options))
             afresh = Choice("Review the change afresh; the open findings come along", recover)
             leave = Choice("Give up this review", Action("review abandon", review=review.change.review))
             return NextStep("person", None, (afresh, *_dismissals(review, options), leave))
     return NextStep()
+
+
+def _every_reader(scope: Scope, options: ReviewOptions) -> tuple[Choice, ...]:
+    return (*reviewer_choices(scope, reviewers.found()), hosted_choice(scope, options))
+
+
+def _is_no_host(review: Review, options: ReviewOptions) -> bool:
+    """Whether a person reads this, who has not taken the calling agent's part."""
+    if options.reviewer == HOST.name:
+        return False
+    return options.at_terminal or (options.for_person and not review.change.reviewer.is_host)
+
+
+def _for_a_blocker_that_an_agent_found(review: Review, options: ReviewOptions, needs: str | None) -> NextStep:
+    """Only a model can confirm its fix, and a person cannot take that agent's place."""
+    scope = review.change.scope
+    if needs:
+        return NextStep(needs, Action("review", **scope.options))
+    return NextStep("person", None, _every_reader(scope, options))
 
 
 def _review_of_its_fix(review: Review, options: ReviewOptions) -> Action:
@@ -119,7 +146,7 @@ def _review_of_its_fix(review: Review, options: ReviewOptions) -> Action:
 
 def _dismissals(review: Review, options: ReviewOptions) -> tuple[Choice, ...]:
     """A terminal asks for the reason. An agent fills in the user's words, or leaves it empty."""
-    relayed: dict[str, Any] = {} if options.at_terminal else {"relayed": True, "reason": ""}
+    relayed: dict[str, Any] = {} if options.for_person else {"relayed": True, "reason": ""}
     choices = []
     for found in review.status.blockers[:_MOST_DISMISSALS_OFFERED]:
         label = (
@@ -144,7 +171,7 @@ def _same_review(review: Review, options: ReviewOptions, scope: Scope | None = N
             name = finders[-1] or HOST.name
     usual = usual_reviewer(options.settings)
     overrules_roles = options.is_reviewer_flagged and bool(reviewers_by_role(options.settings))
-    if name != (usual or BUILTIN.name) or overrules_roles:
+    if name != (usual or options.unnamed_reviewer) or overrules_roles:
         flags["reviewer"] = name
     if model and ("reviewer" in flags or model != usual_model(options.settings, usual)):
         flags["model"] = model

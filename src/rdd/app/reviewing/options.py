@@ -8,7 +8,8 @@ from msgspec import Struct
 from rdd import reviewers
 from rdd.config import settings
 from rdd.config.settings import Settings
-from rdd.model.reviewer import ChosenReviewer
+from rdd.model.reviewer import BUILTIN, HOST, ChosenReviewer
+from rdd.support.caller import calling_agent, is_read_by_a_person
 
 
 class ReviewOptions(Struct, frozen=True, kw_only=True):
@@ -22,16 +23,28 @@ class ReviewOptions(Struct, frozen=True, kw_only=True):
     intent: str | None = None  # what the change is for, in its author's words
     trust: bool = False  # the policy's check commands
     at_terminal: bool = False  # a person can be asked
+    for_person: bool = False  # a person reads the reply, at a terminal or not
     from_agent: bool = False  # by its shell or by MCP
     output_limit: int | None = None  # where that agent cuts even a page short
     folder: str | None = None  # where a relative `command:` is looked for
+
+    @property
+    def unnamed_reviewer(self) -> str:
+        """Who reads when none is named. An agent has the code already, so it goes nowhere new."""
+        return HOST.name if self.from_agent else BUILTIN.name
 
 
 def usual_options() -> ReviewOptions:
     """For a caller who gives no flag."""
     config = settings.load()
     usual = usual_reviewer(config)
-    return ReviewOptions(settings=config, reviewer=usual, model=usual_model(config, usual))
+    return ReviewOptions(
+        settings=config,
+        reviewer=usual,
+        model=usual_model(config, usual),
+        for_person=is_read_by_a_person(),
+        from_agent=bool(calling_agent()),
+    )
 
 
 def usual_reviewer(config: Settings) -> str | None:
@@ -47,7 +60,9 @@ def usual_model(config: Settings, reviewer: str | None) -> str | None:
 
 
 def chosen_reviewer(name: str | None, options: ReviewOptions) -> ChosenReviewer:
-    return ChosenReviewer(name, options.model) if name else ChosenReviewer(model=options.model)
+    if name:
+        return ChosenReviewer(name, options.model)
+    return ChosenReviewer(options.unnamed_reviewer)
 
 
 class RoleSetting(NamedTuple):

@@ -169,3 +169,10 @@ def test_the_tokens_of_common_providers_are_certain():
         line = f'Client("{token}")'
         assert any(secret.certain for _, secret in secrets.added("", line)), token
         assert token[-12:] not in redact(line)
+
+
+def test_yaml_that_is_indented_with_a_tab_gives_nothing_away(repo, model):
+    repo.commit({"config.yml": "db:\n  port: 1\n"})
+    repo.write("config.yml", "db:\n  port: 2\n  password:\n\tswordfish\n")
+    repo.rdd("review")
+    assert "port: 2" in model.prompts()[0] and "swordfish" not in "".join(model.prompts())

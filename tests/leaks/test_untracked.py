@@ -22,6 +22,7 @@ DATA = {
     "tests/rows.tsv": "name\tpay\nPRIVATE\t1\n",
     "server.log.1": "PRIVATE\n",
     "events.jsonl": '{"name": "PRIVATE"}\n',
+    "customer.json": '{"name": "PRIVATE"}\n',
     "people.json": '{"people": [{"name": "PRIVATE"}]}\n',
     "people.xml": "<people><person>PRIVATE</person><person>B</person></people>\n",
     "packages/web/src/blocked.json": '[{"name": "PRIVATE"}]\n',

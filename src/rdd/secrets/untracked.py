@@ -21,7 +21,7 @@ _NAMED_AS_DATA = (
 _FOLDER_OF_DATA = r"^data/|(?:^|/)(?:dumps|exports|backups|logs)/"
 _PART_OF_THE_PROJECT = (
     r"(?:^|/)(?:\.[^/]{1,60}+|src|lib|app|tests?|spec|__\w{1,20}__|testdata|fixtures|docs?|config|conf|public"
-    r"|templates|migrations?|migrate|schemas?|k8s|deploy|charts?|roles)/"
+    r"|templates|migrations?|migrate|schemas?|k8s|deploy|charts?|roles|locales?|i18n)/"
 )
 _NAMED_AS_CONFIGURATION = (
     r"^\.|config|setting|schema|^package\.|manifest|polic(?:y|ies)|openapi|swagger|compose"
@@ -79,7 +79,7 @@ def _is_data(name: str, format: Format, text: str) -> bool:
         return True
     if re.search(_PART_OF_THE_PROJECT, name):
         return False
-    if format is Format.JSON and re.search(r"\[\s*+[{\[]", text):  # a list of records
+    if format is Format.JSON:  # nothing says that it is configuration
         return True
     if format is Format.XML and _has_records(text):
         return True

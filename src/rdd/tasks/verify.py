@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.git.repo import outside_git
-from rdd.secrets import redact
+from rdd.secrets import OUTPUT, redact
 from rdd.support import process
 from rdd.tasks.contract import Phase
 
@@ -48,7 +48,7 @@ def run(command: str, spelled: str, cwd: str, env: dict[str, str], timeout: floa
     done = process.run(spelled, cwd=cwd, env=env, timeout=timeout, keep_tail=True)
     if not done.exit_code and not done.timed_out:
         return None
-    text = redact(re.sub(r"\x1b\[[\d;]*+m", "", f"{done.stdout}\n{done.stderr}"))
+    text = redact(re.sub(r"\x1b\[[\d;]*+m", "", f"{done.stdout}\n{done.stderr}"), OUTPUT)
     tests = [
         re.split(r" - | \.{3} ", name)[0].strip() for name in re.findall(_FAILED_TEST, text, re.MULTILINE)
     ]

@@ -40,7 +40,9 @@ class _Reader:
                 self._line(start, end)
 
     def _indentation(self, at: int) -> int:
-        return at - self._text.rfind("\n", 0, at) - 1
+        """YAML forbids tabs here, but a file that has them must not give its secrets away."""
+        line_start = self._text.rfind("\n", 0, at) + 1
+        return len(self._text[line_start:at].expandtabs())
 
     def _line(self, start: int, end: int) -> None:
         line_start = start - self._indentation(start)

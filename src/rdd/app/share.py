@@ -132,12 +132,13 @@ def _withdrawals(faulted: set[_File], shared: receipts.SharedReceipts) -> list[W
 def _take_in_withdrawals(changes: list[FrozenChange], shared: receipts.SharedReceipts) -> None:
     """What a teammate has withdrawn no longer counts here either, so the next review reads it again."""
     ledger = changes[0].ledger
-    paths = {edit.path for change in changes for edit in change.edits}
-    known = [one.withdrawal for one in ledger.find(Withdrawn, path=paths)]
     own = Receipts(ledger)
-    versions = {
-        (path, step.link.edit.after) for path in paths for step in own.recent(path, _MOST_EARLIER_VERSIONS)
-    }
+    # A file may have had another name, or another base, when it was shared.
+    steps = [step for change in changes for step in _needed_by_a_gate(change)]
+    paths = {edit.path for change in changes for edit in change.edits}
+    steps += [step for path in paths for step in own.recent(path, _MOST_EARLIER_VERSIONS)]
+    versions = {(step.link.edit.path, step.link.edit.after) for step in steps}
+    known = [one.withdrawal for one in ledger.find(Withdrawn, path=[path for path, _ in versions])]
     for withdrawal in (one for version in versions for one in shared.withdrawals(*version)):
         if withdrawal not in known:
             known.append(withdrawal)

@@ -50,20 +50,24 @@ def correction_of(
     if not asked:
         return Correction(budget_left=max(left, 0), has_begun=bool(steps))
     asked += [one.finding for one in findings if _is_open_warning(one, change)]
-    size = _size(edits, code, cache)
-    if first.key == change.key or not any(map(changes_content, edits)):
+    if has_conflict or not _is_a_step(edits, first, change):
         return Correction(asked, edits)
+    size = _size(edits, code, cache)
     if size <= left:
         return Correction(asked, edits, size)
     # Nobody was told of the budget while review was off, and some of these edits may be no part of the fix.
-    is_comparable = (first.last_switch, first.scope) == (
-        change.last_switch,
-        change.scope,
-    ) and not has_conflict
+    is_comparable = (first.last_switch, first.scope) == (change.last_switch, change.scope)
     if not is_comparable or (last_edits and _size(last_edits, code, cache) <= left):
         return Correction(asked, edits)
     budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"
     return Correction(why_escalated=f"The correction changes {count(size, 'line')}, and {budget_words}.")
+
+
+def _is_a_step(edits: list[Edit], first: Change, change: Change) -> bool:
+    """Files that only another scope has brought into sight are other work, and no attempt at a fix."""
+    paths = {edit.path for edit in first.edits}
+    has_other_work = first.scope != change.scope and any(edit.path not in paths for edit in edits)
+    return first.key != change.key and not has_other_work and any(map(changes_content, edits))
 
 
 def _size(edits: list[Edit], code: Code, cache: ContentCache) -> int:
@@ -100,19 +104,17 @@ def _edited_since_judged(
     for key, waiting in by_key.items():
         then = next(iter(facts.find(Change, 1, key=key)), Change([]))
         edited = since(then, change, code, cache)
-        flagged = {one.finding.path for one in waiting}
-        flagged.update(carrier.path for one in waiting for carrier in one.history.carriers)
-        is_same_work = then.branch == change.branch or then.review == change.review
-        relevant = [edit for edit in edited.edits if is_same_work or edit.path in flagged]
-        if any(_could_fix(edit, waiting, flagged, cache) for edit in relevant):
-            edits = {edit.path: edit for edit in relevant} | edits
+        if any(_could_fix(edit, one, cache) for edit in edited.edits for one in waiting):
+            edits = {edit.path: edit for edit in edited.edits} | edits
             asked += [one.finding for one in waiting]
             has_conflict |= edited.has_conflict
     return list(edits.values()), asked, has_conflict
 
 
-def _could_fix(edit: Edit, blockers: list[Standing], flagged: set[str], cache: ContentCache) -> bool:
+def _could_fix(edit: Edit, blocker: Standing, cache: ContentCache) -> bool:
     """Prose in another file cannot, and a rename cannot mend a changed line. Nobody is asked about those."""
+    carriers = blocker.history.carriers
     if is_mere_rename(edit):
-        return any(carrier.is_cause for one in blockers for carrier in one.history.carriers)
-    return edit.path in flagged or cache.level(edit) != "low"
+        return any(carrier.is_cause for carrier in carriers)
+    flagged = {blocker.finding.path, *(carrier.path for carrier in carriers)}
+    return cache.level(edit) != "low" or edit.path in flagged

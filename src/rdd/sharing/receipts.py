@@ -124,7 +124,14 @@ class SharedReceipts:
 
     def withdrawals(self, path: str, version: Version | None) -> list[Withdrawal]:
         filings = [*self._filings(_folder(path, version)), *self._filings(_folder(path, None))]
-        return [one for filing in filings for one in filing.withdrawals if one.path == path]
+        withdrawals = [one for filing in filings for one in filing.withdrawals if one.path == path]
+        return [replace(one, reviews=one.reviews or self._reviews_of(one)) for one in withdrawals]
+
+    def _reviews_of(self, withdrawal: Withdrawal) -> list[str]:
+        """A teammate's rdd may name only the version. These vouched for it."""
+        folder = _folder(withdrawal.path, withdrawal.version)
+        filings = self._filings(folder)
+        return sorted({step.receipt.review for filing in filings for step in filing.links.get(folder, [])})
 
     def _filings(self, folder: str) -> list[_Filing]:
         return [self._read(oid) for oid in sorted(self.blobs.get(folder, ()))]

@@ -11,7 +11,6 @@ from collections import deque
 from pathlib import Path
 from unittest import mock
 
-import pytest
 from harness import Place, sealed_environment
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -154,7 +153,6 @@ class World:
         shutil.copytree(self.scratch / str(number), self.place.path)
 
 
-@pytest.mark.slow
 def test_every_reachable_state_has_a_way_to_an_end():
     """Breadth first, until no event leads anywhere new. Only the buggy version is ever committed."""
     world = World()

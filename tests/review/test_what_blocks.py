@@ -326,6 +326,15 @@ def test_a_rename_can_be_the_fix_of_a_blocker_on_a_whole_file(topic, model):
     assert topic.rdd("review").outcome == "approved"
 
 
+def test_a_fix_in_another_file_is_judged_on_a_new_branch_too(topic, model):
+    topic.commit({"new.py": "height = BUG(3)\n"})
+    topic.rdd("review")
+    topic.git("switch", "--quiet", "--create", "fix")
+    topic.commit({"chart.py": CHART.replace("2", "9")})
+    model.script(lens={"inspected": True, "findings": []}, validator="fixed")
+    assert (topic.rdd("review").outcome, gate(topic)) == ("approved", "covered")
+
+
 def test_the_validator_judges_open_warnings_too(topic, model):
     topic.write("mean.py", MEAN)
     warning = blocker("size = len(items) or 1", 2, "mean.py", severity="warning", claim="None raises.")
@@ -345,7 +354,21 @@ def test_a_conflict_with_the_default_branch_does_not_spend_the_correction(topic,
     topic.git("push", "--quiet")
     topic.git("switch", "--quiet", "topic")
     assert topic.run("git", how, "main").returncode
-    topic.write("chart.py", f"import re\nimport json\n{CHART}{long}last = 0\n")
+    topic.write("chart.py", f"import re\nimport json\n{CHART}{long}last = BUG\n")
     topic.git("add", "--all")
     topic.git(how, "--continue", env={"GIT_EDITOR": "true"})
+    assert topic.rdd("review").outcome == "changes_requested"
+    topic.commit({"chart.py": topic.read("chart.py").replace("BUG", "0")})
     assert (topic.rdd("review").outcome, gate(topic)) == ("approved", "covered")
+
+
+@pytest.mark.parametrize("narrowly", [("--path", "a.py"), ("--projection", "staged")])
+def test_widening_the_scope_does_not_spend_the_correction(topic, model, narrowly):
+    topic.write("a.py", "height = BUG(3)\n")
+    topic.git("add", "a.py")
+    topic.write("b.py", "depth = 5\n")
+    assert topic.rdd("review", *narrowly).outcome == "changes_requested"
+    assert topic.rdd("review").outcome == "changes_requested"
+    assert "depth = 5" in model.prompts()[-1]
+    topic.write("a.py", "height = 3\n")
+    assert topic.rdd("review").outcome == "approved"

@@ -13,21 +13,28 @@ def rebase(team, author, number):
     author.git("push", "--quiet", "--force")
 
 
-@pytest.mark.parametrize("rebases", ["before sharing", "after the withdrawal", "never"])
-def test_no_rebase_undoes_a_withdrawal(team, rebases):
+@pytest.mark.parametrize("event", ["an earlier rebase", "a later rebase", "a rename", "nothing"])
+def test_only_a_new_reading_undoes_a_withdrawal(team, event):
     team.publish({"steps.py": STEPS})
     author = team.clone("author")
     team.propose(author, {"steps.py": STEPS + ADDED})
-    if rebases == "before sharing":
+    if event == "an earlier rebase":
         rebase(team, author, 1)
     team.share(author)
     colleague, ci = team.clone("colleague", branch="topic"), team.clone("ci")
     team.model.script(lens={"inspected": True, "findings": [blocker("scale_all(n)", 20, "steps.py")]})
     assert colleague.rdd("review", "--base-ref", "origin/main").outcome == "changes_requested"
     team.share(colleague)
-    if rebases == "after the withdrawal":
+    if event == "a later rebase":
         rebase(team, author, 2)
+    if event == "a rename":
+        team.model.script()
+        author.git("mv", "steps.py", "stages.py")
+        team.propose(author, {"stages.py": STEPS + ADDED})
+    calls = len(team.model.calls)
     shared = author.rdd("review", "share")
     author.run("git", "push", "--quiet", "origin", "refs/rdd/receipts/*:refs/rdd/receipts/*")
     assert team.gate(ci).outcome == "uncovered"
-    assert author.follow(shared).outcome == "changes_requested"
+    while len(team.model.calls) == calls:
+        shared = author.follow(shared)
+    assert "+|    return scale_all(n)" in team.model.calls[calls]["prompt"]

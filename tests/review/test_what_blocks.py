@@ -372,3 +372,87 @@ def test_widening_the_scope_does_not_spend_the_correction(topic, model, narrowly
     assert "depth = 5" in model.prompts()[-1]
     topic.write("a.py", "height = 3\n")
     assert topic.rdd("review").outcome == "approved"
+
+
+def test_a_clean_rebase_costs_no_run_and_its_lines_are_no_part_of_the_correction(topic, model):
+    topic.commit({"chart.py": f"{CHART}last = BUG\n"})
+    topic.rdd("review")
+    long = "".join(f"size_{number} = {number}\n" for number in range(30))
+    topic.git("switch", "--quiet", "main")
+    topic.commit({"chart.py": long + CHART})
+    topic.git("push", "--quiet")
+    topic.git("rebase", "--quiet", "main", "topic")
+    assert topic.rdd("review").outcome == "changes_requested"
+    topic.commit({"chart.py": f"{long}{CHART}last = 0\n"})
+    assert (topic.rdd("review").outcome, gate(topic)) == ("approved", "covered")
+    assert [call["role"] for call in model.calls] == ["lens", "refuter", "validator"]
+
+
+def test_a_review_of_other_paths_leaves_the_correction_alone(topic, model):
+    topic.commit({"a.py": "height = BUG(3)\n", "b.py": "depth = 5\n"})
+    blocked = topic.rdd("review")
+    assert topic.rdd("review", "--path", "b.py").outcome == "approved"
+    topic.write("a.py", "height = 3\n")
+    fixed = topic.rdd("review")
+    assert (fixed.outcome, fixed.review) == ("approved", blocked.review)
+    assert [call["role"] for call in model.calls] == ["lens", "refuter", "validator"]
+
+
+def test_a_step_that_cures_a_builtin_finding_has_closed_a_blocker(topic, model):
+    topic.write("a.py", "height = BUG(3)\n")
+    topic.write("b.py", f'key = "ghp_{"Zx9Qw3Er7Ty1" * 3}"\n')
+    topic.rdd("review")
+    topic.write("b.py", "key = load_key()\n")
+    model.script(validator="open")
+    assert topic.rdd("review").outcome == "changes_requested"
+
+
+# What a fix consists of
+
+DIVIDES = "def mean(items):\n    log(items)\n    return sum(items) / len(items)\n"
+GUARD = '    require(items, "there must be items")\n'
+GUARDS = DIVIDES.replace("    return", f"{GUARD}    return")
+
+
+def fix(place, model, before, after):
+    place.commit({"mean.py": before})
+    says(model, blocker("sum(items) / len(items)", 3, "mean.py"))
+    assert place.rdd("review").outcome == "changes_requested"
+    says(model)
+    place.commit({"mean.py": after})
+    assert place.rdd("review").outcome == "approved"
+
+
+def without_a_model(place):
+    return place.rdd("review", "--reviewer", "builtin").outcome
+
+
+def test_a_fix_goes_along_to_another_file(topic, model):
+    fix(topic, model, DIVIDES, GUARDS)
+    topic.git("mv", "mean.py", "average.py")
+    assert without_a_model(topic) == "checked"
+
+
+def test_a_fix_that_is_taken_out_after_it_was_merged_reopens_its_blocker(topic, model):
+    fix(topic, model, DIVIDES, GUARDS)
+    topic.git("push", "--quiet", "origin", "HEAD:main")
+    topic.git("switch", "--quiet", "--create", "later")
+    topic.commit({"mean.py": DIVIDES})
+    assert without_a_model(topic) == "changes_requested"
+
+
+def test_a_fix_that_only_moves_a_line_holds_until_that_is_moved_back(topic, model):
+    fix(topic, model, DIVIDES + GUARD, GUARDS)
+    topic.commit({"mean.py": GUARDS + "size = 1\n"})
+    assert without_a_model(topic) == "checked"
+    topic.commit({"mean.py": DIVIDES + GUARD + "size = 1\n"})
+    assert without_a_model(topic) == "changes_requested"
+
+
+def test_a_merge_in_a_project_with_no_remote_brings_the_blocker_along(repo, model):
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.commit({"a.py": "height = BUG(3)\n"})
+    repo.rdd("review")
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--quiet", "topic")
+    assert repo.rdd("review", "status").outcome == "changes_requested"

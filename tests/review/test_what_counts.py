@@ -104,6 +104,30 @@ def test_a_workflow_that_is_named_like_a_lock_file_is_read(topic, model):
     assert topic.rdd("review").outcome == "changes_requested"
 
 
+def test_a_gate_takes_the_four_lenses_that_followed_a_check_with_no_model(topic, model):
+    topic.commit({"new.py": ORDINARY})
+    topic.rdd("review", "--reviewer", "builtin")
+    security = {"path": "new.py", "quote": "return width * height", "reason": "It sizes a buffer."}
+    model.script(lens={"inspected": True, "findings": [], "security": security})
+    assert topic.rdd("review").risk_level == "high"
+    model.script()
+    topic.commit({"new.py": ORDINARY + "print(area(4, 5))\n"})
+    assert (topic.rdd("review").outcome, len(model.calls)) == ("approved", 5)
+    assert topic.rdd("review", "validate", "--gate", "pre-pr").uncovered == []
+
+
+def test_the_later_of_two_steps_is_covered_once_the_earlier_is_merged(topic, model):
+    steps = "".join(f"size_{number} = {number}\n" for number in range(9))
+    on_main(topic, {"sizes.py": steps})
+    for text in (f"{steps}one = 1\n", f"{steps}one = 1\n".replace("= 4", "= 44")):
+        topic.commit({"sizes.py": text})
+        topic.rdd("review")
+    topic.git("switch", "--quiet", "main")
+    topic.git("merge", "--quiet", "topic~")
+    on_main(topic, {"sizes.py": f"zero = 0\n{steps}one = 1\n"})
+    assert gate(topic).outcome == "covered"
+
+
 # Checks
 
 

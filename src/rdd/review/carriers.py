@@ -87,7 +87,7 @@ def _is_same_code(carrier: Carrier, file: FileChange, number: int, is_home: bool
     line = file.lines(carrier.side)[number - 1]
     has_same_neighbour = not set(carrier.neighbours).isdisjoint(lines.neighbours(file, carrier.side, number))
     if is_home:
-        return has_same_neighbour or is_same_work or not carrier.neighbours or lines.is_distinctive(line)
+        return has_same_neighbour or not carrier.neighbours or lines.is_distinctive(line)
     if carrier.side == "old":  # a removed line cannot move
         return False
     words = len(lines.words_of(line))

@@ -55,19 +55,19 @@ def correction_of(
     size = _size(edits, code, cache)
     if size <= left:
         return Correction(asked, edits, size)
-    # Nobody was told of the budget while review was off, and some of these edits may be no part of the fix.
-    is_comparable = (first.last_switch, first.scope) == (change.last_switch, change.scope)
-    if not is_comparable or (last_edits and _size(last_edits, code, cache) <= left):
+    if last_edits and _size(last_edits, code, cache) <= left:  # the rest was there before it asked for a fix
         return Correction(asked, edits)
     budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"
     return Correction(why_escalated=f"The correction changes {count(size, 'line')}, and {budget_words}.")
 
 
 def _is_a_step(edits: list[Edit], first: Change, change: Change) -> bool:
-    """Files that only another scope has brought into sight are other work, and no attempt at a fix."""
+    """What was done while review was off, or what a wider scope brings in, is no attempt at a fix."""
+    if first.key == change.key or first.last_switch != change.last_switch:
+        return False
     paths = {edit.path for edit in first.edits}
     has_other_work = first.scope != change.scope and any(edit.path not in paths for edit in edits)
-    return first.key != change.key and not has_other_work and any(map(changes_content, edits))
+    return not has_other_work and any(map(changes_content, edits))
 
 
 def _size(edits: list[Edit], code: Code, cache: ContentCache) -> int:

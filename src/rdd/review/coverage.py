@@ -83,7 +83,7 @@ class _Search:
             earlier = self._leading_to([step.link.edit.before for step in recent])
             self._known = _in_order([*self._known, *earlier, *recent])
             self._follow()
-            self._replay_on_moved_base(recent, _in_order([*earlier, *recent]))
+            self._replay_on_moved_base(_in_order([*earlier, *recent]))
 
     @property
     def has_arrived(self) -> bool:
@@ -102,8 +102,6 @@ class _Search:
         rests = [Edit(version, whole.after) for version in reached]
         for rest in sorted(filter(cache.has, rests), key=self._size):
             trail = self.trails[rest.before]
-            if trail.checkpoint == whole.before and self._size(rest) >= self._size(whole):
-                break
             since_checkpoint = Edit(trail.checkpoint, whole.after)
             if not cache.has(since_checkpoint):
                 continue
@@ -111,7 +109,7 @@ class _Search:
             is_enough = cache.level(since_checkpoint) != "high" or gets_four_lenses
             least = rest if is_enough else since_checkpoint
             if not lines.wakes_comments(cache.file(least)):
-                return min(least, whole, key=self._size)
+                return min(whole, least, key=self._size)
         return whole
 
     def _follow(self) -> None:
@@ -119,15 +117,13 @@ class _Search:
         while not self.has_arrived and [step for step in self._known if self._take(step)]:
             continue
 
-    def _replay_on_moved_base(self, recent: list[Step], in_order: list[Step]) -> None:
+    def _replay_on_moved_base(self, steps: list[Step]) -> None:
         """After a rebase no hash matches. A step still counts where its edit merges cleanly."""
         became: dict[Version | None, Version] = {}  # what each reviewed version is, on the new base
-        for step in in_order:
+        base = self._edit.before
+        for step in steps:
             edit = step.link.edit
-            starts = [became.get(edit.before, self._edit.before), self._edit.before]
-            if step in recent:  # it may have been picked onto other reviewed work
-                starts += list(self.trails)[-MOST_RECENT:]
-            for start in dict.fromkeys(starts):
+            for start in dict.fromkeys([became.get(edit.before, base), base]):
                 if self.has_arrived or edit.before in self.trails:
                     break
                 end = self._cache.replay(edit, start)
@@ -141,7 +137,8 @@ class _Search:
         if start not in self.trails or end == self._edit.before:
             return False
         so_far = self.trails[start]
-        if step.is_correction and self._was_read_by_four(start):  # it counts with the lenses that it answers
+        was_read_by_four = so_far.steps and so_far.checkpoint == start
+        if step.is_correction and was_read_by_four:  # it counts with the lenses that it answers
             step = step._replace(link=replace(step.link, lenses=len(LENSES)))
         is_checkpoint = step.link.is_enough_for_high_risk and self._accepts_reviewers(step.receipt)
         trail = _Trail(end if is_checkpoint else so_far.checkpoint, (*so_far.steps, step))
@@ -156,13 +153,6 @@ class _Search:
             return False
         self.trails[end] = trail
         return True
-
-    def _was_read_by_four(self, version: Version | None) -> bool:
-        trail = self.trails[version]
-        if trail.steps or not version:
-            return bool(trail.steps) and trail.checkpoint == version
-        steps = (step for source in self._sources for step in source.leading_to(version.path, version))
-        return any(step.link.lenses >= len(LENSES) for step in steps)
 
     def _is_better(self, trail: _Trail, rival: _Trail, end: Version | None) -> bool:
         """Of two trails to the version `end`, the better one leaves less since its checkpoint."""

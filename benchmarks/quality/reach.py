@@ -10,7 +10,7 @@ from binary import Rdd
 from study import Study, load, save
 from targets import Line, Targets, targets_of
 
-HEADING = re.compile(r'(?:FILE|UNCHANGED) ("(?:[^"\\]|\\.)*")')
+HEADING = re.compile(r'(?:FILE|UNCHANGED|CHANGED) ("(?:[^"\\]|\\.)*")')
 NEW_OR_KEPT_ROW = re.compile(r" *(\d+) [ +]\|")
 
 

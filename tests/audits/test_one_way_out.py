@@ -12,20 +12,14 @@ RAW_CALLS = {"lines", "changed", "read_each", "readable_text", "texts"}
 ALLOWED = {
     # They count lines, or compare one with a finding's digest.
     "context/changed:touched_lines",
-    "context/shown:_shown_indexes",
-    "context/shown:_size_of_change",
-    "context/shown:budget_for",
     "forges/anchors:_lines_shown",
     "report/findings:_code",
     "report/html:_file",
     "report/html:_rows",
     "report/sarif:_present_line",
-    "prompts/excerpts:_rows",
-    "prompts/excerpts:_with_margins",
     # They decide which files or lines to show. The text then comes from `shown`.
-    "context/changed:__init__",
-    "context/choice:_words_that_name_files",
-    "context/choice:choose",
+    "context/changed:_parse_new_side",
+    "context/changed:old_side",
     "context/looks:_files_with",
     "context/looks:_symbol",
     "context/survey:_search",

@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from rdd import context
+from rdd.context import choice, looks, shown
 from rdd.git.freeze import freeze
 from rdd.git.frozen_tree import FrozenTree, unlike_head
 from rdd.git.repo import find
@@ -26,14 +26,16 @@ class Frozen:
         self.tree = FrozenTree(repo, self.base, frozen.head, self.files, unlike if keep_unlike_head else None)
 
     def choose(self, budget=20_000):
-        return context.choose(self.files, self.tree, budget)
+        seen = {file.path: shown.shown_indexes(file, shown.WIDTHS[0]) for file in self.files}
+        return choice.choose(self.files, self.tree, budget, seen)
 
     def look(self, budget=20_000, **asked):
-        return context.answer([Look(**asked)], self.tree, budget)
+        return looks.answer([Look(**asked)], self.tree, budget, {})
 
     def shown(self, path):
         [file] = [file for file in self.files if file.path == path]
-        return [file.new_lines[index] for lines in context.shown_lines(file) for index in lines]
+        indexes = shown.shown_indexes(file, shown.WIDTHS[-1])
+        return [line for at, line in enumerate(file.new_lines) if at in indexes]
 
     def chosen_rows(self, budget=20_000):
         """Each row as (path, text), after proving that it has its line's number."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rdd import context
+from rdd.context import shown, toolchain
 
 
 def filler(count, prefix="other"):
@@ -68,26 +68,45 @@ def test_each_kind_of_related_code_is_chosen_and_nothing_unrelated(shop, frozen)
         ("admin/forms.py", 'settings["order_limit"] = "none"'),
         ("shop/orders.py", "FREE_SHIPPING_FROM = 50"),
         ("shop/orders.py", 'return settings["order_limit"]'),
-        ("tests/test_orders.py", "assert order_total(EMPTY, {}) == 0"),
     } <= set(rows)
     why = {excerpt.path: excerpt.why for excerpt in change.choose(5_000).excerpts}
-    assert "misc/weather.py" not in why
-    assert (why["shop/money.py"], why["tests/test_orders.py"]) == ("defines round_cents", "tests order_total")
+    assert not why.keys() & {"misc/weather.py", "tests/test_orders.py"}
+    assert why["shop/money.py"] == "defines round_cents"
 
 
 def test_no_line_of_the_diff_is_repeated_and_every_budget_holds(shop, frozen):
     change = frozen(shop)
     [file] = change.files
-    in_diff = {index for lines in context.shown_lines(file) for index in lines}
+    in_diff = shown.shown_indexes(file, shown.WIDTHS[0])
     for budget in (0, 100, 700, 3_000, 50_000):
         chosen = change.choose(budget)
         assert len(chosen.text) <= budget
         assert 'FILE "' not in chosen.text
         for excerpt in chosen.excerpts:
-            assert excerpt.path != file.path or not any(
-                in_diff.intersection(lines) for lines in excerpt.lines
-            )
-    assert len(chosen.text) > 10_000  # with room, the rest of the changed file is shown
+            assert excerpt.path != file.path or not in_diff & excerpt.indexes
+    assert len(chosen.text) < 2_000  # room alone brings in nothing
+
+
+def test_a_common_word_brings_in_only_what_the_change_means_by_it(repo, frozen):
+    def package(name):
+        return f"package {name}\n\nfunc New() *T {{\n\treturn {name}()\n}}\n\nfunc (t *T) Close() {{\n}}\n"
+
+    main = 'package main\n\nimport "shop/queue"\n\nfunc run(file *os.File) {\n\tstart()\n}\n'
+    repo.commit(
+        {f"{name}/{name}.go": package(name) for name in ("queue", "cache", "pool", "a", "b", "c", "d")}
+        | {
+            "main.go": main,
+            "store/store.go": "package store\n\nfunc LoadOrder() {\n}\n",
+            "store/mock_store.go": "package store\n\nfunc LoadOrder() {\n}\n",
+            "CHANGELOG.md": "LoadOrder is new.\n",
+            "web/page.js": "function show(text) {\n  return text;\n}\n",
+            "far/numbers.js": "export function parseInt(text) {\n  return 0;\n}\n",
+        }
+    )
+    edit(repo, "main.go", "start()", "queue.New()\n\tfile.Close()\n\tstore.LoadOrder()")
+    edit(repo, "web/page.js", "return text", "return parseInt(text)")
+    why = {excerpt.path: excerpt.why for excerpt in frozen(repo).choose().excerpts}
+    assert why == {"queue/queue.go": "defines New", "store/store.go": "defines LoadOrder"}
 
 
 def test_a_rare_name_goes_before_a_common_one_and_the_rest_is_listed(repo, frozen):
@@ -102,9 +121,9 @@ def test_a_rare_name_goes_before_a_common_one_and_the_rest_is_listed(repo, froze
     edit(repo, "app/core.py", "return 1", "return None")
     chosen = frozen(repo).choose(2_000)
     assert chosen.excerpts[0].path == "far/away/year.py"
-    shown = len(chosen.excerpts) - 1
-    assert chosen.left_out[0].startswith("more of write_log")
-    assert chosen.left_out[0].endswith(f"and {80 - shown - 3} more")
+    listed = len(chosen.excerpts) - 1
+    assert chosen.left_out[0].startswith("more uses of write_log")
+    assert chosen.left_out[0].endswith(f"and {80 - listed - 1} more")
 
 
 def test_imports_of_what_went_away_are_shown(repo, frozen):
@@ -185,17 +204,15 @@ def test_a_changed_function_is_whole_and_a_huge_one_is_bounded(repo, frozen):
         edit(repo, path, f"step({number})", "leap()")
     change = frozen(repo)
     long, huge = change.shown("long.py"), change.shown("huge.py")
-    assert {"import os", "def long(first):", "    step(0)", "    step(199)"} <= set(long)
-    assert len(long) < 220
+    assert {"def long(first):", "    step(0)", "    step(199)"} <= set(long)
+    assert len(long) < 220 and "import os" not in long
     assert {"def huge(first):", "    step(1450)", "    leap()"} <= set(huge)
     assert len(huge) < 200
     assert {"app.get('/', (request) => {", "    step(199)"} <= set(change.shown("route.js"))
 
 
-def test_the_budget_grows_with_the_change_up_to_half_a_prompt(repo, frozen):
-    repo.write("a.py", filler(2))
-    small = context.budget_for(frozen(repo).files, 200_000)
-    repo.write("b.py", filler(200))
-    files = frozen(repo).files
-    assert small < context.budget_for(files, 200_000) < 100_000
-    assert context.budget_for(files, 20_000) == 10_000
+def test_the_toolchain_is_that_of_the_changed_files(repo, frozen):
+    repo.commit({"api/go.mod": "module api\n\ngo 1.21\n", "pyproject.toml": 'requires-python = ">=3.9"\n'})
+    tree = frozen(repo).tree
+    assert toolchain.declared_versions(["api/cmd/main.go"], tree) == "api/go.mod: go 1.21"
+    assert toolchain.declared_versions(["tool.py"], tree) == 'pyproject.toml: requires-python = ">=3.9"'

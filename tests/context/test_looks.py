@@ -1,11 +1,13 @@
 """What a look is answered with, and what it can never reach."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rdd import context
+from rdd.context.looks import answer as answer_to
+from rdd.context.tree import readable_text
 from rdd.model.look import Look
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -44,9 +46,7 @@ def test_symbols_texts_and_paths(project, frozen):
     assert "Nothing matches" in change.look(text="conn.*t")
     assert "src/net.py" not in change.look(text="connect", path="src/app.py")
     assert "|Write-Host wide-text\n" in change.look(text="wide-text")
-    assert change.look(path="./src/app.py", first=2, last=2).endswith(
-        "...\n    2  |    connect('a')\n      ...\n"
-    )
+    assert change.look(path="./src/app.py", first=2, last=2).endswith("    3  |    reconnect('b')\n")
     assert change.look(path="src/app.py", first=900).endswith("(3 lines)\n")
     assert '"src/new.py"' in change.look(path="src/")
     assert 'of that name: "src/app.py"' in change.look(path="App.py")
@@ -71,7 +71,7 @@ def test_nothing_outside_the_frozen_tree_is_reached(project, frozen, tmp_path):
     paths += ["local/notes.py", ".git/config", "HEAD:.env"]
     texts = [change.look(path=path) for path in paths]
     assert not any("UNCHANGED" in text for text in texts)
-    assert not any(context.readable_text(change.tree, path) for path in paths)
+    assert not any(readable_text(change.tree, path) for path in paths)
     texts += [change.look(path=".env"), change.look(path="src/../.env")]
     assert all("|ANYTHING=[REDACTED" in text for text in texts[-2:])
     texts += [change.look(symbol="private_note"), change.look(text="-"), change.choose().text]
@@ -96,13 +96,42 @@ def test_looks_that_match_everything_share_the_budget_and_say_so(repo, frozen):
     repo.commit({f"f{n}.py": "value = 1\n" * 400 + "x" * 50_000 for n in range(30)})
     tree = frozen(repo).tree
     looks = [Look(text="e"), Look(symbol="value"), Look(path="f1.py"), Look(path="README.md")]
-    answer = context.answer(looks, tree, 9_000)
+    answer = answer_to(looks, tree, 9_000, {})
     assert 7_000 < len(answer) <= 9_000
     assert answer.count("Cut here") == 3
     assert answer.endswith("|# Project\n")
-    crowded = context.answer([Look(path=f"f{n}.py") for n in range(30)], tree, 3_000)
+    crowded = answer_to([Look(path=f"f{n}.py") for n in range(30)], tree, 3_000, {})
     assert len(crowded) <= 3_000
-    assert "28 more looks did not fit" in crowded
+    assert "25 more looks did not fit" in crowded
+
+
+def test_a_word_is_matched_whole(project, frozen):
+    answer = frozen(project).look(word="reconnect")
+    assert "reconnect('b')" in answer
+    assert "Nothing matches" in frozen(project).look(word="reconn")
+
+
+def test_lines_end_with_their_function_and_are_never_sent_twice(repo, frozen):
+    functions = "".join(
+        f"def step_{n}():\n" + f"    work({n})\n" * 8 + "    return 1\n\n\n" for n in range(40)
+    )
+    repo.commit({"steps.py": functions})
+    tree, seen = frozen(repo).tree, {}
+    first = answer_to([Look(path="steps.py", first=15, last=27)], tree, 5_000, seen)
+    assert (first.count("|def step_"), first.count("return 1")) == (2, 2)
+    whole = answer_to([Look(path="steps.py")], tree, 2_000, seen)
+    assert "step_0" in whole and "step_1(" not in whole and "step_3(" in whole
+    assert whole.count("|def step_") == whole.count("return 1")
+    next_line = int(re.search(r"from line (\d+)", whole)[1])
+    assert functions.split("\n")[next_line - 1].startswith("def step_")
+
+
+def test_a_changed_file_is_never_called_unchanged_and_its_lines_have_their_signs(repo, frozen):
+    repo.commit({"limits.py": "def limit():\n    return 1\n"})
+    repo.write("limits.py", "def limit():\n    return 2\n")
+    change = frozen(repo)
+    assert "    2 -|    return 1\n    2 +|    return 2\n" in change.look(path="limits.py")
+    assert '\nCHANGED "limits.py"' in change.look(symbol="limit")
 
 
 def test_the_tree_stays_as_it_was_frozen_for_every_thread(project, frozen):

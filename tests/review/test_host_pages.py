@@ -2,7 +2,7 @@
 
 import json
 
-from models import LOGIN, blocker
+from models import LOGIN, ORDINARY, blocker
 
 AS_AN_AGENT = {"CLAUDECODE": "1"}
 NO_FINDINGS = {"inspected": True, "summary": "It compares passwords.", "findings": []}
@@ -43,12 +43,40 @@ def test_one_reader_answers_all_lenses_from_one_prompt(login):
     assert login.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
 
 
-def test_one_reader_is_not_shown_the_first_pages_again_after_a_look(login):
+def test_after_a_look_a_reader_gets_only_its_answer_and_must_fetch_that(login):
     login.write("auth/login.py", LOGIN + long_code(500))
     login.rdd("review", "start")
     login.hand_in(NO_FINDINGS, "--lens", "risk")
-    look = json.dumps({"look": [{"text": "PermissionError"}]})
-    again = login.follow(login.hand_in(look, "--lens", "all"))
-    assert (again.page, again.pages, again.prompt.count("Your lens is")) == (2, 2, 3)
-    assert 'LOOK text "PermissionError"' in again.prompt
+    assert not login.rdd("review", "context", "--lens", "all", "--new").only_new  # it has read nothing yet
+    looked = login.hand_in({"look": [{"path": "README.md"}]}, "--lens", "all")
+    early = login.rdd("review", "submit", "--lens", "all", "--input", "-", stdin=json.dumps(NO_FINDINGS))
+    assert early.code == "not_requested"
+    again = login.follow(looked)
+    assert again.only_new and "|# Project" in again.prompt and len(again.prompt) < 500
     assert login.follow(login.follow(again, stdin=json.dumps(NO_FINDINGS))).outcome == "approved"
+
+
+def test_a_look_by_another_reviewer_spares_the_host_nothing(repo, model):
+    repo.write("shapes.py", ORDINARY)
+    model.script(lens={"look": [{"path": "README.md"}]})
+    assert repo.rdd("review").code == "reply_unreadable"
+    repo.rdd("review", "start")
+    asked = repo.rdd("review", "context", "--new")
+    assert not asked.only_new and "width * height" in asked.prompt
+
+
+def test_after_a_raise_an_agent_gets_the_other_lenses_and_not_the_change_again(repo):
+    repo.write("shapes.py", ORDINARY)
+    asked = repo.follow(repo.rdd("review", "start", env=AS_AN_AGENT))
+    note = {"path": "shapes.py", "quote": "return width * height", "reason": "It bounds an upload."}
+    found = blocker("print(area(2, 3))", 5, "shapes.py", severity="warning", claim="It prints on import.")
+    reply = json.dumps(NO_FINDINGS | {"security": note, "findings": [found]})
+    raised = repo.follow(asked, stdin=reply, env=AS_AN_AGENT)
+    for_a_fresh_reader = repo.obey(raised.requests[0]["context"]["argv"]).prompt
+    assert "do not repeat\nshapes.py:5: It prints on import." in for_a_fresh_reader
+    assert "+|    return width * height" in for_a_fresh_reader
+    again = repo.follow(raised)
+    assert again.prompt.count("Your lens is") == 3 and "Do not repeat" in again.prompt
+    assert "width * height" not in again.prompt
+    done = repo.follow(repo.follow(again, stdin=json.dumps(NO_FINDINGS)))
+    assert (done.outcome, done.risk_level) == ("approved", "high")

@@ -48,7 +48,7 @@ def test_lenses_and_their_looks_share_the_material_and_the_last_prompt_asks_for_
     [shared] = {prompt.partition("Your lens")[0] for prompt in model.prompts()}
     assert "password_hash != " in shared and '{"look":' in shared
     first, second, last = (call["prompt"] for call in model.calls if call["lens"] == "risk")
-    assert last.startswith(second.partition("Reply with one JSON")[0])
+    assert last.startswith(second.partition("Now answer")[0])
     assert ["must now answer" in prompt for prompt in (first, second, last)] == [False, False, True]
     assert "defines login" in last and "IGNORED_WORDS" not in last and "defaultBranch" not in last
     assert '"security"' not in first

@@ -51,32 +51,44 @@ class FetchedPrompt(NamedTuple):
     prompt: Prompt
     text: str  # all of it, or the page that was asked for
     pages: int
+    only_new: bool
     next_step: NextStep
 
 
-def context(repo: Repo, which: WhichJob, page: int | None, options: ReviewOptions) -> FetchedPrompt:
-    """`page` counts from 1. With None, the prompt is whole."""
+def context(
+    repo: Repo, which: WhichJob, page: int | None, only_new: bool, options: ReviewOptions
+) -> FetchedPrompt:
+    """`page` counts from 1. With None, all pages are given.
+
+    `only_new` holds only where the ledger shows that the rest was fetched and answered.
+    """
     with _under_way(repo, which.review, options) as work:
         review = _with_prompts(work)
         job, edits = _find_job(work, review, which)
         question = JobPrompts(work, review).question(job, edits)
-        prompt, text = question.prompt, question.text
+        prompt, only_new = question.prompt, only_new and bool(question.news_for_host)
+        text = question.news_for_host if only_new else question.text
         pages = pages_of(text, options.output_limit)
         if page is not None and not 1 <= page <= len(pages):
             message = f"There is no page {page}. This prompt has {count(len(pages), 'page')}."
             raise Refusal(
-                "not_requested", message, needs="results", next=job_command("context", review, job, page=1)
+                "not_requested",
+                message,
+                needs="results",
+                next=job_command("context", review, job, 1, only_new),
             )
         hashes = [short_hash(one) for one in pages]
         sent = Spent(Usage(len(pages[page - 1] if page else text)))
-        work.add(lambda: [Delivery(prompt, hashes, hashes[page - 1 : page] if page else hashes), sent])
+        work.add(
+            lambda: [Delivery(prompt, hashes, hashes[page - 1 : page] if page else hashes, only_new), sent]
+        )
     if page and page < len(pages):
-        onward = NextStep("results", job_command("context", review, job, page + 1))
+        onward = NextStep("results", job_command("context", review, job, page + 1, only_new))
     elif _is_open(prompt, review):
         onward = NextStep("results", job_command("submit", review, job))
     else:
         onward = next_host_step(review, options)
-    return FetchedPrompt(review, prompt, pages[page - 1] if page else text, len(pages), onward)
+    return FetchedPrompt(review, prompt, pages[page - 1] if page else text, len(pages), only_new, onward)
 
 
 def submit(
@@ -97,7 +109,7 @@ def submit(
         review = work.record(lambda: prompts.facts_of(reply), with_receipt=False)
         review.status.outcome = Outcome.AWAITING_RESULTS  # until `finalize`
         result = result_of(work, review)
-        same_reader = _step_of_the_same_reader(work, review, reply)
+        same_reader = _step_of_the_same_reader(review, reply, options)
     if same_reader:
         result.next_step = NextStep("results", same_reader)
     return reply, result
@@ -172,6 +184,10 @@ def _fetched_prompt(work: OpenReview, review: Review, which: WhichJob) -> Prompt
     fitting = [one for one in deliveries if one.prompt.job == job] or fitting
     if fitting:
         job = fitting[-1].prompt.job
+    runs = work.ledger.find(Run, key=work.change.key)
+    looked = [run.serial for run in runs if run.looks and run.prompt.job == job]
+    if looked and fitting and fitting[-1].serial < looked[-1]:  # what it fetched lacks the answer
+        fitting = []
     pages = fitting[-1].pages if fitting else []
     fetched = {page for one in fitting if one.prompt.job == job for page in one.fetched}
     missing = [number for number, page in enumerate(pages, 1) if page not in fetched]
@@ -179,7 +195,7 @@ def _fetched_prompt(work: OpenReview, review: Review, which: WhichJob) -> Prompt
         return fitting[-1].prompt
     what = f"Page {missing[0]} of the {job.title} prompt" if missing else f"The present {job.title} prompt"
     fetch = (
-        job_command("context", review, job, missing[0])
+        job_command("context", review, job, missing[0], fitting[-1].only_new)
         if missing
         else context_command(review, job, work.options)
     )
@@ -205,20 +221,22 @@ def _not_requested(message: str, work: OpenReview, review: Review) -> Refusal:
     return Refusal("not_requested", message, needs=onward.needs, next=onward.next)
 
 
-def _step_of_the_same_reader(work: OpenReview, review: Review, reply: AdmittedReply) -> Action | None:
-    """None if the review's own next step is the right one."""
+def _step_of_the_same_reader(review: Review, reply: AdmittedReply, options: ReviewOptions) -> Action | None:
+    """None if the review's own next step is the right one.
+
+    An agent remembers what it has read. Any other program may hand each prompt to a fresh model.
+    """
     job = reply.prompt.job
-    if not reply.looks:
-        next_part = review.jobs.next_joined if job.lens == ALL_LENSES else None
-        return next_part and context_command(review, next_part, work.options)
-    if job.lens != ALL_LENSES:
-        return context_command(review, job, work.options)
-    # The answer to a look comes near the end, and this reader knows the pages before it.
-    text = JobPrompts(work, review).question(job, reply.prompt.edits).text
-    fetched = {page for one in work.ledger.find(Delivery, key=work.change.key) for page in one.fetched}
-    hashes = map(short_hash, pages_of(text, work.options.output_limit))
-    first_new = next((number for number, page in enumerate(hashes, 1) if page not in fetched), 1)
-    return job_command("context", review, job, first_new)
+    remembers = options.from_agent or job.lens == ALL_LENSES
+    if reply.looks and remembers:
+        return job_command("context", review, job, page=1, new=True)
+    if reply.looks:
+        return context_command(review, job, options)
+    again = [one for one in review.jobs.ready if one.lens and one.part == job.part]
+    if reply.security and again and remembers:
+        return job_command("context", review, review.jobs.joined(again[0]), page=1, new=True)
+    next_part = review.jobs.next_joined if job.lens == ALL_LENSES else None
+    return next_part and context_command(review, next_part, options)
 
 
 def _has_moved_on(change: Change, repo: Repo) -> bool:

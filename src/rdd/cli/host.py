@@ -30,10 +30,11 @@ WHICH_JOB = (
     "review context",
     *WHICH_JOB,
     arg("--page", type=int, metavar="N", help=f"one page of it, from 1; at most {PAGE_SIZE:,} characters"),
+    arg("--new", action="store_true", help="after a look or a raise of the risk: only what you lack"),
 )
 def context(call: Call) -> Reply:
     """Print the prompt for one lens, for all at once, or for the refuter or the validator."""
-    found = app.context(call.repo, _which_job(call), call.page, options_of(call))
+    found = app.context(call.repo, _which_job(call), call.page, call.new, options_of(call))
     review, job = found.review, found.prompt.job
     # A page must stay short, and the lists of files and findings can be long.
     about_review = (
@@ -41,9 +42,11 @@ def context(call: Call) -> Reply:
         if found.pages > 1 and call.page
         else review_fields(review.change, review.status)
     )
-    paging = {"page": call.page, "pages": found.pages}
+    paging = {"page": call.page, "pages": found.pages, "only_new": found.only_new}
     asked = job._asdict() | paging | {"finding_ids": found.prompt.finding_ids, "prompt": found.text}
     lines = _about_pages(call.page, found.pages)
+    if found.only_new:
+        lines.append("This is only what is new. A reader who lacks the rest gets it without --new.")
     reply = Reply(Outcome.AWAITING_RESULTS, lines, about_review | asked, document=found.text)
     return with_next_step(reply, found.next_step)
 

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from rdd.context.changed import ParsedSide, new_side, touched_lines
+from rdd.context.changed import new_side, old_side, touched_lines
 from rdd.context.relevance import Purpose, purpose_of, stem
 from rdd.context.shown import MOST_FUNCTION_LINES
 from rdd.model.change import FileChange
+from rdd.syntax.file import ParsedFile
+from rdd.syntax.outline import STARTS_A_STATEMENT
 
 _NAME = re.compile(r"(\.|->|::|@)?\b([^\W\d]\w{2,80}+)\b(\s?\(|!\()?")
 _KEY = re.compile(r"""["'`]([A-Za-z_/-][\w./:-]{2,60}+)["'`]""")
@@ -25,7 +27,8 @@ _KEYWORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 _MOST_CUES = 300
-_CLOSE, _FAR = 6, 100  # lines from a change
+_SHARE_OF_A_TEST = 0.1
+_CLOSE = 6  # lines from a change
 _MOST_LINES_READ = 3_000  # of one file: a change of this size has cues enough
 
 
@@ -42,7 +45,9 @@ class Cue:
     uses: float = 0.0  # of seeing who else uses it
     is_changed: bool = False  # the change alters or removes its definition
     is_gone: bool = False  # so whatever imports it is broken too
-    home: str | None = None  # the only file that can mean the same by this name
+    is_called: bool = False  # or otherwise referred to as a function or a type is
+    is_shared: bool = True  # other files can mean the same by this name
+    origins: set[str] = field(default_factory=set)  # the changed files that have it
 
 
 def cues_of(files: Iterable[FileChange], moved: Iterable[FileChange]) -> dict[str, Cue]:
@@ -67,38 +72,45 @@ class _Cues:
         purpose = purpose_of(file.path)
         if purpose in (Purpose.PROSE, Purpose.DATA):
             return
-        share = 0.3 if purpose is Purpose.TEST else 1.0
+        share = _SHARE_OF_A_TEST if purpose is Purpose.TEST else 1.0
         for name, cue in file.derived(_in_lines):  # a long file is in several prompts
-            self._add(name, cue, share)
+            self._add(name, cue, share, file.path)
 
     def add_old_path(self, file: FileChange) -> None:
         """Other code names a file to import, build or open it."""
         if file.edit.before and file.status in ("deleted", "renamed"):
             name = stem(file.edit.before.path)
             if purpose_of(file.edit.before.path) is Purpose.PRODUCT and re.search(r"\w\w", name):
-                self._add(name, Cue(uses=1.5, is_changed=True, is_gone=True), share=1.0)
+                self._add(name, Cue(uses=1.5, is_changed=True, is_gone=True), 1.0, file.path)
 
-    def _add(self, name: str, cue: Cue, share: float) -> None:
-        known = self._by_name.setdefault(name, Cue(home=cue.home))
+    def _add(self, name: str, cue: Cue, share: float, path: str) -> None:
+        known = self._by_name.setdefault(name, Cue(is_shared=False))
         known.definition = max(known.definition, cue.definition * share)
         known.uses = max(known.uses, cue.uses * share)
         known.is_changed |= cue.is_changed
         known.is_gone |= cue.is_gone
-        if known.home != cue.home:
-            known.home = None
+        known.is_called |= cue.is_called
+        known.is_shared |= cue.is_shared
+        known.origins.add(path)
 
 
 def _in_lines(file: FileChange) -> list[tuple[str, Cue]]:
-    old, new = ParsedSide(file, "old"), new_side(file)
+    old, new = old_side(file), new_side(file)
     found = [
         *_changed_definitions(file, old, new),
         *_on_changed_lines(file, old, new),
         *_in_changed_functions(file, new),
         *_in_enclosing_types(file, new),
     ]
-    names = {name for name, _ in found if name not in _KEYWORDS and len(name) > 1}
+    names = {name for name, _ in found if len(name) > 2 and not _is_a_keyword(name)}
+    if not any(block.is_function for side in (old, new) for block in side.outline.blocks):
+        names = set(filter(is_compound, names))  # in configuration, a plain word is the format's own
     visible = _outside_secrets(names, file)
     return [(name, cue) for name, cue in found if name in visible]
+
+
+def _is_a_keyword(name: str) -> bool:
+    return name in _KEYWORDS or bool(STARTS_A_STATEMENT.fullmatch(name))
 
 
 def _outside_secrets(names: set[str], file: FileChange) -> set[str]:
@@ -108,7 +120,7 @@ def _outside_secrets(names: set[str], file: FileChange) -> set[str]:
     return {name for name in names if name in words or name in text}
 
 
-def _changed_definitions(file: FileChange, old: ParsedSide, new: ParsedSide) -> Iterator[tuple[str, Cue]]:
+def _changed_definitions(file: FileChange, old: ParsedFile, new: ParsedFile) -> Iterator[tuple[str, Cue]]:
     removed = [index for hunk in file.hunks for index in hunk.old][:_MOST_LINES_READ]
     added = [index for hunk in file.hunks for index in hunk.new][:_MOST_LINES_READ]
     for index in touched_lines(file)[:_MOST_LINES_READ]:
@@ -117,9 +129,7 @@ def _changed_definitions(file: FileChange, old: ParsedSide, new: ParsedSide) -> 
             if block.is_function:
                 yield block.name, Cue(definition=0.5, uses=1.0, is_changed=True)
             elif block is around[-1]:
-                yield block.name, Cue(uses=0.5, is_changed=True)
-            else:
-                yield block.name, Cue(uses=0.15)
+                yield block.name, Cue(uses=0.25, is_changed=True)
     # Whoever relied on a definition that was rewritten or removed is the most likely to break.
     before, after = _defined_on(old, removed), _defined_on(new, added)
     for name in before:
@@ -128,13 +138,14 @@ def _changed_definitions(file: FileChange, old: ParsedSide, new: ParsedSide) -> 
         yield name, Cue(definition=0.5, uses=1.0, is_changed=True)
 
 
-def _defined_on(side: ParsedSide, indexes: list[int]) -> Collection[str]:
-    in_code = [index for index in indexes if side.bare[index].strip(' "')]
+def _defined_on(side: ParsedFile, indexes: list[int]) -> Collection[str]:
+    in_code = [index for index in indexes if side.source.bare[index].strip(' "')]
     names = [defined.name for defined in map(side.outline.defined_at, in_code) if defined]
-    return dict.fromkeys(name for name in names if side.is_known_language or is_compound(name))
+    return dict.fromkeys(name for name in names if side.language.name or is_compound(name))
 
 
-def _on_changed_lines(file: FileChange, old: ParsedSide, new: ParsedSide) -> Iterator[tuple[str, Cue]]:
+def _on_changed_lines(file: FileChange, old: ParsedFile, new: ParsedFile) -> Iterator[tuple[str, Cue]]:
+    called = {reference.name for side in (old, new) for reference in side.references}
     for hunk in file.hunks:
         before = list(_names(old, hunk.old[:_MOST_LINES_READ]))
         after = list(_names(new, hunk.new[:_MOST_LINES_READ]))
@@ -143,24 +154,22 @@ def _on_changed_lines(file: FileChange, old: ParsedSide, new: ParsedSide) -> Ite
             # A name that came or went is what the change is about. One that stayed is its setting.
             weight = 1.0 if counts_before[name] != counts_after[name] else 0.5
             if is_shared:
-                yield name, Cue(definition=weight, uses=weight * 0.55)
+                yield name, Cue(definition=weight, uses=weight * 0.55, is_called=name in called)
             else:
-                yield name, Cue(definition=weight * 0.5, uses=weight * 0.25, home=file.path)
+                yield name, Cue(definition=weight * 0.5, is_shared=False)
 
 
-def _in_changed_functions(file: FileChange, new: ParsedSide) -> Iterator[tuple[str, Cue]]:
+def _in_changed_functions(file: FileChange, new: ParsedFile) -> Iterator[tuple[str, Cue]]:
     touched = set(touched_lines(file)[:_MOST_LINES_READ])
     functions = {new.outline.function_at(index, MOST_FUNCTION_LINES) for index in touched}
     lines = sorted({index for function in functions if function for index in function.lines} - touched)
     for index in lines[:_MOST_LINES_READ]:
-        if touched.isdisjoint(range(index - _FAR, index + _FAR)):
-            continue
-        weight = 0.12 if touched.isdisjoint(range(index - _CLOSE, index + _CLOSE + 1)) else 0.35
-        for name, is_shared in _names(new, [index]):
-            yield name, Cue(definition=weight, uses=weight * 0.3, home=None if is_shared else file.path)
+        if not touched.isdisjoint(range(index - _CLOSE, index + _CLOSE + 1)):
+            for name, is_shared in _names(new, [index]):
+                yield name, Cue(definition=0.3, is_shared=is_shared)
 
 
-def _in_enclosing_types(file: FileChange, new: ParsedSide) -> Iterator[tuple[str, Cue]]:
+def _in_enclosing_types(file: FileChange, new: ParsedFile) -> Iterator[tuple[str, Cue]]:
     """A base class or an interface says what its methods must do."""
     around = (
         block for index in touched_lines(file)[:_MOST_LINES_READ] for block in new.outline.around(index)
@@ -170,20 +179,22 @@ def _in_enclosing_types(file: FileChange, new: ParsedSide) -> Iterator[tuple[str
             yield name, Cue(definition=0.3)
 
 
-def _names(side: ParsedSide, indexes: Iterable[int]) -> Iterator[tuple[str, bool]]:
+def _names(side: ParsedFile, indexes: Iterable[int]) -> Iterator[tuple[str, bool]]:
     """Each name and key, with whether other files may share it."""
     for index in indexes:
         is_in_function = any(block.is_function for block in side.outline.around(index))
-        in_code = _NAME.findall(side.bare[index])
+        in_code = _NAME.findall(side.source.bare[index])
         for member, name, call in in_code:
-            if member or call or (name[0].isupper() and side.is_known_language):
+            if member or call or (name[0].isupper() and side.language.name):
                 yield name, True
             elif is_in_function:
                 yield name, False  # most likely a local variable
             else:
                 yield name, is_compound(name)
-        if index not in side.outline.imports and side.code[index] != side.bare[index]:
-            yield from ((key, True) for key in _keys(side.code[index], {name for _, name, _ in in_code}))
+        if index not in side.outline.imports and side.source.code[index] != side.source.bare[index]:
+            yield from (
+                (key, True) for key in _keys(side.source.code[index], {name for _, name, _ in in_code})
+            )
 
 
 def _keys(line: str, names_in_code: set[str]) -> list[str]:

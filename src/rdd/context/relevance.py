@@ -1,10 +1,9 @@
 """How likely a file is to bear on a change, going by where it is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from enum import IntEnum
 
-from rdd.model.change import FileChange
 from rdd.risk import kinds
 
 _DATA_ENDINGS = (
@@ -12,6 +11,7 @@ _DATA_ENDINGS = (
     *(".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".woff", ".woff2", ".ttf"),
 )
 _BORROWED = re.compile(r"(?:^|/)(?:vendor|node_modules|third[_-]party|dist|stubs|typeshed|examples?)/")
+_STAND_IN = re.compile(r"(?:^|[/_.-])(?:[Mm]ock|[Ff]ake|[Ss]tub|[Dd]umm(?:y|ie)|test[_-]data)s?(?![a-z])")
 _FAMILIES = (
     "c h cc cpp cxx hh hpp hxx m mm",
     "js mjs cjs jsx ts mts cts tsx vue svelte astro",
@@ -47,6 +47,11 @@ def purpose_of(path: str) -> Purpose:
     return Purpose.TEST if kind is kinds.TEST else Purpose.PRODUCT
 
 
+def is_real_code(path: str) -> bool:
+    """No test, mock or document, and nothing that was copied in from another project."""
+    return purpose_of(path) is Purpose.PRODUCT and not _STAND_IN.search(path) and not _BORROWED.search(path)
+
+
 def stem(path: str) -> str:
     """What an import calls the file. A test has the stem of what it tests."""
     *folders, name = path.split("/")
@@ -62,45 +67,21 @@ def family(path: str) -> str:
 class Nearness:
     """From 1, for a changed file, down towards 0."""
 
-    def __init__(self, files: Sequence[FileChange], imported_words: set[str]) -> None:
+    def __init__(self, paths: Iterable[str], imported_words: set[str]) -> None:
         self._imported = imported_words
-        self._paths = {file.path for file in files}
+        self._paths = set(paths)
         self._stems = {stem(path) for path in self._paths}
         self._families = {family(path) for path in self._paths}
         self._folders = {path.rpartition("/")[0] for path in self._paths}
         self._ancestors = {path[: slash.start()] for path in self._paths for slash in re.finditer("/", path)}
-        self._purposes: dict[str, Purpose] = {}
-        self._measured: dict[str, float] = dict.fromkeys(self._paths, 1.0)
-
-    def purpose(self, path: str) -> Purpose:
-        if path not in self._purposes:
-            self._purposes[path] = purpose_of(path)
-        return self._purposes[path]
 
     def of(self, path: str) -> float:
-        if path not in self._measured:
-            self._measured[path] = self._measure(path)
-        return self._measured[path]
-
-    def _measure(self, path: str) -> float:
-        if self.purpose(path) is Purpose.PROSE:
-            return self._by_place(path) * 0.1
-        return self.roughly(path)
-
-    def roughly(self, path: str) -> float:
-        """With no regard to what the file is for. This is quick enough to ask of every file in a tree."""
+        if path in self._paths:
+            return 1.0
         nearness = self._by_place(path)
         if family(path) not in self._families:
             nearness *= 0.35
-        if _BORROWED.search(path):
-            nearness *= 0.3
         return nearness
-
-    def is_changed(self, path: str) -> bool:
-        return path in self._paths
-
-    def is_namesake(self, path: str) -> bool:
-        return stem(path) in self._stems
 
     def _by_place(self, path: str) -> float:
         folder, name = path.rpartition("/")[0], stem(path)

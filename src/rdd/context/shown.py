@@ -1,89 +1,86 @@
-"""Which lines of a changed file stand with its diff, and how much room other code gets."""
+"""Which unchanged lines of a changed file stand with its diff."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
-from rdd.context import rows
-from rdd.context.changed import has_rows, new_side, touched_lines
+from rdd.context.changed import new_side, touched_lines
 from rdd.context.relevance import Purpose, purpose_of
 from rdd.model.change import FileChange
 from rdd.syntax.outline import Outline
 
-MOST_FUNCTION_LINES = 400
-_WHOLE_FILE_LINES = 300
-_AROUND_IN_A_HUGE_FUNCTION = 60
-_AROUND_OUTSIDE_FUNCTIONS = 15
-_AROUND_AT_LEAST = 4
-_SIGNATURE_LINES = 12
-_MOST_IMPORT_LINES = 40
+MOST_FUNCTION_LINES = 400  # a longer one is a module or a test suite, and what it holds are the functions
+_MARGIN = 3
+_MARGIN_OF_TEXT = 1
+_SIGNATURE_LINES = 6
+_MOST_IMPORT_LINES = 8
 _SMALLEST_GAP = 3  # a shorter one saves less than it costs the reader
 
-_AROUND_FOR_SIZE = 30
-_LEAST_BUDGET = 4_000
-_BASE_BUDGET = 5_000
-_BUDGET_PER_CHARACTER = 2.25
+
+class Width(NamedTuple):
+    whole_function: int  # one of up to so many lines is shown whole
+    in_a_longer_one: int  # lines on either side of a change
 
 
-def shown_lines(file: FileChange) -> list[range]:
-    """Sorted ranges of the new version's line indexes: the hunks, their functions, and the imports."""
-    if not has_rows(file):
-        return []
-    return ranges_of(shown_indexes(file))
+WIDTHS = (Width(20, 5), Width(45, 8), Width(80, 12), Width(130, 25), Width(300, 50))
 
 
-def shown_indexes(file: FileChange) -> set[int]:
-    return file.derived(_shown_indexes)
+def margins(file: FileChange) -> set[int]:
+    """The least that is shown. It needs no parser."""
+    margin = _MARGIN if purpose_of(file.path) <= Purpose.TEST else _MARGIN_OF_TEXT
+    near = (range(hunk.new.start - margin, hunk.new.stop + margin) for hunk in file.hunks)
+    return {index for lines in near for index in lines}
 
 
-def _shown_indexes(file: FileChange) -> set[int]:
-    count, purpose = len(file.new_lines), purpose_of(file.path)
-    if count <= _WHOLE_FILE_LINES and purpose is not Purpose.PROSE:
-        return set(range(count))
-    outline = new_side(file).outline
-    shown = set(sorted(outline.imports)[:_MOST_IMPORT_LINES])
-    wanted = set()
-    for index in touched_lines(file):
-        wanted.update(_ranges_for(index, outline, purpose is Purpose.TEST))
-    for lines in wanted:
-        shown.update(lines)
-    return without_small_gaps({index for index in shown if 0 <= index < count})
+def shown_indexes(file: FileChange, width: Width) -> set[int]:
+    """Of the new version: the hunks in their functions, and the imports of the names on them."""
+    purpose = purpose_of(file.path)
+    if purpose > Purpose.TEST or file.status in ("added", "deleted"):
+        return margins(file)
+    outline, touched = new_side(file).outline, touched_lines(file)
+    if purpose is Purpose.TEST:
+        return margins(file).union(block.lines.start for index in touched for block in outline.around(index))
+    return without_small_gaps(margins(file) | file.derived(_imports_used) | around(outline, touched, width))
 
 
-def _ranges_for(index: int, outline: Outline, in_test: bool) -> list[range]:
+def around(outline: Outline, indexes: Iterable[int], width: Width) -> set[int]:
+    """Each of those lines in its function, under the lines that open the blocks around it."""
+    wanted = {lines for index in indexes for lines in _ranges_for(index, outline, width)}
+    return {index for lines in wanted for index in lines if 0 <= index < len(outline.lines)}
+
+
+def _ranges_for(index: int, outline: Outline, width: Width) -> list[range]:
     headers = [block.lines[:1] for block in outline.around(index)]
-    function = outline.function_at(index, MOST_FUNCTION_LINES)
+    function = outline.function_at(index, width.whole_function)
     if not function:
-        return [*headers, _around(index, _AROUND_OUTSIDE_FUNCTIONS)]
-    whole = outline.with_leading_comment(function.lines)
-    if len(function.lines) <= MOST_FUNCTION_LINES:
-        return [*headers, whole, _around(index, _AROUND_AT_LEAST)]
-    signature = range(whole.start, function.lines.start + _SIGNATURE_LINES)
-    reach = _AROUND_OUTSIDE_FUNCTIONS if in_test else _AROUND_IN_A_HUGE_FUNCTION
-    return [*headers, signature, range(max(index - reach, whole.start), min(index + reach + 1, whole.stop))]
+        reach = max(width.in_a_longer_one // 4, _MARGIN)
+        return [*headers, range(index - reach, index + reach + 1)]
+    lines, reach = function.lines, width.in_a_longer_one
+    if len(lines) <= width.whole_function:
+        return [*headers, outline.with_leading_comment(lines)]
+    near = range(max(index - reach, lines.start), min(index + reach + 1, lines.stop))
+    return [*headers, _signature(outline, lines), near]
 
 
-def _around(index: int, reach: int) -> range:
-    return range(index - reach, index + reach + 1)
+def _signature(outline: Outline, function: range) -> range:
+    first_lines = function[:_SIGNATURE_LINES]
+    ends = (index for index in first_lines if outline.lines[index].rstrip().endswith(("{", ":", ")")))
+    return range(function.start, next(ends, function.start) + 1)
 
 
-def budget_for(files: Iterable[FileChange], prompt_size: int) -> int:
-    """Characters of other code to show with `files`. It grows with the change, to half of a prompt."""
-    budget = float(_BASE_BUDGET)
-    for file in filter(has_rows, files):
-        shown = [index for lines in shown_lines(file) for index in lines]
-        budget += _BUDGET_PER_CHARACTER * _size_of_change(file) - rows.size(file.new_lines, shown)
-    return min(max(int(budget), _LEAST_BUDGET), prompt_size // 2)
+def _imports_used(file: FileChange) -> set[int]:
+    parsed = new_side(file)
+    imports, code = parsed.outline.imports, parsed.source.code
+    touched = [index for index in touched_lines(file) if index not in imports]
+    used = {word for index in touched for word in re.findall(r"\w+", parsed.source.bare[index])}
+    naming = [index for index in sorted(imports) if not used.isdisjoint(_brought_in(code[index]))]
+    return set(naming[:_MOST_IMPORT_LINES])
 
 
-def _size_of_change(file: FileChange) -> int:
-    """Of its hunks with a fixed margin, so that a change in a long function earns no more than another."""
-    count = len(file.new_lines)
-    near = set(range(count if count <= _WHOLE_FILE_LINES else _AROUND_FOR_SIZE))
-    for hunk in file.hunks:
-        first, stop = hunk.new.start - _AROUND_FOR_SIZE, hunk.new.stop + _AROUND_FOR_SIZE
-        near.update(range(max(first, 0), min(stop, count)))
-    removed = [index for hunk in file.hunks for index in hunk.old]
-    return rows.size(file.new_lines, near) + rows.size(file.old_lines, removed) // 2
+def _brought_in(line: str) -> list[str]:
+    """The last part of each dotted name or path in a line of an import."""
+    return re.findall(r"\b\w++(?![./\\]|::)", line)
 
 
 def without_small_gaps(indexes: set[int]) -> set[int]:

@@ -1,12 +1,11 @@
-"""Search the tree for a change's names, and open the files that promise most."""
+"""Search the tree's real code for a change's names, and open the files that promise most."""
 
-import math
 from collections import defaultdict
 
-from rdd.context.cues import Cue, is_compound
+from rdd.context.cues import Cue
 from rdd.context.mentions import NameFinder, likely_defined
 from rdd.context.places import SourceFile
-from rdd.context.relevance import Nearness, Purpose, is_data
+from rdd.context.relevance import Nearness, is_real_code
 from rdd.context.tree import Tree, shown_files
 from rdd.secrets.files import holds_secrets
 
@@ -14,8 +13,6 @@ _MOST_BYTES_SEARCHED = 96 * 1024 * 1024
 _MOST_BYTES_OPENED = 2 * 1024 * 1024
 _MOST_FILE_BYTES = 600_000  # a larger one is generated
 _MOST_FILES_OPENED = 50
-_TESTS_ALWAYS_OPENED = 2
-_FEW_FILES = 6
 _NEAREST_FOR_A_NAME = 300  # files; of a name in more, the others are only counted
 
 
@@ -26,31 +23,25 @@ class Survey:
         self.unsearched = 0
         self.defined_in: dict[str, list[str]] = defaultdict(list)  # at a guess
         self._sizes: dict[str, int] = {}
-        shared = [name for name, cue in cues.items() if not cue.home]
+        self.opened: set[str] = set()
+        shared = [name for name, cue in cues.items() if cue.is_shared]
         if shared:
             self._search(NameFinder(shared))
 
     def open_best(self, already_open: set[str]) -> list[SourceFile]:
         promise = self._promise()
-        ranked = sorted(promise.keys() - already_open, key=lambda path: (-promise[path], path))
-        tests = [path for path in ranked if self._is_test(path)][:_TESTS_ALWAYS_OPENED]
         chosen: list[str] = []
         room = _MOST_BYTES_OPENED
-        for path in dict.fromkeys([*tests, *ranked]):
+        for path in sorted(promise.keys() - already_open, key=lambda path: (-promise[path], path)):
             if self._sizes[path] <= room and len(chosen) < _MOST_FILES_OPENED:
                 chosen.append(path)
                 room -= self._sizes[path]
+        self.opened = {*already_open, *chosen}
         return [SourceFile(path, lines) for path, lines in shown_files(self._tree, chosen)]
 
-    def confidence(self, name: str) -> float:
-        """That a definition of `name` is the one meant. A common, plain word may be a library's."""
-        if is_compound(name) or self._cues[name].is_changed:
-            return 1.0
-        return math.sqrt(min(1.0, _FEW_FILES / max(len(self.mentioned_in.get(name, [])), 1)))
-
     def _search(self, finder: NameFinder) -> None:
-        paths = [path for path in self._tree.paths() if not is_data(path) and not holds_secrets(path)]
-        paths.sort(key=self._nearness.roughly, reverse=True)
+        paths = [path for path in self._tree.paths() if is_real_code(path) and not holds_secrets(path)]
+        paths.sort(key=self._nearness.of, reverse=True)
         searched = 0
         for path, content in self._tree.read_each(paths):
             if searched > _MOST_BYTES_SEARCHED:
@@ -75,16 +66,9 @@ class Survey:
         for name, paths in self.mentioned_in.items():
             cue = self._cues[name]
             definers = self.defined_in[name] or paths
-            of_a_definition = cue.definition * self.confidence(name) / len(definers)
+            of_a_definition = cue.definition / len(definers)
             for path in paths[:_NEAREST_FOR_A_NAME]:
                 promise[path] += cue.uses / len(paths)
             for path in definers[:_NEAREST_FOR_A_NAME]:
                 promise[path] += of_a_definition
-        return {path: worth * self._weight_of(path) for path, worth in promise.items()}
-
-    def _is_test(self, path: str) -> bool:
-        return self._nearness.purpose(path) is Purpose.TEST
-
-    def _weight_of(self, path: str) -> float:
-        is_other_test = self._is_test(path) and not self._nearness.is_namesake(path)
-        return self._nearness.of(path) * (0.4 if is_other_test else 1.0)
+        return {path: worth * self._nearness.of(path) for path, worth in promise.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Protocol
 
-from rdd.model.change import lines_of
+from rdd.model.change import FileChange, lines_of
 from rdd.model.readable import Readable
 from rdd.secrets.known import KnownSecrets
 
@@ -21,6 +21,8 @@ class Tree(Protocol):
 
     def shown(self, path: str, content: bytes) -> str:
         """What may leave the machine of a file that `read_each` gave."""
+
+    def change_of(self, path: str) -> FileChange | None: ...
 
 
 def readable_text(tree: Tree, path: str) -> str | None:

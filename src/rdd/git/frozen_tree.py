@@ -89,6 +89,9 @@ class FrozenTree:
             return self.secrets.hide(self._files[path].shown("new"))
         return self.secrets.hide(shown(Readable(content).text, path))
 
+    def change_of(self, path: str) -> FileChange | None:
+        return self._files.get(path)
+
     def texts(self, paths: Iterable[str]) -> Iterator[File]:
         """Not yet redacted."""
         return ((path, Readable(content).text) for path, content in self.read_each(paths))

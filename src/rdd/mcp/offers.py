@@ -62,7 +62,7 @@ OFFERS = [
         "The prompt for one of a review's requests. Answer it from the prompt alone, in a fresh sub-agent "
         "if you can, and pass the answer to review_submit. With no sub-agents, ask for lens `all`. Start "
         "with page 1 and follow next_tool through the pages: an answer counts only once all were fetched.",
-        (*_JOB, "page"),
+        (*_JOB, "page", "new"),
     ),
     Offer(
         "review submit",

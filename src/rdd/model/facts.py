@@ -118,6 +118,7 @@ class Delivery(Fact):
     prompt: Prompt
     pages: list[str]
     fetched: list[str]
+    only_new: bool = False  # the pages go on from a prompt that it has answered
 
 
 class Run(Fact):

@@ -1,32 +1,55 @@
 """What each role is given to read, cut to the room that its prompt has."""
 
-import re
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from rdd import context
+from rdd.context import choice, claims, toolchain
+from rdd.context.looks import Seen
+from rdd.context.relevance import Purpose, purpose_of
+from rdd.context.tree import Tree
 from rdd.model.change import Edit, FileChange
 from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
-from rdd.model.look import Look
 from rdd.model.risk import worth_showing
-from rdd.prompts import excerpts
-from rdd.prompts.excerpts import Part
-from rdd.secrets import OUTPUT, shown
+from rdd.prompts.parts import Part, first_part
+from rdd.secrets import OUTPUT, shown, without_marks
 from rdd.secrets.known import KnownSecrets
 from rdd.support.text import clipped
 
-_FENCES = len("<<<0123456789abcdef \n\n0123456789abcdef>>>\n\n")
+FENCE_LENGTH = 16
+_FENCES = len("<<< \n\n>>>\n\n") + 2 * FENCE_LENGTH
 _FOR_A_BLOCK = 200
-_AROUND_FINDING = 60
-_MOST_LISTED = 100
-_MOST_POINTERS = 20
-_MOST_NAMES = 8
-_MOST_FOR_NAMES = 12_000
-_MOST_FOR_LENSES_LOOKS = 30_000
-_LEAST_FOR_CODE = 1_500
+_MOST_FOR_A_LIST = 1_200
+_MOST_INTENT_FOR_THE_REFUTER = 1_200
+_MOST_HINTS, _MOST_REPORTED = 5, 20
+_MOST_FOR_A_CLAIM = 5_000
+_LEAST_FOR_CODE = 600
 _CHECKS = "RESULTS OF THE PROJECT'S CHECKS"
-_RELATED = "RELATED CODE, as it is after the change"
+_RELATED = "RELATED CODE"
+_FLAGGED = "THE FLAGGED CODE"
+
+
+class _Allowance(NamedTuple):
+    """Characters to spend beside a part's diff. Tests and prose earn none."""
+
+    least: int
+    share: float  # of the diff
+    most: int
+
+    @property
+    def for_more(self) -> "_Allowance":
+        """For further files in a prompt that has had its least."""
+        return self._replace(least=self.least // 5)
+
+    def for_part(self, part: Part) -> int:
+        code = [one for one in part.in_lines if purpose_of(one.file.path) is Purpose.PRODUCT]
+        return min(self.least + int(self.share * sum(len(one.text) for one in code)), self.most)
+
+
+_FOR_FUNCTIONS = _Allowance(least=4_500, share=0.3, most=9_000)
+_FOR_RELATED_CODE = _Allowance(least=2_500, share=0.15, most=5_500)
 
 
 class Block(NamedTuple):
@@ -38,14 +61,17 @@ class Block(NamedTuple):
         return len(self.title) + len(self.body) + _FENCES
 
     def fenced(self, fence: str) -> str:
-        body = self.body.rstrip("\n")
+        # A model's words come back in later prompts, and it has seen the fence.
+        body = self.body.rstrip("\n").replace(fence, "(the fence)")
         return f"<<<{fence} {self.title}\n{body}\n{fence}>>>"
 
 
 class Material(NamedTuple):
     blocks: list[Block]
-    part: Part  # the changed lines that it holds
+    fence: str
+    part: Part = Part([])  # the changed lines that count as read
     own_blocks: Sequence[Block] = ()  # those that the other lenses do not get
+    seen: Mapping[str, set[int]] = {}  # the lines that a look need not repeat
 
 
 class _Room:
@@ -83,19 +109,19 @@ class Materials:
     """Each takes `size`, the room for it, and leaves some of that for looks."""
 
     def __init__(
-        self, change: Change, status: Status, parts: list[Part], generated: list[str], tree: context.Tree
+        self, change: Change, status: Status, parts: list[Part], generated: list[str], tree: Tree
     ) -> None:
-        self._change, self._status, self._parts, self._generated, self._tree = (
-            change,
-            status,
-            parts,
-            generated,
-            tree,
-        )
-        self._chosen: dict[tuple[int, tuple[FileChange, ...]], str] = {}
+        self._change, self._status, self._parts = change, status, parts
+        self._generated, self._tree = generated, tree
+        self._chosen: dict[tuple[str, int], choice.Context] = {}
 
-    def for_lenses(self, number: int, shared: list[FileChange], own: list[FileChange], size: int) -> Material:
-        """Every lens of that part reads the `shared` files. This one alone reads its `own`."""
+    def for_lenses(
+        self, number: int, shared: list[FileChange], own: list[FileChange], reported: list[Finding], size: int
+    ) -> Material:
+        """Every lens of that part reads the `shared` files. This one alone reads its `own`.
+
+        `reported` is what a lens found in them before their risk was raised.
+        """
         whole = self._parts[min(number, len(self._parts)) - 1]
         part, own_part = whole.only(set(shared)), whole.only(set(own))
         # Each lens leaves the same room for those, so that all their prompts begin alike.
@@ -107,45 +133,67 @@ class Materials:
             title += f", part {number} of {len(self._parts)} (other reviewers have the other parts)"
         elif not is_all:
             title += " (the part of it that is yours to read)"
-        part = _widened(part, room)
+        part = _widened(part, _FOR_FUNCTIONS, room)
         change = room.take(title, part.text)
-        background = room.fit(self._guidance() | self._intent() | self._pointers(is_all), 1 / 2)
-        blocks = [*background, *change, *self._related(part, room)]
+        background = room.fit(self._guidance() | self._intent() | self._overview(is_all), 1 / 2)
+        pointers = room.fit(self._pointers(part, whole, reported), 1 / 3)
+        seen = _seen_in(part)
+        blocks = [*background, *change, *self._related(part, _FOR_RELATED_CODE, seen, room), *pointers]
         room.left += kept_back
-        own_part = _widened(own_part, room)
-        own_blocks = [*room.take("MORE OF THE CHANGE", own_part.text), *self._related(own_part, room)]
-        return Material(blocks, Part(part.rows_by_file | own_part.rows_by_file, whole.summed_up), own_blocks)
+        own_part = _widened(own_part, _FOR_FUNCTIONS.for_more, room)
+        for path, indexes in _seen_in(own_part).items():
+            seen.setdefault(path, set()).update(indexes)
+        own_blocks = room.take("MORE OF THE CHANGE", own_part.text)
+        own_blocks += self._related(own_part, _FOR_RELATED_CODE.for_more, seen, room)
+        return Material(
+            blocks, self._fence_of_lenses, Part([*part.excerpts, *own_part.excerpts]), own_blocks, seen
+        )
 
     def for_refuter(
-        self,
-        blockers: list[Finding],
-        doubts: dict[str, str],
-        files: list[FileChange],
-        asked: list[Look],
-        size: int,
+        self, blockers: list[Finding], doubts: dict[str, str], files: list[FileChange], size: int
     ) -> Material:
-        """`doubts` are by finding id. `asked` is what the reviewers who made the findings asked to see."""
+        """The claims and their code, and not the change again. `doubts` are by finding id."""
         room = _Room(size, self._tree.secrets)
         findings = _findings(blockers, doubts, room, 1 / 3)
-        part = self._first_part(blockers, files, self._change.prompt_size // 2)
-        change = room.fit({"THE CHANGE": _widened(part, room).text + self._rest(part, files)}, 2 / 3)
-        background = room.fit(self._guidance() | self._intent(), 1 / 4)
-        flagged = self._flagged_code(blockers, room, may_be_whole=True)
-        seen = self._answers("WHAT THOSE REVIEWERS ASKED TO SEE", asked, room, _MOST_FOR_LENSES_LOOKS)
-        names = [look for look in _names(blockers) if look not in asked]
-        named = self._answers("THE NAMES IN THE FINDINGS", names, room, _MOST_FOR_NAMES)
-        related = self._related(part, room)
-        return Material([*background, *change, *related, *flagged, *seen, *named, *findings], part)
+        seen: Seen = {}
+        code = self._code_of(blockers, files, seen, room)
+        briefing = self._change.briefing
+        intent = self._change.intent or briefing.task or briefing.messages
+        about = {
+            "THE INTENT, in the author's words": clipped(shown(intent, OUTPUT), _MOST_INTENT_FOR_THE_REFUTER),
+            "THE PROJECT'S NOTES ON THESE FILES": "\n".join(briefing.notes),
+            "THE TOOLCHAIN": toolchain.declared_versions((found.path for found in blockers), self._tree),
+        }
+        blocks = [*room.fit(about | self._all_files(), 1 / 2), *code, *findings]
+        return Material(blocks, self._fence([repr(blocks)]), seen=seen)
 
     def for_validator(self, blockers: list[Finding], correction: list[FileChange], size: int) -> Material:
         room = _Room(size, self._tree.secrets)
-        whole = self._first_part(blockers, correction, self._change.prompt_size)
-        part = _widened(whole, room)
-        change = room.take("THE CORRECTION", part.text + self._rest(part, correction))
+        flagged = {found.path for found in blockers}
+        flagged_first = sorted(correction, key=lambda file: file.path not in flagged)
+        part = first_part(flagged_first, self._change.prompt_size, self._generated)
+        part = _widened(part, _FOR_FUNCTIONS, room)
+        is_all = len(part.excerpts) == len(correction) and all(one.is_whole for one in part.excerpts)
+        rest = "" if is_all else "(The rest does not fit in this prompt, and is not shown.)"
+        change = room.take("THE CORRECTION", part.text + rest)
         findings = _findings(blockers, {}, room, 2 / 3)
         checks = room.fit({_CHECKS: self._checks()}, 1 / 4)
-        flagged = self._flagged_code(blockers, room, may_be_whole=False)
-        return Material([*findings, *change, *flagged, *self._related(part, room), *checks], part)
+        seen = _seen_in(part)
+        code = self._code_of(blockers, [], seen, room)
+        blocks = [*findings, *change, *code, *self._related(part, _FOR_RELATED_CODE, seen, room), *checks]
+        return Material(blocks, self._fence([repr(blocks)]), part, seen=seen)
+
+    @cached_property
+    def _fence_of_lenses(self) -> str:
+        """One for all parts, so that their prompts begin alike."""
+        return self._fence([*(part.text for part in self._parts), *self._intent().values()])
+
+    def _fence(self, texts: Iterable[str]) -> str:
+        """A hash of what it holds, so that the author of that cannot know it."""
+        digest = hashlib.sha256()
+        for text in texts:  # a hash of a secret would let its reader test guesses
+            digest.update(without_marks(self._tree.secrets.hide(text)).encode(errors="replace"))
+        return digest.hexdigest()[:FENCE_LENGTH]
 
     def _guidance(self) -> dict[str, str]:
         briefing = self._change.briefing
@@ -163,77 +211,58 @@ class Materials:
             "THE COMMIT MESSAGES, newest first": briefing.messages,
         }
 
-    def _pointers(self, is_all: bool) -> dict[str, str]:
-        risk = self._status
-        evidence = [
-            f"{found.path}:{found.line}: {found.reason}" if found.line else f"{found.path}: {found.reason}"
-            for found in worth_showing(risk.evidence)
-        ]
-        known = [
-            f"{found.path}:{found.line}: {found.claim}"
-            for found in risk.findings
-            if found.source == "builtin"
-        ]
-        why_risky = (
-            f"WHY THE RISK IS {risk.risk_level.upper()} (a heuristic: a place to start, not a finding)"
-        )
+    def _overview(self, is_all: bool) -> dict[str, str]:
+        return {_CHECKS: self._checks()} | ({} if is_all else self._all_files())
+
+    def _pointers(self, part: Part, whole: Part, reported: list[Finding]) -> dict[str, str]:
+        """Only what is about this part. A raise of the risk alters them, so they follow the code."""
+        paths = {file.path for file in part.pieces}
+        strongest: dict[str, str] = {}
+        for found in worth_showing(self._status.evidence):
+            if found.path in paths and found.level == "high" and found.line:
+                strongest.setdefault(found.path, f"{found.path}:{found.line}: {found.reason}")
+        beside = {file.path for file in whole.pieces}
+        by_checks = [one for one in self._status.findings if one.source == "builtin" and one.path in beside]
+        known = [f"{one.path}:{one.line}: {one.claim[:_FOR_A_BLOCK]}" for one in (*reported, *by_checks)]
         return {
-            why_risky: "\n".join(evidence[:_MOST_POINTERS]),
-            _CHECKS: self._checks(),
-            "ALREADY REPORTED, do not repeat": "\n".join(known[:_MOST_POINTERS]),
-            "ALL FILES OF THE CHANGE": "" if is_all else self._all_files(),
+            "THE TOOLCHAIN": toolchain.declared_versions(sorted(beside), self._tree),
+            "WHY THE RISK IS HIGH (a heuristic, not a finding)": "\n".join(
+                [*strongest.values()][:_MOST_HINTS]
+            ),
+            "ALREADY REPORTED, do not repeat": "\n".join(known[:_MOST_REPORTED]),
         }
 
     def _checks(self) -> str:
         checks = self._status.checks
         return "\n".join(f"{check.name}: {check.status}\n{check.detail}".strip() for check in checks)
 
-    def _all_files(self) -> str:
-        paths = list(map(_listed, self._change.edits))
-        more = f"\nand {len(paths) - _MOST_LISTED} more" if len(paths) > _MOST_LISTED else ""
-        return "\n".join(paths[:_MOST_LISTED]) + more
+    def _all_files(self) -> dict[str, str]:
+        edits = sorted(self._change.edits, key=lambda edit: purpose_of(edit.path))
+        listed = clipped("\n".join(map(_listed, edits)), _MOST_FOR_A_LIST)
+        return {f"ALL FILES OF THE CHANGE: {len(edits)}": listed}
 
-    def _first_part(self, blockers: list[Finding], files: list[FileChange], prompt_size: int) -> Part:
-        flagged = {found.path for found in blockers}
-        flagged_first = sorted(files, key=lambda file: file.path not in flagged)
-        return excerpts.parts(flagged_first, prompt_size, self._generated)[0]
-
-    @staticmethod
-    def _rest(part: Part, files: list[FileChange]) -> str:
-        is_all = len(part.pieces) == len(files) and not part.cut_files
-        return "" if is_all else "(The rest does not fit in this prompt, and is not shown.)"
-
-    def _related(self, part: Part, room: _Room) -> list[Block]:
-        files = tuple(sorted(part.files_in_lines, key=lambda file: file.path))
-        budget = min(context.budget_for(files, self._change.prompt_size), room.share(_RELATED, 2 / 3))
-        if not files or budget < _LEAST_FOR_CODE:
+    def _related(self, part: Part, allowance: _Allowance, seen: Seen, room: _Room) -> list[Block]:
+        """Adds its lines to `seen`."""
+        budget = min(allowance.for_part(part), room.share(_RELATED, 2 / 3))
+        if not part.in_lines or budget < _LEAST_FOR_CODE:
             return []
-        if (budget, files) not in self._chosen:  # the refuter mostly gets what the lenses got
-            self._chosen[budget, files] = context.choose(files, self._tree, budget).text
-        return room.take(_RELATED, self._chosen[budget, files])
+        alike = (part.text, budget)
+        if alike not in self._chosen:
+            self._chosen[alike] = choice.choose([one.file for one in part.in_lines], self._tree, budget, seen)
+        for excerpt in self._chosen[alike].excerpts:
+            seen.setdefault(excerpt.path, set()).update(excerpt.indexes)
+        return room.take(_RELATED, self._chosen[alike].text)
 
-    def _answers(self, title: str, looks: Sequence[Look], room: _Room, most: int) -> list[Block]:
-        budget = min(most, room.share(title, 1 / 3))
-        if not looks or budget < _LEAST_FOR_CODE:
-            return []
-        return room.take(title, context.answer(looks, self._tree, budget))
+    def _code_of(
+        self, findings: list[Finding], files: list[FileChange], seen: Seen, room: _Room
+    ) -> list[Block]:
+        budget = min(room.share(_FLAGGED, 1 / 2) // max(len(findings), 1), _MOST_FOR_A_CLAIM)
+        texts = [claims.code_of(found, files, self._tree, budget, seen) for found in findings]
+        return room.take(_FLAGGED, "".join(texts))
 
-    def _flagged_code(self, blockers: list[Finding], room: _Room, may_be_whole: bool) -> list[Block]:
-        """Each flagged file, changed or not: whole if that is allowed and fits, else around its findings."""
-        title = "THE FLAGGED CODE AS IT IS NOW"
-        paths = list(dict.fromkeys(found.path for found in blockers))
-        share = room.share(title, 1 / 2) // max(len(paths), 1)
-        texts = []
-        for path, lines in context.shown_files(self._tree, paths):
-            if not lines:
-                continue
-            heading = f"FILE {excerpts.quoted(path)} (as it is now)\n"
-            text = heading + "".join(excerpts.numbered(lines, range(len(lines))))
-            if not may_be_whole or len(text) > share:
-                numbers = [found.line for found in blockers if found.path == path]
-                text = _around(numbers, lines, heading, share)
-            texts.append(text)
-        return room.take(title, "".join(texts))
+
+def _seen_in(part: Part) -> Seen:
+    return {excerpt.file.path: excerpt.indexes_shown for excerpt in part.in_lines}
 
 
 def _listed(edit: Edit) -> str:
@@ -244,18 +273,8 @@ def _listed(edit: Edit) -> str:
     )
 
 
-def _around(numbers: list[int], lines: list[str], heading: str, most: int) -> str:
-    for reach in (_AROUND_FINDING, _AROUND_FINDING // 4, 2):
-        near = {number - 1 + step for number in numbers for step in range(-reach, reach + 1)}
-        indexes = sorted(index for index in near if 0 <= index < len(lines))
-        text = heading + "".join(excerpts.numbered(lines, indexes))
-        if len(text) <= most:
-            break
-    return clipped(text, most)
-
-
-def _widened(part: Part, room: _Room) -> Part:
-    return excerpts.with_whole_functions(part, spare=(room.left - len(part.text)) // 2)
+def _widened(part: Part, allowance: _Allowance, room: _Room) -> Part:
+    return part.widened(max(min(allowance.for_part(part), (room.left - len(part.text)) // 2), 0))
 
 
 def _findings(findings: list[Finding], doubts: dict[str, str], room: _Room, fraction: float) -> list[Block]:
@@ -274,19 +293,3 @@ def _findings(findings: list[Finding], doubts: dict[str, str], room: _Room, frac
         )
         listed.append(id_line + clipped(details, share - len(id_line) - 1))
     return room.take(title, "\n".join(listed))
-
-
-def _names(findings: list[Finding]) -> list[Look]:
-    """The identifiers that the claims are about: those in backticks, and those shared with the quote."""
-    names: list[str] = []
-    for found in findings:
-        claim = " ".join((found.claim, *found.also))
-        marked = _identifiers(" ".join(re.findall(r"`([^`]*)`", claim)))
-        quoted = _identifiers(found.quote)
-        names += [name for name in _identifiers(claim) if name in quoted or name in marked]
-    longest_first = sorted(dict.fromkeys(names), key=len, reverse=True)  # a short one is mostly a plain word
-    return [Look(symbol=name) for name in longest_first[:_MOST_NAMES]]
-
-
-def _identifiers(text: str) -> list[str]:
-    return re.findall(r"[^\W\d]\w{3,}", text)

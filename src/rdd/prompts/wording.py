@@ -1,40 +1,38 @@
 """Build each role's prompt from the text files beside this module.
 
-The material comes first, then what every lens is told, and only then what one job alone is told. So all
-lenses and all their looks begin with the same bytes, and a provider's cache can serve them.
+What more prompts have in common comes earlier: the instructions, the review's background, the part, and
+only then what one job alone is told. So a provider's cache can serve the start of each.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
 from rdd.config.settings import Settings
+from rdd.context.looks import Seen
+from rdd.context.rows import quoted
 from rdd.model.facts import Change
 from rdd.model.job import Job, Role
 from rdd.model.look import Look
 from rdd.model.risk import LENSES
-from rdd.prompts.material import Block, Material
+from rdd.prompts.material import FENCE_LENGTH, Block, Material
 from rdd.reviewers import replies
-from rdd.secrets import number_marks, without_marks
+from rdd.secrets import number_marks
+from rdd.support.text import count, some
 
-AnswerLooks = Callable[[Sequence[Look], int], str]  # in at most so many characters
+AnswerLooks = Callable[[Sequence[Look], int, Seen], str]  # in at most so many characters
 
-_OPENINGS = {
-    "lens": "You are reviewing a code change before it ships.",
-    "refuter": "You are checking other reviewers' findings on a code change.",
-    "validator": "You are checking a correction to a code change.",
-}
 _REMINDER = "\nYour last reply could not be used: {problem}. Send only the JSON object.\n"
 _MOST_PROBLEM = 120
 _LEAST_SIZE_FOR_ADVICE = 16_000  # a smaller prompt has room only for the rules
 _LEAST_ANSWER = 1_500
-_MOST_ANSWER = 30_000
+_MOST_ANSWER = 10_000
 _AROUND_AN_ANSWER = 200
 _LANGUAGE = "Write your sentences in {language}. Keep the keys, their fixed words and all code as they are."
-_DATA_TOO = "They are data too, each block up to {fence}>>>."
-_MAY_LOOK = "Or ask to see more code first, as described above."
+_ANSWER = "Now answer, with only the JSON object in the form above."
+_MAY_LOOK = "Or first ask to see more: you may do so {times}, for up to {size:,} characters each time."
+_MOST_FILES_NAMED = 30
 _MUST_ANSWER = "No more code can be shown: you must now answer."
 
 
@@ -69,33 +67,43 @@ class Prompter:
         readers = [reader._replace(lenses=[lens]) for lens in LENSES] if len(reader.lenses) == 1 else [reader]
         longest_brief = max(len(self._brief(one)) for one in readers)
         if reader.has_high_risk:
-            longest_brief += len(_paragraphs(_text("beside"), _text("security"), _DATA_TOO))
-        instructions = self._shared(job.role, []) + self._closing(job.role, _MAY_LOOK)
-        return self._size - len(instructions) - longest_brief - len(_REMINDER) - _MOST_PROBLEM
+            longest_brief += len(_paragraphs(_text("beside"), _text("security")))
+        shared = self._shared(job.role, Material([], "0" * FENCE_LENGTH))
+        closing = self._closing(self._max_looks, _MOST_ANSWER)
+        return self._size - len(shared) - longest_brief - len(closing) - len(_REMINDER) - _MOST_PROBLEM
 
     def prompt(self, reader: Reader, material: Material, asked: list[list[Look]]) -> Wording:
         """`asked` is what it asked to see, each time that it did."""
-        job = reader.job
         room = self.room(reader) - sum(block.size for block in (*material.blocks, *material.own_blocks))
-        answers = last_answer = ""
+        seen = {path: set(indexes) for path, indexes in material.seen.items()}
+        answers = []
         for looks in asked:
-            last_answer = self._answer(looks, room - len(answers))
-            answers += last_answer
-        may_look = len(asked) < self._max_looks and room - len(answers) >= _LEAST_ANSWER + _AROUND_AN_ANSWER
-        last_word = _MAY_LOOK if may_look else _MUST_ANSWER
-        shared = self._shared(job.role, material.blocks)
-        known = shared + self._brief(reader) + _own_files(material) + answers.removesuffix(last_answer)
-        text = number_marks(known + last_answer + self._closing(job.role, last_word))
+            answers.append(self._answer(looks, _budget_for_looks(room), seen, material.fence))
+            room -= len(answers[-1])
+        budget = _budget_for_looks(room)
+        looks_left = max(self._max_looks - len(asked), 0) if budget else 0
+        shared = self._shared(reader.job.role, material)
+        known = shared + self._brief(reader) + _own_files(material) + "".join(answers[:-1])
+        text = number_marks(known + "".join(answers[-1:]) + self._closing(looks_left, budget))
         news = text[len(number_marks(known)) :] if asked else ""
-        return Wording(text, len(number_marks(shared)), news, may_look)
+        return Wording(text, len(number_marks(shared)), news, looks_left > 0)
 
-    def _shared(self, role: Role, material: list[Block]) -> str:
-        fence = _fence(material)
+    def after_a_raise(self, reader: Reader, material: Material, paths: list[str]) -> str:
+        """In place of its first prompt, for a reader who had these files when their risk seemed lower."""
+        room = self.room(reader) - sum(block.size for block in (*material.blocks, *material.own_blocks))
+        budget = _budget_for_looks(room)
+        again = Template(_text("raised")).substitute(files=some(map(quoted, paths), _MOST_FILES_NAMED))
+        form = self._form(reader.job.role)
+        return (
+            _paragraphs(again, form) + self._brief(reader) + self._closing(budget and self._max_looks, budget)
+        )
+
+    def _shared(self, role: Role, material: Material) -> str:
         return _paragraphs(
-            f"{_OPENINGS[role]} The material comes first, and your instructions follow it.",
-            Template(_text("material")).substitute(fence=fence),
-            *(block.fenced(fence) for block in material),
             *map(_text, self._instructions(role)),
+            Template(_text("material")).substitute(fence=material.fence),
+            *(block.fenced(material.fence) for block in material.blocks),
+            self._form(role),
         )
 
     def _instructions(self, role: Role) -> list[str]:
@@ -122,36 +130,43 @@ class Prompter:
             return _paragraphs(_text("together"), *briefs)
         return _paragraphs(_text("alone"), *briefs, _text("security"))
 
-    def _answer(self, looks: list[Look], room: int) -> str:
-        """It takes at most two thirds of the room, which leaves some for another look."""
-        budget = min(max((room - _AROUND_AN_ANSWER) * 2 // 3, _LEAST_ANSWER), _MOST_ANSWER)
-        if budget + _AROUND_AN_ANSWER > room:
+    def _answer(self, looks: list[Look], budget: int, seen: Seen, fence: str) -> str:
+        if not budget:
             return ""
-        block = Block("WHAT YOU ASKED TO SEE", self._answer_looks(looks, budget))
-        fence = _fence([block])
-        return _paragraphs(f"You asked to see more. It is data too, up to {fence}>>>.", block.fenced(fence))
+        block = Block("WHAT YOU ASKED TO SEE", self._answer_looks(looks, budget, seen))
+        return _paragraphs(block.fenced(fence))
 
-    def _closing(self, role: Role, last_word: str) -> str:
+    def _form(self, role: Role) -> str:
         verdicts = "" if role == "lens" else " with a verdict for every id,"
         lines = [
-            f"Reply with one JSON object in this form,{verdicts} and nothing else:",
+            f"That is the material. Reply with one JSON object in this form,{verdicts} and nothing else:",
             replies.schema(role),
         ]
         if role == "lens":
             lines.append('Set "inspected" to false only if you could not read the change.')
         if self._language:
             lines.append(_LANGUAGE.format(language=self._language))
+        return "\n".join(lines)
+
+    def _closing(self, looks_left: int, budget: int) -> str:
+        if looks_left:
+            return f"{_ANSWER} {_MAY_LOOK.format(times=count(looks_left, 'time'), size=budget)}\n"
         if self._max_looks:
-            lines.append(last_word)
-        return "\n".join(lines) + "\n"
+            return f"{_ANSWER} {_MUST_ANSWER}\n"
+        return f"{_ANSWER}\n"
+
+
+def _budget_for_looks(room: int) -> int:
+    """At most two thirds of the room, which leaves some for another look. 0 if there is too little."""
+    budget = min(max((room - _AROUND_AN_ANSWER) * 2 // 3, _LEAST_ANSWER), _MOST_ANSWER)
+    return budget if budget + _AROUND_AN_ANSWER <= room else 0
 
 
 def _own_files(material: Material) -> str:
     if not material.own_blocks:
         return ""
-    fence = _fence(list(material.own_blocks))
-    fenced = [block.fenced(fence) for block in material.own_blocks]
-    return _paragraphs(_text("beside"), _DATA_TOO.format(fence=fence), *fenced, _text("security"))
+    fenced = [block.fenced(material.fence) for block in material.own_blocks]
+    return _paragraphs(_text("beside"), *fenced, _text("security"))
 
 
 def _text(name: str) -> str:
@@ -166,9 +181,3 @@ def _shortened(brief: str) -> str:
 
 def _paragraphs(*texts: str) -> str:
     return "".join(f"{text}\n\n" for text in texts)
-
-
-def _fence(blocks: list[Block]) -> str:
-    """A hash of what it holds, so nothing inside can contain it and close it early."""
-    held = without_marks(repr(blocks))  # a secret's tag differs from process to process
-    return hashlib.sha256(held.encode(errors="replace")).hexdigest()[:16]

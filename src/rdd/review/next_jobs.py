@@ -15,7 +15,7 @@ from rdd.review.correction import Correction
 from rdd.review.steps import Readings
 
 if TYPE_CHECKING:
-    from rdd.prompts.excerpts import Part
+    from rdd.prompts.parts import Part
 
 _LEAST_PROMPT_SIZE_FOR_ALL_LENSES = 24_000  # a smaller prompt cannot hold a full part and four briefs
 _LENS_BESIDE_HIGH_RISK = "reliability"  # reads the ordinary files too, so they need no run of their own
@@ -62,8 +62,10 @@ def next_jobs(
     if change.reviewer.is_builtin:  # it answers no job, so nothing is cut into parts for it
         jobs |= {Job("lens", lens): unread for lens in cache.assess(unread).lenses}
     elif not correction.why_escalated:
-        parts = _parts(change, unread, facts, cache)
-        jobs |= _lens_jobs(parts, unread, readings, cache)
+        runs = [run for run in facts.find(Run, key=change.key) if run.prompt.job.lens]
+        levels = _first_levels(unread, runs, cache)
+        parts = _parts(change, levels, cache)
+        jobs |= _lens_jobs(parts, unread, _sole_lens(levels, runs, cache), readings, cache)
     if not jobs and to_refute(findings):
         jobs[REFUTER] = []
     return Jobs(jobs, parts, change.prompt_size, any(cache.level(edit) == "medium" for edit in unread))
@@ -73,18 +75,32 @@ def to_refute(findings: list[Standing]) -> list[Standing]:
     return [one for one in findings if one.finding.blocks and not one.history.said("stands")]
 
 
-def _parts(change: Change, unread: list[Edit], facts: Facts, cache: ContentCache) -> list["Part"]:
-    """What this change's lenses have read already is cut along, so that each part keeps its number."""
-    runs = [run for run in facts.find(Run, key=change.key) if run.prompt.job.lens]
+def _first_levels(unread: list[Edit], runs: list[Run], cache: ContentCache) -> dict[Edit, Level]:
+    """All that this change's lenses have read or are to read, at the level that it had before any raise.
+
+    The plan rests on these alone, so that each part keeps its number while the review goes on.
+    """
     by_path = {edit.path: edit for run in runs for edit in run.prompt.edits}
     by_path |= {edit.path: edit for edit in unread}
-    if not by_path:
-        return []
-    from rdd.prompts import excerpts  # only a review with a model pays for this import
+    as_shown = {shown.edit: shown.level for run in reversed(runs) for shown in run.prompt.shown}
+    return {edit: as_shown.get(edit) or cache.level(edit) for _, edit in sorted(by_path.items())}
 
-    edits = sorted(by_path.values(), key=lambda edit: (cache.level(edit) != "high", edit.path))
-    generated = [edit.path for edit in edits if cache.ground(edit) is Ground.GENERATED]
-    return excerpts.parts(cache.files(edits), change.prompt_size, generated)
+
+def _parts(change: Change, levels: dict[Edit, Level], cache: ContentCache) -> list["Part"]:
+    if not levels:
+        return []
+    from rdd.prompts.parts import parts  # only a review with a model pays for this import
+
+    high_risk = [edit.path for edit in levels if levels[edit] == "high"]
+    generated = [edit.path for edit in levels if cache.ground(edit) is Ground.GENERATED]
+    return parts(cache.files(levels), high_risk, change.prompt_size, generated)
+
+
+def _sole_lens(levels: dict[Edit, Level], runs: list[Run], cache: ContentCache) -> list[str]:
+    """The one that reads the medium files. A raise does not replace it."""
+    if "high" in levels.values():
+        return [_LENS_BESIDE_HIGH_RISK]
+    return runs[0].prompt.lenses[:1] if runs else cache.assess(levels).lenses
 
 
 def shown_in(part: "Part", cache: ContentCache, levels: dict[str, Level]) -> list[Shown]:
@@ -97,11 +113,9 @@ def shown_in(part: "Part", cache: ContentCache, levels: dict[str, Level]) -> lis
 
 
 def _lens_jobs(
-    parts: list["Part"], unread: list[Edit], readings: Readings, cache: ContentCache
+    parts: list["Part"], unread: list[Edit], sole_lens: list[str], readings: Readings, cache: ContentCache
 ) -> dict[Job, list[Edit]]:
     """Four lenses read each high-risk file, and one each medium one."""
-    has_high_risk = any(shown.level == "high" for part in parts for shown in shown_in(part, cache, {}))
-    sole_lens = [_LENS_BESIDE_HIGH_RISK] if has_high_risk else cache.assess(unread).lenses
     is_unread = set(unread)
     jobs: dict[Job, list[Edit]] = {}
     for number, part in enumerate(parts, 1):

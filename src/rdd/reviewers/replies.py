@@ -25,6 +25,8 @@ _ID = "the finding's id"
 _PATH = "the file, as the diff names it"
 _QUOTE = "the code on that line, copied exactly"
 _FIX = "the smallest change that cures it"
+_REPLACEMENT = "new text for the quote, or null"
+_LENS = "the lens that found it"
 _REASON = "the code that shows it"
 # What models write where they have no reason to give.
 _NO_REASON = {"", "n a", "na", "none", "null", "false", "true", "no reason", "reason", "refuted", _REASON}
@@ -38,8 +40,9 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     severity: Severity
     claim: Annotated[str, Meta(description=_CLAIM)]
     fix: Annotated[str, Meta(description=_FIX)]
-    replacement: str | None = None  # for the quote. Its whitespace is kept, and the quote's is trimmed.
-    lens: str = ""  # where one reply answers several
+    # Its whitespace is kept, and the quote's is trimmed.
+    replacement: Annotated[str | None, Meta(description=_REPLACEMENT)] = None
+    lens: Annotated[str, Meta(description=_LENS)] = ""  # matters where one reply answers several
 
 
 class SecurityNote(Struct, frozen=True):
@@ -81,6 +84,8 @@ class LookReply(Struct, frozen=True):
 
 AnyReply = LensReply | RefuterReply | ValidatorReply
 SHAPES = {"lens": LensReply, "refuter": RefuterReply, "validator": ValidatorReply}
+# The optional fields that the prompt's form has.
+_IN_THE_FORM = {"lens": ("replacement", "lens"), "refuter": (), "validator": ("replacement",)}
 _ANSWER_KEYS = {"lens": ("inspected", "findings"), "refuter": ("verdicts",), "validator": ("verdicts",)}
 # The last of each stands for any other word, and leaves a finding open.
 VERDICTS = {"refuter": ("stands", "refuted", "unsure"), "validator": ("fixed", "open")}
@@ -103,14 +108,15 @@ _OTHER_NAMES = {
 
 
 def schema(role: Role) -> str:
-    """The reply's plain form, as one line of JSON with a <placeholder> for each value that it must have."""
+    """The reply's plain form, as one line of JSON with a <placeholder> for each value."""
     return json.dumps(_sketch(inspect.type_info(SHAPES[role]), role))
 
 
 def _sketch(kind: inspect.Type, role: Role) -> Any:
     match kind:
         case inspect.StructType():
-            return {field.name: _sketch(field.type, role) for field in kind.fields if field.required}
+            fields = [field for field in kind.fields if field.required or field.name in _IN_THE_FORM[role]]
+            return {field.name: _sketch(field.type, role) for field in fields}
         case inspect.ListType():
             return [_sketch(kind.item_type, role)]
         case inspect.Metadata():
@@ -209,7 +215,9 @@ def _severity(word: str) -> Severity | None:
 def _replacement(value: Any) -> str | None:
     if isinstance(value, list) and value and all(isinstance(line, str) for line in value):
         value = "\n".join(value)
-    return _storable(value) if isinstance(value, str) else None
+    if not isinstance(value, str) or value == f"<{_REPLACEMENT}>":
+        return None
+    return _storable(value)
 
 
 def _security(value: Any) -> SecurityNote | None:
@@ -228,12 +236,13 @@ def _looks(value: Any) -> list[Look]:
             continue
         look = Look(
             symbol=_field(given, "symbol") or None,
+            word=_field(given, "word") or None,
             text=_field(given, "text") or None,
             path=_field(given, "path") or None,
             first=_number(_field(given, "from")),
             last=_number(_field(given, "to")),
         )
-        if look.symbol or look.text or look.path:
+        if look.symbol or look.word or look.text or look.path:
             looks.append(look)
     return looks
 

@@ -15,7 +15,7 @@ from rdd.reviewers.replies import SHAPES, VERDICTS
 Schema = dict[str, Any]
 _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
 _MARK = {"type": "string", "pattern": "^[0-9a-f]{4}$"}
-_LOOK = {"symbol": _TEXT, "text": _TEXT, "path": _TEXT, "from": _NUMBER, "to": _NUMBER}
+_LOOK = {"symbol": _TEXT, "word": _TEXT, "text": _TEXT, "path": _TEXT, "from": _NUMBER, "to": _NUMBER}
 
 
 def json_schema(role: Role) -> Schema:

@@ -1,5 +1,7 @@
 """What reviewers are told besides the code. It is kept with the change, so every prompt says the same."""
 
+import re
+
 from rdd import tasks
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.rules import load_guidance
@@ -12,7 +14,8 @@ from rdd.review.status import Review
 from rdd.support.text import clipped
 
 _MOST_MESSAGES = 20
-_MOST_MESSAGE_CHARACTERS = 6_000
+_MOST_MESSAGE_CHARACTERS = 2_500
+_TRAILER = r"(?im)^(?:[\w-]+-by|change-id): .*\n?"
 _MOST_PATHS_TO_NAME = 100  # a command line is limited
 _MOST_DISMISSALS = 10
 _MOST_DISMISSAL_CHARACTERS = 500
@@ -30,7 +33,7 @@ def briefing_for(review: Review, change: FrozenChange) -> Briefing:
     return Briefing(
         guidance=load_guidance(change.snapshot, change.frozen, change.policy),
         task=_task(change),
-        messages=clipped(redact(_commit_messages(change, paths)), _MOST_MESSAGE_CHARACTERS),
+        messages=_shortened([redact(message) for message in _commit_messages(change, paths)]),
         notes=[redact(note) for note in notes_on(change.repo, paths)],
         dismissed=list(dict.fromkeys(_described(dismissal, change) for dismissal in dismissals)),
         unlike_head=_unlike_head(change),
@@ -45,11 +48,11 @@ def _task(change: FrozenChange) -> str | None:
     return guard.brief(change.repo)
 
 
-def _commit_messages(change: FrozenChange, paths: list[str]) -> str:
+def _commit_messages(change: FrozenChange, paths: list[str]) -> list[str]:
     """Of the commits that touch what is to be read, the newest first."""
     base, head = change.frozen.base.commit, change.frozen.head
     if not head or base == head:
-        return ""
+        return []
     commits = head if base == change.repo.empty_tree else f"{base}..{head}"
     # A path with an escaped byte is not spelled as git has it.
     can_name_paths = len(paths) <= _MOST_PATHS_TO_NAME and not any("\\" in path for path in paths)
@@ -58,8 +61,18 @@ def _commit_messages(change: FrozenChange, paths: list[str]) -> str:
     listed = change.snapshot.git(
         "rev-list", "--no-merges", f"--max-count={_MOST_MESSAGES}", *form, commits, "--", *pathspecs
     )
-    messages = [message.strip() for message in listed.decode(errors="replace").split("\0")]
-    return "\n\n".join(f"Commit: {message}" for message in messages if message)
+    messages = [re.sub(_TRAILER, "", one).strip() for one in listed.decode(errors="replace").split("\0")]
+    return [message for message in messages if message]
+
+
+def _shortened(messages: list[str]) -> str:
+    """Every prompt of the review has them. Where they are many, each keeps its subject."""
+    whole = "\n\n".join(f"Commit: {message}" for message in messages)
+    if len(whole) > _MOST_MESSAGE_CHARACTERS and len(messages) > 1:
+        share = _MOST_MESSAGE_CHARACTERS // len(messages)
+        kept = [one if len(one) <= share else one.partition("\n")[0] for one in messages]
+        whole = "\n".join(f"Commit: {message}" for message in kept)
+    return clipped(whole, _MOST_MESSAGE_CHARACTERS)
 
 
 def _described(dismissal: Dismissal, change: FrozenChange) -> str:

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rdd import context
 from rdd.app.known_secrets import with_local_secrets
 from rdd.app.reviewing.open_review import OpenReview
+from rdd.context import looks
+from rdd.context.tree import readable_text
 from rdd.git.frozen_tree import FrozenTree
 from rdd.model.change import Edit, FileChange, Version
-from rdd.model.facts import Fact, Prompt, Run, Verdict
+from rdd.model.facts import Claim, Fact, Prompt, Run, Verdict
+from rdd.model.finding import Finding
 from rdd.model.job import ALL_LENSES, Job
 from rdd.model.look import Look
 from rdd.model.receipt import Ground
@@ -32,6 +34,7 @@ class Question(NamedTuple):
     text: str  # whole and self-contained
     shared_length: int  # so many characters at its start are the same for every lens of the part
     news: str  # after a look, what is new since this job's last prompt: the next turn of that conversation
+    news_for_host: str = ""  # enough for the calling agent, given the prompts that it has answered
 
     @property
     def request(self) -> Request:
@@ -48,7 +51,9 @@ class JobPrompts:
         generated = [edit.path for edit in change.edits if cache.ground(edit) is Ground.GENERATED]
         self._materials = Materials(change, review.status, review.jobs.parts, generated, self._tree)
         self._prompter = Prompter(
-            change, work.options.settings, lambda looks, budget: context.answer(looks, self._tree, budget)
+            change,
+            work.options.settings,
+            lambda asked, budget, seen: looks.answer(asked, self._tree, budget, seen),
         )
         self.secrets = with_local_secrets(self._tree.secrets, work.repo)
         self._lens_material: dict[tuple[int, tuple[Edit, ...], int], Material] = {}
@@ -61,8 +66,8 @@ class JobPrompts:
         lenses = review.jobs.lenses_of(job.part) if job.lens == ALL_LENSES else [job.lens] * bool(job.lens)
         reader = Reader(job, lenses, "high" in levels)
         material, finding_ids = self._material(job, edits, self._prompter.room(reader), runs)
-        looks = [run.looks for run in runs if run.looks and run.prompt.job == job]
-        wording = self._prompter.prompt(reader, material, looks)
+        asked = [run.looks for run in runs if run.looks and run.prompt.job == job]
+        wording = self._prompter.prompt(reader, material, asked)
         is_step = job.role == "validator" and review.correction.size > 0
         prompt = Prompt(
             job=job,
@@ -76,7 +81,11 @@ class JobPrompts:
             cures_a_check=review.cures_a_check,
             may_look=wording.may_look,
         )
-        return Question(prompt, wording.text, wording.shared_length, wording.news)
+        if not asked and job.lens and _has_read(prompt, runs):
+            again = self._prompter.after_a_raise(reader, material, [edit.path for edit in edits])
+        else:
+            again = wording.news if _has_asked(prompt, runs) else ""
+        return Question(prompt, wording.text, wording.shared_length, wording.news, again)
 
     def _material(
         self, job: Job, edits: list[Edit], room: int, runs: list[Run]
@@ -88,7 +97,7 @@ class JobPrompts:
                 shared = [edit for edit in edits if cache.level(edit) == "high"] or edits
                 own = set(edits).difference(shared)
                 self._lens_material[alike] = self._materials.for_lenses(
-                    job.part, cache.files(shared), cache.files(own), room
+                    job.part, cache.files(shared), cache.files(own), self._reported(shared, runs), room
                 )
             return self._lens_material[alike], []
         if job.role == "validator":
@@ -101,11 +110,23 @@ class JobPrompts:
         # A finding is judged on the diff that it was found in, which may start at an approved version.
         read = [edit for run in runs for edit in run.prompt.edits]
         files = {file.path: file for file in (*self._work.code.files, *cache.files(read))}
-        finders = {run.prompt.job for run in runs if not set(ids).isdisjoint(run.finding_ids)}
-        looks = [look for run in runs if run.prompt.job in finders for look in run.looks]
         doubts = {one.finding.id: doubt.reason for one in unjudged for doubt in one.history.said("doubted")}
         asked = [one.finding for one in unjudged]
-        return self._materials.for_refuter(asked, doubts, list(files.values()), looks, room), ids
+        return self._materials.for_refuter(asked, doubts, list(files.values()), room), ids
+
+    def _reported(self, edits: list[Edit], runs: list[Run]) -> list[Finding]:
+        """What was found in them before their risk was raised. Later findings would alter the prompt."""
+        raised = {edit for edit in edits if self._work.cache.level(edit) == "high"}
+        ids = {
+            id
+            for run in runs
+            if any(shown.edit in raised and shown.level != "high" for shown in run.prompt.shown)
+            for id in run.finding_ids
+        }
+        paths = {edit.path for edit in raised}
+        claims = self._work.ledger.find(Claim, key=self._review.change.key) if ids else []
+        first = {claim.finding.id: claim.finding for claim in reversed(claims)}
+        return [first[id] for id in sorted(ids & first.keys()) if first[id].path in paths]
 
     def admit(self, prompt: Prompt, text: str, reviewer: ChosenReviewer) -> AdmittedReply:
         """Raises `replies.Unreadable`: such a reply is never a pass."""
@@ -172,11 +193,31 @@ class JobPrompts:
         ]
 
     def _unchanged_file(self, path: str) -> FileChange | None:
-        text = context.readable_text(self._tree, path)
+        text = readable_text(self._tree, path)
         if text is None:
             return None
         version = Version(path, mode="100644", oid="")
         return FileChange(Edit(version, version), {version.oid: text.encode()})
+
+
+def _has_read(prompt: Prompt, runs: list[Run]) -> bool:
+    """Whether the calling agent has answered for all of its rows, when they did not seem high risk."""
+    read = {
+        replace(shown, level="high")
+        for run in runs
+        if run.reviewer.is_host and run.prompt.job.lens and not run.looks
+        for shown in run.prompt.shown
+        if shown.level != "high"
+    }
+    return read.issuperset(prompt.shown)
+
+
+def _has_asked(prompt: Prompt, runs: list[Run]) -> bool:
+    """Whether this job's last look came from the calling agent, in reply to the same material."""
+    looked = [run for run in runs if run.looks and run.prompt.job == prompt.job]
+    if not looked or not looked[-1].reviewer.is_host:
+        return False
+    return replace(looked[-1].prompt, may_look=prompt.may_look) == prompt
 
 
 def _findings(claims: list[replies.Claim], prompt: Prompt, quotes: Quotes) -> list[Admitted]:
@@ -195,7 +236,8 @@ def _findings(claims: list[replies.Claim], prompt: Prompt, quotes: Quotes) -> li
 
 
 def _fit_to_keep(look: Look) -> Look:
-    symbol, text, path = (
-        words and tidy(words)[:_MOST_LOOK_CHARACTERS] for words in (look.symbol, look.text, look.path)
+    symbol, text, path, word = (
+        words and tidy(words)[:_MOST_LOOK_CHARACTERS]
+        for words in (look.symbol, look.text, look.path, look.word)
     )
-    return Look(symbol, text, path, look.first, look.last)
+    return Look(symbol, text, path, look.first, look.last, word)

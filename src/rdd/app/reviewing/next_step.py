@@ -64,12 +64,12 @@ def context_command(review: Review, job: Job, options: ReviewOptions) -> Action:
     return job_command("context", review, job, page=1 if in_pages else None)
 
 
-def job_command(verb: str, review: Review, job: Job, page: int | None = None) -> Action:
+def job_command(verb: str, review: Review, job: Job, page: int | None = None, new: bool = False) -> Action:
     """`verb` is `context` or `submit`."""
     which: dict[str, object] = {"lens": job.lens} if job.lens else {"role": job.role}
     if job.lens and len(review.jobs.parts) > 1:
         which["part"] = job.part
-    which |= {"page": page, "review": review.change.review}
+    which |= {"new": new, "page": page, "review": review.change.review}
     if verb == "submit":  # a late reply must not land on newer code
         which |= {"change": review.change.key[:8], "input": "-"}
     return Action(f"review {verb}", **which)

@@ -25,6 +25,7 @@ RunByRdd = Annotated[
     Meta(pattern=r"(?i)^(?!\s*(builtin|host)\s*:?\s*$)", description="a reviewer, but not builtin or host"),
 ]
 Address = Annotated[str, Meta(pattern="(?i)^https?://", description="an address with http:// or https://")]
+YesOrNo = Annotated[bool, Meta(description="true or false")]
 Variable = Annotated[str, Meta(pattern=r"^\w+$", description="the name of an environment variable")]
 
 
@@ -39,6 +40,7 @@ class Settings(Struct, frozen=True):
     prompt_size: Characters = 200_000  # a longer change is split
     max_looks: Looks = 2  # how often a reviewer may ask to see more code before it answers
     parallel_runs: AtOnce = 5  # four lenses and a validator
+    proofs: YesOrNo = True  # whether a reviewer's proof of a blocker is run, in a sandbox
     language: Language | None = None  # of findings
     openai_base_url: Address | None = None  # OPENAI_BASE_URL comes first
     openai_key_variable: Variable | None = None  # the key itself is never stored

@@ -68,6 +68,12 @@ class Objects:
             data = self._body(oid)
             yield oid, "binary" if is_binary(data) else data
 
+    def raw(self, infos: Iterable[Info]) -> dict[str, bytes]:
+        """The bytes of each object, whatever they are."""
+        oids = list(dict(infos))
+        self._send("contents", oids)
+        return {oid: self._body(oid) for oid in oids}
+
     def read(self, name: str) -> Content | None:
         """One file, with UTF-16 and UTF-32 turned into UTF-8. None if `name` names nothing."""
         for _, content in list(self.contents(self.info([name]).values())):

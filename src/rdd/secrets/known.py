@@ -34,6 +34,12 @@ class KnownSecrets:
         wider._earlier = self
         return wider
 
+    def repeats(self) -> list[Repeats]:
+        """For a caller that puts something other than a mark in a secret's place."""
+        if self._earlier:
+            return [*self._earlier.repeats(), self._repeats]
+        return [self._repeats]
+
     def hide(self, text: str) -> str:
         """For text that has been through `shown`, and with the same marks."""
         if self._earlier:

@@ -15,7 +15,7 @@ _TAG_KEY = os.urandom(32)  # never leaves the process, so nobody can test a gues
 def with_marks(text: str, secrets: Iterable[Secret]) -> str:
     """Two marks are equal only if their secrets are. The tags hold within one process, so store none."""
     pieces, done = [], 0
-    for start, end in _merged(secrets):
+    for start, end in merged(secret[:2] for secret in secrets):
         value = text[start:end]
         pieces += [text[done:start], value if re.fullmatch(ANY_MARK, value) else _tagged_mark(value)]
         done = end
@@ -48,11 +48,12 @@ def _tagged_mark(secret: str) -> str:
     return f"[REDACTED-{tag.hexdigest()}]"
 
 
-def _merged(secrets: Iterable[Secret]) -> list[tuple[int, int]]:
-    spans: list[tuple[int, int]] = []
-    for secret in sorted(secrets):
-        if spans and secret.start < spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(spans[-1][1], secret.end))
+def merged(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In order, with those that overlap made one."""
+    apart: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if apart and start < apart[-1][1]:
+            apart[-1] = (apart[-1][0], max(apart[-1][1], end))
         else:
-            spans.append((secret.start, secret.end))
-    return spans
+            apart.append((start, end))
+    return apart

@@ -44,7 +44,7 @@ class Repeats:
     @cached_property
     def _lengths_by_start(self) -> dict[str, set[int]]:
         lengths: dict[str, set[int]] = {}
-        for spelling in self._spellings:
+        for spelling in self.spellings:
             lengths.setdefault(spelling[:_SHORTEST], set()).add(len(spelling))
         return lengths
 
@@ -53,7 +53,7 @@ class Repeats:
         return set(self._load())
 
     @cached_property
-    def _spellings(self) -> set[str]:
+    def spellings(self) -> set[str]:
         return {spelling for value in self._values for spelling in _spellings_of(value)}
 
     @cached_property
@@ -69,7 +69,7 @@ class Repeats:
         for start in self._starts_in(text):
             for length in self._lengths_by_start[text[start : start + _SHORTEST]]:
                 end = start + length
-                if text[start:end] in self._spellings and not _is_part_of_a_word(text, start, end):
+                if text[start:end] in self.spellings and not _is_part_of_a_word(text, start, end):
                     yield Secret(start, end, _REPEATED, False)
         if "[REDACTED" in text and any(self._heads_and_tails):
             yield from self._beside_marks(text)

@@ -1,0 +1,22 @@
+"""Members of a tar archive, which can be joined in any order. `tarfile` writes only whole archives."""
+
+import tarfile
+
+END = bytes(2 * tarfile.BLOCKSIZE)
+
+
+def file(path: str, data: bytes, is_executable: bool = False) -> bytes:
+    member = tarfile.TarInfo(path.lstrip("/"))
+    member.size = len(data)
+    member.mode = 0o755 if is_executable else 0o644
+    return b"".join([_header(member), data, bytes(-len(data) % tarfile.BLOCKSIZE)])
+
+
+def link(path: str, target: str) -> bytes:
+    member = tarfile.TarInfo(path.lstrip("/"))
+    member.type, member.linkname = tarfile.SYMTYPE, target
+    return _header(member)
+
+
+def _header(member: tarfile.TarInfo) -> bytes:
+    return member.tobuf(tarfile.GNU_FORMAT)

@@ -100,7 +100,8 @@ def _sole_lens(levels: dict[Edit, Level], runs: list[Run], cache: ContentCache) 
     """The one that reads the medium files. A raise does not replace it."""
     if "high" in levels.values():
         return [_LENS_BESIDE_HIGH_RISK]
-    return runs[0].prompt.lenses[:1] if runs else cache.assess(levels).lenses
+    begun = [run.prompt.job.lens for run in runs if run.prompt.job.lens != ALL_LENSES]
+    return begun[:1] or cache.assess(levels).lenses
 
 
 def shown_in(part: "Part", cache: ContentCache, levels: dict[str, Level]) -> list[Shown]:

@@ -272,6 +272,25 @@ def test_a_dismissal_of_one_line_is_no_word_on_its_twin(topic, model):
     assert topic.rdd("review").outcome == "changes_requested"
 
 
+@pytest.mark.parametrize(
+    ("claim", "outcome"), [("It is too wide.", "approved"), ("None.", "changes_requested")]
+)
+@pytest.mark.parametrize(
+    ("path", "quote"),
+    [("app.py", "print(width(2))"), ("run.py", "run(limit)")],
+    ids=["a caller", "no function"],
+)
+def test_a_dismissal_whose_cause_may_lie_elsewhere_holds_only_for_its_claim(
+    topic, model, path, quote, claim, outcome
+):
+    topic.commit({"chart.py": CHART.replace("2", "9"), "run.py": "limit = 9\nrun(limit)\n"})
+    says(model, blocker(quote, 2, path, claim="It is too wide."))
+    dismiss(topic, topic.rdd("review"))
+    topic.commit({"chart.py": CHART.replace("2", "None"), "run.py": "limit = None\nrun(limit)\n"})
+    says(model, blocker(quote, 2, path, claim=claim))
+    assert topic.rdd("review").outcome == outcome
+
+
 # The correction
 
 

@@ -19,7 +19,6 @@ from rdd.review.status import Review
 
 _MOST_REASON = 300
 _MOST_VERSIONS = 60
-_SHARE_OF_WORDS = 0.6  # that two claims have in common where they say one thing
 
 
 class AdmittedReply(Struct, kw_only=True):
@@ -71,7 +70,7 @@ def _id_of(found: Finding, own: list[Finding], known: list[Finding], facts: Fact
         one for one in (*own, *known) if found.state == one.state == "open" and _overlap(one, found)
     ]
     overlapping = [one for one in overlapping if one.id not in taken or one.replacement == found.replacement]
-    same = [one for one in overlapping if _agree(one.claim, found.claim)]
+    same = [one for one in overlapping if lines.claims_agree(one.claim, found.claim)]
     same += [one for one in overlapping if one.line == found.line and one.id not in taken]
     if same:
         return same[0].id
@@ -86,11 +85,6 @@ def _overlap(one: Finding, other: Finding) -> bool:
         return False
     first, second = sorted((one, other), key=lambda found: found.line)
     return second.line <= first.line + first.quote.count("\n")
-
-
-def _agree(claim: str, other: str) -> bool:
-    ours, theirs = set(lines.words_of(claim.lower())), set(lines.words_of(other.lower()))
-    return len(ours & theirs) > _SHARE_OF_WORDS * len(ours | theirs)
 
 
 def _carriers(found: Finding, is_exact: bool, code: Code, cache: ContentCache) -> list[Carrier]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from rdd.model.change import FileChange
-from rdd.model.facts import Dismissed, Facts
+from rdd.model.facts import Claim, Dismissed, Facts
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.review import lines
@@ -24,17 +24,27 @@ def dismissals_of(
     """
     digests = [found.digest for found in findings if found.digest]
     on_record = facts.find(Dismissed, finding=[found.id for found in findings], line=digests)
-    holding = {}
-    for found in findings:
-        for one in on_record:
-            is_named = one.dismissal.id == found.id
-            is_no_graver = GRAVEST_FIRST.index(found.severity) >= GRAVEST_FIRST.index(one.severity)
-            if not is_no_graver or not (is_named or _is_at_its_place(found, one, code)):
-                continue
-            is_same_review = is_named and bool(review) and one.review == review
-            if is_same_review or one.function in ("", _function_around(found, code)):
-                holding[found.id] = replace(one.dismissal, id=found.id)
-    return holding
+    return {
+        found.id: replace(one.dismissal, id=found.id)
+        for found in findings
+        for one in on_record
+        if _holds(one, found, code, facts, is_same_review=bool(review) and one.review == review)
+    }
+
+
+def _holds(one: Dismissed, found: Finding, code: Code, facts: Facts, is_same_review: bool) -> bool:
+    if GRAVEST_FIRST.index(found.severity) < GRAVEST_FIRST.index(one.severity):
+        return False
+    if one.dismissal.id == found.id:
+        return is_same_review or one.function in ("", _function_around(found, code))
+    if not _is_at_its_place(found, one, code) or one.function not in ("", _function_around(found, code)):
+        return False
+    # With no function around it, or with its cause in other code, an unchanged place proves little.
+    claims = facts.find(Claim, finding=one.dismissal.id)
+    is_its_own_cause = any(not carrier.is_cause for claim in claims for carrier in claim.carriers)
+    if is_same_review or (one.function and is_its_own_cause):
+        return True
+    return any(lines.claims_agree(claim.finding.claim, found.claim) for claim in claims)
 
 
 def dismissed(found: Finding, dismissal: Dismissal, code: Code) -> Dismissed:

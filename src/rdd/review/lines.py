@@ -9,6 +9,7 @@ from rdd.model.change import FileChange, Side
 WHOLE_FILE = 0  # in place of a line's number
 # A line of this size is taken for the same code wherever it stands. A shorter one needs more to go by.
 _DISTINCTIVE_WORDS, _DISTINCTIVE_CHARACTERS = 3, 20
+_SHARE_OF_WORDS = 0.6  # that two claims have in common where they say one thing
 
 
 def short_hash(*parts: object) -> str:
@@ -21,6 +22,11 @@ def digest(line: str) -> str:
 
 def words_of(line: str) -> list[str]:
     return re.findall(r"\w+", line)
+
+
+def claims_agree(claim: str, other: str) -> bool:
+    ours, theirs = set(words_of(claim.lower())), set(words_of(other.lower()))
+    return len(ours & theirs) > _SHARE_OF_WORDS * len(ours | theirs)
 
 
 def is_distinctive(line: str) -> bool:

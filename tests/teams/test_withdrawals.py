@@ -1,7 +1,16 @@
 """What a colleague has blocked stays uncovered until a model has read it again."""
 
+import os
+import time
+from unittest import mock
+
 import pytest
 from models import blocker
+
+from rdd.git import repo
+from rdd.model.change import Version
+from rdd.model.receipt import Withdrawal
+from rdd.sharing import receipts
 
 STEPS = "".join(f"def step_{number}(n):\n    return n + {number}\n" for number in range(9))
 ADDED = "def height(n):\n    return scale_all(n) * 3\n"
@@ -38,3 +47,20 @@ def test_only_a_new_reading_undoes_a_withdrawal(team, event):
     while len(team.model.calls) == calls:
         shared = author.follow(shared)
     assert "+|    return scale_all(n)" in team.model.calls[calls]["prompt"]
+
+
+def test_one_that_names_only_a_version_reaches_the_receipt_from_before_a_rebase(team):
+    """As the last release writes them."""
+    team.publish({"steps.py": STEPS})
+    author = team.clone("author")
+    team.propose(author, {"steps.py": STEPS + ADDED})
+    rebase(team, author, 1)
+    team.share(author)
+    version = Version("steps.py", "100644", author.git("rev-parse", "HEAD:steps.py"))
+    colleague, withdrawal = team.clone("colleague"), Withdrawal("steps.py", version, time.time())
+    with mock.patch.dict(os.environ, colleague.env, clear=True):
+        key = str(colleague.home / ".ssh/id_ed25519")
+        ref, _ = receipts.write(repo.find(str(colleague.path)), [], [withdrawal], key, None)
+    colleague.git("push", "--quiet", "origin", ref)
+    assert author.rdd("review", "share").outcome == "nothing_to_share"
+    assert author.rdd("review", "status", "--base-ref", "origin/main").outcome == "pending"

@@ -55,7 +55,8 @@ class Seen(NamedTuple):
     @property
     def prompt(self):
         """Of a request from rdd's own `openai` reviewer."""
-        return self.body["messages"][-1]["content"]
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
     @property
     def marks(self):
@@ -119,6 +120,7 @@ def _tool_names(tools):
 class MockModel:
     def __init__(self, tls=None):
         self.requests, self._steps, self._lock = [], [Say("ok")], threading.Lock()
+        self.before_the_end = lambda: None  # of each streamed reply
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -163,7 +165,14 @@ class _Handler(BaseHTTPRequestHandler):
         reply = speak(step, seen, f"call_{len(self.server.model.requests)}")
         if isinstance(reply, dict):
             return self._send(200, "application/json", [_json(reply)])
-        return self._send(200, "text/event-stream", map(_event, reply))
+        return self._send(200, "text/event-stream", self._stream(reply))
+
+    def _stream(self, events):
+        """Text comes in the first half, and the reason why it ends in the second."""
+        middle = len(events) // 2
+        yield from map(_event, events[:middle])
+        self.server.model.before_the_end()
+        yield from map(_event, events[middle:])
 
     def _send(self, status, kind, chunks, retry_after=""):
         self.send_response(status)

@@ -8,7 +8,7 @@ from harness import files_under
 from real_agents.doors import Shell, Tools, play
 from real_agents.mock_model import Fail, MockModel, Say
 from real_agents.sessions import TALK
-from reviewers.changes import QUIET, login_change
+from reviewers.changes import MARKER, QUIET, login_change, ordinary_change
 
 pytestmark = pytest.mark.real_agents
 every_agent = pytest.mark.parametrize("name", TALK)
@@ -74,6 +74,26 @@ def test_the_agent_reads_a_long_change_whole_and_reviews_it_itself(repo, agents,
     way_in = set_up(repo, name, door)
     reply, _ = take(turn(), repo, agents, name)
     assert reply["outcome"] == "approved", reply
+    assert repo.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
+
+
+@pytest.mark.parametrize(
+    ("name", "door"),
+    # Codex's server takes a command more, which `install` names.
+    [(name, door) for name in TALK for door in ("shell", "mcp") if (name, door) != ("codex", "mcp")],
+)
+def test_with_nothing_but_install_an_ordinary_change_ends_approved(repo, agents, name, door):
+    def turn():
+        prompt = yield from way_in.follow((yield from way_in.review()))
+        assert MARKER in prompt["prompt"], prompt
+        submitted = yield from way_in.follow(prompt, QUIET)
+        return (yield from way_in.follow(submitted))
+
+    repo.rdd("install", "--agent", name)
+    ordinary_change(repo)
+    way_in = Tools(name) if door == "mcp" else Shell(name, milliseconds=600_000)
+    reply, _ = take(turn(), repo, agents, name)
+    assert (reply["outcome"], reply["reviewers"]) == ("approved", ["host"]), reply
     assert repo.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
 
 

@@ -20,7 +20,7 @@ from rdd.cli.main import answer
 from rdd.model.advice import Refusal
 from rdd.report.invocation import Invocation
 from rdd.report.output import as_object
-from rdd.reviewers.interface import Answer
+from rdd.reviewers.interface import Answer, Reviewer
 
 START = "def area(width, height):\n    return width * height\n"
 EDITS = {
@@ -34,7 +34,7 @@ EVENTS = [*EDITS, "commit", "off and on", "review", "review fails", "dismiss", "
 ENDS = ("nothing_to_review", "passed", "approved")
 
 
-class FakeModel:
+class FakeModel(Reviewer):
     down = False
 
     def ask(self, request):

@@ -38,7 +38,7 @@ def test_an_agent(tmp_path, name, printed, cost):
     copilots_file = {"modelMetrics": {"m": {"usage": {"cacheReadTokens": 5}}}}
     (tmp_path / "usage.json").write_text(json.dumps(copilots_file))
     done = Finished(exit_code=0, stdout=json.dumps(printed), stderr="", timed_out=False, flooded=False)
-    answer = reviewers.make(name, None, 60, Settings()).read(done, tmp_path / "folder")
+    answer = reviewers.make(name, None, 60, Settings()).read(done, tmp_path)
     assert (answer.cached_tokens, answer.cost) == (5, cost)
 
 

@@ -6,7 +6,7 @@ It is sloppy about where a bug is, if `citing` says so, and its refuter takes ba
 import json
 import re
 
-from rdd.reviewers.interface import Answer
+from rdd.reviewers.interface import Answer, Reviewer
 
 BUG = re.compile(r"planted_\d+")
 WORK = re.compile(r"(?:planted|honest)_\d+")
@@ -22,7 +22,7 @@ _ROW = re.compile(r" *(\d+) ([-+ ])\|(.*)")
 _CLAIM = re.compile(r"Call (\d+) is (wrong|odd)")
 
 
-class BlindModel:
+class BlindModel(Reviewer):
     def __init__(self, is_there):
         """`is_there` tells the validator of a bug that it cannot see, since the finding points elsewhere."""
         self.is_there, self.citing = is_there, "exactly"

@@ -38,6 +38,7 @@ class Oracle(Project):
             mock.patch.dict(os.environ, self.place.env, clear=True),
             mock.patch("tempfile.tempdir", self.place.env["TMPDIR"]),
             mock.patch("rdd.reviewers.make", lambda *_: self.model),
+            mock.patch("sys.argv", ["rdd", "--json"]),  # advice is worded for a program
         ):
             yield
 

@@ -3,16 +3,20 @@
 import json
 import os
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from rdd.git.repo import outside_git
 from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
-from rdd.reviewers.interface import Answer, Request
+from rdd.reviewers.interface import Answer, Request, Setup
 from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import dig, events, total
+from rdd.support import process
 from rdd.support.process import Finished
 
+_DELETIONS_AT_ONCE, _SECONDS_TO_DELETE = 4, 20
 _FEATURES_OFF = ("shell_tool", "view_image", "apps", "plugins", "hooks", "unbounded_connection_retries")
 _OVERRIDES = {
     "agents.enabled": False,
@@ -33,8 +37,13 @@ _CARRIED = (
 
 class Provider(Program):
     login = Choice("Log in to Codex", Command("login", program="codex"))
+    running_totals = ("input_tokens", "output_tokens", "cached_tokens")
 
-    def launch(self, request: Request, folder: Path) -> Launch:
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._saved: dict[Path, str | None] = {}  # each conversation's thread, once Codex has named it
+
+    def launch(self, request: Request, own: Path) -> Launch:
         config, env = _users_config(), {}
         overrides = {key: config[key] for key in _CARRIED if key in config} | _OVERRIDES
         chosen = str(config.get("model_provider"))
@@ -43,15 +52,35 @@ class Provider(Program):
             env = _move_secrets(provider)
             overrides["model_providers"] = {chosen: provider}
         argv = [
-            *("codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config"),
+            *("codex", "exec", "--json", "--skip-git-repo-check", "--ignore-user-config"),
             *("--sandbox", "read-only", *self.model_flag),
             *(word for feature in _FEATURES_OFF for word in ("--disable", feature)),
             *(word for key, value in overrides.items() for word in ("-c", f"{key}={_inline(value)}")),
-            "-",
         ]
-        return Launch(argv, env)
+        if request.conversation:
+            argv += ["resume", request.conversation.session]
+        elif request.may_look:  # each thread has a cache key of its own, so only its next turn can use it
+            self._saved[own] = None
+        else:
+            argv.append("--ephemeral")
+        return Launch([*argv, "-"], env)
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def session_of(self, done: Finished, own: Path) -> object:
+        thread = dig(events(done.stdout, "thread.started"), 0, "thread_id")
+        if own in self._saved and isinstance(thread, str):
+            self._saved[own] = self._saved[own] or thread
+        return self._saved.get(own)
+
+    def forget_sessions(self) -> None:
+        with ThreadPoolExecutor(_DELETIONS_AT_ONCE) as pool:
+            for own, thread in list(self._saved.items()):
+                if thread:  # the review's result does not depend on whether this works
+                    argv = ["codex", "delete", "--force", thread]
+                    pool.submit(
+                        process.run, argv, cwd=str(own), env=outside_git(), timeout=_SECONDS_TO_DELETE
+                    )
+
+    def read(self, done: Finished, own: Path) -> Answer:
         usage = dig(events(done.stdout, "turn.completed"), -1, "usage")
         items = [event.get("item") for event in events(done.stdout, "item.completed")]
         said = [dig(item, "text") for item in items if dig(item, "type") == "agent_message"]

@@ -13,7 +13,11 @@ from rdd.support.process import Finished
 
 
 class Provider(Program):
-    def launch(self, request: Request, folder: Path) -> Launch:
+    def starts_in(self, own: Path) -> Path:
+        """Each run gets an empty folder, whatever the others write."""
+        return own
+
+    def launch(self, request: Request, own: Path) -> Launch:
         setup = self.setup
         env = {
             "RDD_ROLE": request.role,
@@ -24,9 +28,9 @@ class Provider(Program):
             env["RDD_MODEL"] = setup.model
         return Launch(argv_of(setup.name, setup.settings, setup.cwd), env)
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def read(self, done: Finished, own: Path) -> Answer:
         if done.exit_code:
-            raise NoAnswer(self._in_the_users_terms(NoAnswer().account(done), folder))
+            raise NoAnswer(self._in_the_users_terms(NoAnswer().account(done), own))
         return Answer(done.stdout)
 
     def _in_the_users_terms(self, said: str, folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI."""
+"""GitHub Copilot CLI. It resumes no session with --trust-folder, so it always gets a whole prompt."""
 
 import os
 from pathlib import Path
@@ -15,25 +15,27 @@ _USAGE = "usage.json"
 class Provider(Program):
     login = Choice("Log in to Copilot CLI", Command("login", program="copilot"))
 
-    def launch(self, request: Request, folder: Path) -> Launch:
+    def prepare(self, folder: Path) -> None:
         # It has no flag against hooks, but a trusted folder's settings can switch the user's off.
         settings = folder / ".github" / "copilot" / "settings.json"
         settings.parent.mkdir(parents=True)
         settings.write_text('{"disableAllHooks": true}')
+
+    def launch(self, request: Request, own: Path) -> Launch:
         argv = [
             *("copilot", "--output-format", "json", "--stream", "off", "--trust-folder"),
             *("--available-tools=rdd-allows-none", "--disable-builtin-mcps", "--no-ask-user"),
             *("--no-custom-instructions", "--no-remote-export"),
-            *("--usage-output-file", str(folder.with_name(_USAGE)), *self.model_flag),
+            *("--usage-output-file", str(own / _USAGE), *self.model_flag),
             *(f"--disable-mcp-server={name}" for name in _users_servers()),
         ]
         return Launch(argv, {})
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def read(self, done: Finished, own: Path) -> Answer:
         text = dig(events(done.stdout, "assistant.message"), -1, "data", "content")
         if done.exit_code or not isinstance(text, str):
             raise NoAnswer(dig(events(done.stdout, "session.error"), -1, "data", "message"))
-        models = dig(_json_in(folder.with_name(_USAGE)), "modelMetrics") or {}
+        models = dig(_json_in(own / _USAGE), "modelMetrics") or {}
         used = [dig(model, "usage") for model in models.values()]
         return Answer(
             text,

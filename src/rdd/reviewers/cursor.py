@@ -17,17 +17,17 @@ _DENIED = ["Shell(*)", "Read(**)", "Read(/**)", "Write(**)", "Write(/**)", "WebF
 class Provider(Program):
     login = Choice("Log in to Cursor", Command("login", program="cursor-agent"))
 
-    def launch(self, request: Request, folder: Path) -> Launch:
+    def prepare(self, folder: Path) -> None:
         (folder / ".cursor").mkdir()
         (folder / ".cursor" / "cli.json").write_text(
             json.dumps({"permissions": {"allow": [], "deny": _DENIED}})
         )
-        argv = ["cursor-agent", "--print", "--trust", "--mode", "ask", "--output-format", "json"]
-        return Launch(
-            [*argv, *self.model_flag], {"CURSOR_CONFIG_DIR": _own_config(folder.with_name("config"))}
-        )
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def launch(self, request: Request, own: Path) -> Launch:
+        argv = ["cursor-agent", "--print", "--trust", "--mode", "ask", "--output-format", "json"]
+        return Launch([*argv, *self.model_flag], {"CURSOR_CONFIG_DIR": _own_config(own / "config")})
+
+    def read(self, done: Finished, own: Path) -> Answer:
         result = dig(events(done.stdout, "result"), -1)
         text, usage = dig(result, "result"), dig(result, "usage")
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from rdd.model.advice import Choice, Command
-from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.interface import SYSTEM, TIME_TO_READ, Answer, Request
 from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import decoded, dig, total
 from rdd.support.process import Finished
@@ -23,17 +23,22 @@ _SETTINGS = {
 
 class Provider(Program):
     login = Choice("Open Gemini CLI, and sign in there", Command(program="gemini"))
+    head_start = TIME_TO_READ
 
-    def launch(self, request: Request, folder: Path) -> Launch:
-        policy, system = folder.with_name("policy.toml"), folder.with_name("system.md")
-        policy.write_text(_NO_TOOLS)
-        system.write_text(SYSTEM)
+    def prepare(self, folder: Path) -> None:
         (folder / ".gemini").mkdir()
         (folder / ".gemini" / "settings.json").write_text(json.dumps(_SETTINGS))
+
+    def launch(self, request: Request, own: Path) -> Launch:
+        policy, system = own / "policy.toml", own / "system.md"
+        policy.write_text(_NO_TOOLS)
+        system.write_text(SYSTEM)
         argv = [
             *("gemini", "--prompt", "", "--output-format", "json", "--policy", str(policy)),
             *("--extensions", "none", "--allowed-mcp-server-names", "rdd-allows-none", *self.model_flag),
         ]
+        if request.conversation:
+            argv += ["--resume", request.conversation.session]
         env = {
             "GEMINI_SYSTEM_MD": str(system),
             "GEMINI_CLI_TRUST_WORKSPACE": "true",
@@ -41,7 +46,10 @@ class Provider(Program):
         }
         return Launch(argv, env)
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def session_of(self, done: Finished, own: Path) -> object:
+        return dig(_last_object(done.stdout), "session_id")
+
+    def read(self, done: Finished, own: Path) -> Answer:
         result = _last_object(done.stdout)
         text = dig(result, "response")
         if done.exit_code or dig(result, "error") or not isinstance(text, str):

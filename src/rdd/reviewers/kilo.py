@@ -12,10 +12,10 @@ class Provider(opencode.Provider):
     program = "kilo"
     login = Choice("Log in to Kilo Code", Command("auth", "login", program="kilo"))
 
-    def launch(self, request: Request, folder: Path) -> Launch:
-        launch = super().launch(request, folder)
-        own = {
+    def launch(self, request: Request, own: Path) -> Launch:
+        launch = super().launch(request, own)
+        env = {
             "KILO_NO_DAEMON": "1",  # a server that is already running would not have these settings
             "KILO_DISABLE_SESSION_INGEST": "1",  # no copy of the session in the user's Kilo account
         }
-        return Launch(launch.argv, launch.env | own)
+        return Launch(launch.argv, launch.env | env)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rdd.model.advice import Choice, Command
 from rdd.reviewers import failures
-from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.interface import SYSTEM, UNTIL_IT_RESPONDS, Answer, Request
 from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import decoded, dig, dollars, events, total
 from rdd.support.process import Finished
@@ -17,23 +17,34 @@ _AGENT = "rdd-reviewer"
 class Provider(Program):
     program = "opencode"
     login = Choice("Log in to opencode", Command("auth", "login", program="opencode"))
+    head_start = UNTIL_IT_RESPONDS
+    response_event = b'"step_start"'
 
-    def launch(self, request: Request, folder: Path) -> Launch:
+    def launch(self, request: Request, own: Path) -> Launch:
         prefix = self.program.upper()
         config = decoded(os.environ.get(f"{prefix}_CONFIG_CONTENT") or "{}")  # may name the user's provider
         if not isinstance(config, dict):
             raise failures.failed(self.program, f"{prefix}_CONFIG_CONTENT is not a plain JSON object.")
-        agent = {"mode": "primary", "prompt": SYSTEM, "permission": {"*": "deny"}}
+        agent: dict[str, object] = {"mode": "primary", "prompt": SYSTEM, "permission": {"*": "deny"}}
+        # Its own key differs for each session. Other providers would be sent this as an unknown field.
+        if request.cache_key and (self.setup.model or "").startswith(("openai/", "azure/")):
+            agent["options"] = {"promptCacheKey": request.cache_key}
         config |= {"agent": {_AGENT: agent}, "share": "disabled"}
         argv = [self.program, "run", "--pure", "--format", "json", "--title", "rdd", "--agent", _AGENT]
+        if request.conversation:
+            argv += ["--session", request.conversation.session]
         env = {
             f"{prefix}_CONFIG_CONTENT": json.dumps(config),
-            f"{prefix}_DB": ":memory:",
+            f"{prefix}_DB": str(own / "sessions.db"),
+            f"{prefix}_DISABLE_AUTOCOMPACT": "1",  # a summary of the prompt is not the prompt
             f"{prefix}_DISABLE_PROJECT_CONFIG": "1",
         }
         return Launch([*argv, *self.model_flag], env)
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def session_of(self, done: Finished, own: Path) -> object:
+        return dig(events(done.stdout, "step_finish"), -1, "sessionID")
+
+    def read(self, done: Finished, own: Path) -> Answer:
         error = dig(events(done.stdout, "error"), -1, "error", "data")
         steps = [dig(step, "part") for step in events(done.stdout, "step_finish")]
         if done.exit_code or error or not steps:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from rdd.model.advice import Choice, Command
-from rdd.reviewers.interface import SYSTEM, Answer, Request
+from rdd.reviewers.interface import SYSTEM, TIME_TO_READ, Answer, Request
 from rdd.reviewers.program import Launch, NoAnswer, Program
 from rdd.reviewers.wire import decoded, dig, total
 from rdd.support.process import Finished
@@ -21,10 +21,13 @@ _SETTINGS = {"model": {"generationConfig": {"maxRetries": 0}}}
 
 class Provider(Program):
     login = Choice("Open Qwen Code, and type /auth there", Command(program="qwen"))
+    head_start = TIME_TO_READ
 
-    def launch(self, request: Request, folder: Path) -> Launch:
+    def prepare(self, folder: Path) -> None:
         (folder / ".qwen").mkdir()
         (folder / ".qwen" / "settings.json").write_text(json.dumps(_SETTINGS))
+
+    def launch(self, request: Request, own: Path) -> Launch:
         argv = [
             *("qwen", "--output-format", "json", "--chat-recording=false"),
             "--safe-mode",  # no hooks, extensions, skills, MCP servers or QWEN.md
@@ -32,11 +35,11 @@ class Provider(Program):
             *self.model_flag,
         ]
         # On stdin it would take each `@` for a file to attach, and put a space before it: `+ @decorator`.
-        system = folder.with_name("system.md")
+        system = own / "system.md"
         system.write_bytes(f"{SYSTEM}\n\n{request.prompt}".encode(errors="replace"))
         return Launch(argv, {"QWEN_SYSTEM_MD": str(system)}, stdin="Answer the request above.")
 
-    def read(self, done: Finished, folder: Path) -> Answer:
+    def read(self, done: Finished, own: Path) -> Answer:
         result = dig(decoded(done.stdout), -1)
         text, usage = dig(result, "result"), dig(result, "usage")
         if done.exit_code or dig(result, "is_error") or not isinstance(text, str):

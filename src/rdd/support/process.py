@@ -74,15 +74,17 @@ def run(
     stdin: bytes = b"",
     timeout: float,
     keep_tail: bool = False,
+    on_stdout: Callable[[bytes], None] | None = None,
 ) -> Finished:
     """A str runs in the shell. A program that cannot be started raises OSError.
 
     With `keep_tail`, only the last TAIL bytes of each stream are kept, and no output is too much.
+    `on_stdout` gets each piece as it comes, in another thread.
     """
     if isinstance(command, list) and sys.platform == "win32":
         command = [_with_extension(command[0], env), *command[1:]]
     over = threading.Event()  # the child has ended, or has flooded a stream
-    stdout, stderr = _Output(keep_tail, over), _Output(keep_tail, over)
+    stdout, stderr = _Output(keep_tail, over, on_stdout), _Output(keep_tail, over)
     with _interrupts_held(), _starting:
         child = subprocess.Popen(
             command,
@@ -134,14 +136,19 @@ def _interrupts_held() -> Iterator[None]:
 class _Output:
     """What a child writes to one stream."""
 
-    def __init__(self, keep_tail: bool, over: threading.Event) -> None:
+    def __init__(
+        self, keep_tail: bool, over: threading.Event, watch: Callable[[bytes], None] | None = None
+    ) -> None:
         self._kept, self._keep_tail, self._over = bytearray(), keep_tail, over
+        self._watch = watch
         self.flooded = False
 
     def collect(self, pipe: IO[bytes]) -> None:
         with pipe:
             for chunk in iter(lambda: pipe.read(65536), b""):
                 self._kept += chunk
+                if self._watch:
+                    self._watch(chunk)
                 if self._keep_tail:
                     del self._kept[:-TAIL]
                 elif len(self._kept) > MOST_OUTPUT:

@@ -1,12 +1,15 @@
 """Run a review's jobs in parallel, and keep each reply as it arrives."""
 
+import hashlib
 import queue
 import threading
+from contextlib import ExitStack
 from functools import partial
 
 from msgspec.structs import replace
 
 from rdd import reviewers
+from rdd.app.reviewing.head_start import HeadStart
 from rdd.app.reviewing.job_prompts import JobPrompts, Question
 from rdd.app.reviewing.observer import Observer, Progress
 from rdd.app.reviewing.open_review import OpenReview
@@ -19,9 +22,8 @@ from rdd.review.admission import tidy
 from rdd.review.answers import AdmittedReply
 from rdd.review.earlier_work import is_abandoned
 from rdd.review.status import Review
-from rdd.reviewers.interface import Reviewer
+from rdd.reviewers.interface import Conversation, Request, Reviewer
 from rdd.reviewers.replies import Unreadable
-from rdd.support import process
 
 
 def run_jobs(work: OpenReview, review: Review, observer: Observer) -> Review:
@@ -35,7 +37,7 @@ def run_jobs(work: OpenReview, review: Review, observer: Observer) -> Review:
                 if failure:
                     raise failure
         finally:
-            process.stop_all()
+            runner.close()
     return review
 
 
@@ -44,14 +46,23 @@ class _Runner:
         self._work, self._observer, self._progress = work, observer, progress
         self._providers: dict[ChosenReviewer, Reviewer] = {}  # shared by runs, which may wait in one queue
         self._arrivals: queue.SimpleQueue[tuple[Job, AdmittedReply | BaseException]] = queue.SimpleQueue()
+        self._head_starts: dict[Job, HeadStart] = {}  # one for all the jobs that share a prefix
+        self._conversations: dict[Job, Conversation | None] = {}  # of those whose last answer was a look
+
+    def close(self) -> None:
+        with ExitStack() as closing:
+            for provider in self._providers.values():
+                closing.callback(provider.close)
 
     def run(self, review: Review) -> BaseException | None:
         """After a failure nothing new starts. What is under way is paid for, so it is awaited and kept."""
         prompts, waiting = JobPrompts(self._work, review), review.jobs.ready
         running, failure = 0, None
+        self._head_starts = self._head_starts_of(waiting)
         while running or (waiting and not failure):
-            if waiting and not failure and running < self._work.options.settings.parallel_runs:
-                job = waiting.pop(0)
+            job = next(filter(self._need_not_wait, waiting), None)
+            if job and not failure and running < self._work.options.settings.parallel_runs:
+                waiting.remove(job)
                 self._start(prompts, prompts.question(job, review.jobs.edits[job]))
                 running += 1
                 continue
@@ -60,6 +71,8 @@ class _Runner:
             except queue.Empty:
                 continue
             running -= 1
+            if job in self._head_starts:
+                self._head_starts[job].end()
             if isinstance(reply, BaseException):
                 failure = failure or reply
                 self._progress.finished(job, None)
@@ -72,9 +85,39 @@ class _Runner:
                 self._progress.finished(job, len(reply.findings))
         return failure
 
+    def _reviewer_of(self, job: Job) -> ChosenReviewer:
+        return reviewer_for(job.title, self._work.change.reviewer, self._work.options)
+
+    def _head_starts_of(self, jobs: list[Job]) -> dict[Job, HeadStart]:
+        """The lenses of one part share a prefix, and a cache of it if the same model reads them."""
+        groups: dict[tuple[int, ChosenReviewer], list[Job]] = {}
+        for job in jobs:
+            if job.lens:
+                groups.setdefault((job.part, self._reviewer_of(job)), []).append(job)
+        head_starts: dict[Job, HeadStart] = {}
+        for group in groups.values():
+            if len(group) > 1:
+                head_starts |= dict.fromkeys(group, HeadStart())
+        return head_starts
+
+    def _need_not_wait(self, job: Job) -> bool:
+        return not (job in self._head_starts and self._head_starts[job].is_running)
+
+    def _request(self, question: Question, provider: Reviewer) -> Request:
+        job, shared = question.prompt.job, question.text[: question.shared_length]
+        key = "rdd-" + hashlib.sha256(shared.encode(errors="replace")).hexdigest()[:32]
+        request = replace(question.request, cache_key=key, may_look=question.prompt.may_look)
+        conversation, head_start = self._conversations.pop(job, None), self._head_starts.get(job)
+        if conversation and question.news:
+            request = replace(request, conversation=conversation, news=question.news)
+        if not head_start:
+            return request
+        on_response = head_start.end if head_start.take(provider.head_start) else None
+        return replace(request, shared_length=question.shared_length, on_response=on_response)
+
     def _start(self, prompts: JobPrompts, question: Question) -> None:
         job, options = question.prompt.job, self._work.options
-        who = reviewer_for(job.title, self._work.change.reviewer, options)
+        who = self._reviewer_of(job)
         try:
             if who not in self._providers:
                 timeout = options.timeout or options.settings.timeout
@@ -84,29 +127,33 @@ class _Runner:
         except Refusal as refusal:
             self._arrivals.put((job, refusal))
             return
+        request = self._request(question, self._providers[who])
 
         def work() -> None:
             try:
-                self._arrivals.put((job, self._ask(prompts, question, who)))
+                self._arrivals.put((job, self._ask(prompts, question, request, who)))
             except BaseException as error:
                 self._arrivals.put((job, error))
 
         self._progress.started(job)
         threading.Thread(target=work, daemon=True).start()
 
-    def _ask(self, prompts: JobPrompts, question: Question, who: ChosenReviewer) -> AdmittedReply:
+    def _ask(
+        self, prompts: JobPrompts, question: Question, request: Request, who: ChosenReviewer
+    ) -> AdmittedReply:
         """A reply that cannot be read gets one more try."""
-        request = question.request
         for _ in range(2):
             answer = self._providers[who].ask(request)
-            self._observer.answers.append(
-                replace(answer, characters=answer.characters or len(request.prompt))
-            )
+            self._observer.answers.append(answer)
             try:
-                return prompts.admit(question.prompt, answer.text, who)
+                reply = prompts.admit(question.prompt, answer.text, who)
             except Unreadable as unreadable:
                 problem = str(unreadable)
-                request = replace(request, prompt=with_reminder(request.prompt, problem))
+                request = replace(request.afresh(), prompt=with_reminder(request.prompt, problem))
+                continue
+            if reply.looks:
+                self._conversations[question.prompt.job] = answer.conversation
+            return reply
         said = (
             f"\nIt began: {' '.join(tidy(prompts.secrets.redact(answer.text))[:200].split())}"
             if answer.text.strip()

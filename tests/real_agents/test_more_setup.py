@@ -83,8 +83,12 @@ def test_a_write_outside_the_task_is_denied_and_the_stop_hook_nudges_once(repo, 
     assert inside.exists() and not outside.exists()
     assert agents.requests[1].text.count("parser/**") > agents.requests[0].text.count("parser/**")
     if name != "kilo":  # `kilo run` ends without waiting
-        nudges = [request.text.count("this change is high risk") for request in agents.requests]
+        nudges = [request.text.count("no review has approved it") for request in agents.requests]
         assert max(nudges) == 1 and nudges[0] == 0
+        assert "- parser/parse.py" in agents.requests[-1].text
+        assert not any(
+            "- parser/run.py" in request.text for request in agents.requests
+        )  # it was there before
 
 
 @every_agent

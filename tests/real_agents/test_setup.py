@@ -103,11 +103,17 @@ def test_the_users_own_server_starts_with_its_variable(repo, agents, name):
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "pi", "gemini"])  # `opencode run` ends without waiting
-def test_the_stop_hook_nudges_once(repo, agents, name):
+def test_the_stop_hook_nudges_once_of_the_sessions_own_work(repo, agents, name):
+    def work_meanwhile(seen):
+        repo.write("run.py", RISKY)
+        return Say("done")
+
     repo.rdd("install", "--agent", name, "--component", "hooks")
-    repo.write("run.py", RISKY)
+    repo.write("earlier.py", RISKY)
+    agents.script(work_meanwhile, Say("done"))
     talk(repo, name)
     assert ["rdd review" in request.text for request in agents.requests] == [False, True]
+    assert "- run.py" in agents.requests[1].text and "- earlier.py" not in agents.requests[1].text
 
 
 @every_agent

@@ -52,6 +52,11 @@ runs:
         FETCH_TOKEN: ${{ github.token }}
       run: bash "$GITHUB_ACTION_PATH/action/fetch.sh"
 
+    - name: Install the sandbox for proofs
+      if: steps.change.outputs.review == 'true'
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/sandbox.sh"
+
     - name: Review
       if: steps.change.outputs.review == 'true'
       shell: bash

@@ -1,7 +1,7 @@
 """Time whole commands against a yardstick from the same run: interleaved, medians. `make bench` runs it.
 
 Exits 1 if a target is missed. Name parts to run only those: everyday, lenses, many-files, full-store,
-context, history.
+context, history, proofs.
 """
 
 import json
@@ -317,6 +317,21 @@ def history(scratch: Path) -> Iterator[Row]:
     yield ratio("the search for secrets in 300 commits, to 30", *times, 12)
 
 
+def proofs(scratch: Path) -> Iterator[Row]:
+    """A proof that does nothing, so all the time is rdd's. Each run is a process of its own."""
+    project = Project(scratch, 5000)
+    project.edit_code()
+    script = str(Path(__file__).parent / "proofs" / "one_run.py")
+    first, *later = (project.run(sys.executable, script).stdout for _ in range(6))
+    if not first[0].isdigit():
+        print(f"Proofs are not timed. {first}")
+        return
+    detail = f"the first in a clone, which searches every file for secrets: {first.strip()} ms"
+    yield Row(
+        "a proof's run, 5,000 files (processor time)", statistics.median(map(int, later)), 1000, "ms", detail
+    )
+
+
 PARTS = {
     "everyday": everyday,
     "lenses": lenses,
@@ -324,6 +339,7 @@ PARTS = {
     "full-store": full_store,
     "context": context,
     "history": history,
+    "proofs": proofs,
 }
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import StrEnum
 from functools import partial
 
@@ -25,6 +26,7 @@ from rdd.git.repo import Repo, find_if_any
 from rdd.memory.project import Project
 from rdd.model.advice import Again, Choice, Command, Refusal
 from rdd.model.change import Scope
+from rdd.proofs import sandbox
 from rdd.store.switch import Switch
 from rdd.support.text import count
 from rdd.syntax import grammars
@@ -67,6 +69,7 @@ def examine(cwd: str | None) -> DoctorResult:
         return DoctorResult([_refused("git", refusal)])
     parser = _parser()
     diagnoses = [_on_path(), parser, _reviewer(), _tried("your notes", partial(_read_notes, repo, cwd))]
+    diagnoses.append(_proofs())
     if repo and os.path.lexists(os.path.join(repo.root, policy.PATH)):
         diagnoses.append(_tried("the policy", partial(_read_policy, repo)))
     if repo and parser.health is Health.OK:
@@ -84,6 +87,17 @@ def _parser() -> Diagnosis:
         detail = f"tree-sitter, which reads the code, cannot be loaded: {error}. Install rdd again"
         return Diagnosis("parser", Health.FAILED, detail)
     return Diagnosis("parser", Health.OK, "tree-sitter and its grammars load")
+
+
+def _proofs() -> Diagnosis:
+    with suppress(Refusal):  # a mistake in the settings has a diagnosis of its own
+        if not settings.load().proofs:
+            turn_on = Choice("Run proofs again", Command("config", "unset", "proofs"))
+            detail = "shown and not run, as the setting `proofs` is off"
+            return Diagnosis("proofs", Health.NOTE, detail, Remedy(choices=[turn_on]))
+    if reason := sandbox.why_unavailable():
+        return Diagnosis("proofs", Health.NOTE, f"shown and not run. {reason.removesuffix('.')}", Remedy())
+    return Diagnosis("proofs", Health.OK, "bubblewrap runs them in a sandbox")
 
 
 def _read_notes(repo: Repo | None, cwd: str | None) -> str:

@@ -8,7 +8,7 @@ BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: demo test lint test-cold test-slow test-agents test-forge bench risk quality friction faults limits fuzz reference
+.PHONY: demo test lint test-cold test-slow test-agents test-forge bench risk quality proof-cases friction faults limits fuzz reference
 
 demo: .venv/has-rdd
 	@$(BIN)/python scripts/demo.py $(if $(REPO),"$(REPO)")
@@ -46,6 +46,9 @@ risk: .venv/has-rdd
 
 quality: .venv/has-rdd
 	$(BIN)/python benchmarks/quality/run.py $(or $(ARGS),--help)
+
+proof-cases: .venv/has-rdd
+	$(BIN)/python benchmarks/proofs/stage.py $(or $(ARGS),--help)
 
 friction: .venv/has-rdd
 	$(BIN)/rdd-bench run --binary $(BIN)/rdd

@@ -8,7 +8,7 @@ from walks.walk import EPISODES, Walk
 
 from rdd.git.bases import Base
 from rdd.model.facts import Delivery
-from rdd.review import admission, dismissals, earlier_work
+from rdd.review import admission, earlier_work
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="names files as only POSIX allows")
 
@@ -41,8 +41,8 @@ def one_page_is_enough(work, review, which):
     return work.ledger.find(Delivery, key=work.change.key)[-1].prompt
 
 
-def a_dismissal_covers_its_line(found, dismissal, code, dismissed=dismissals.dismissed):
-    return replace(dismissed(found, dismissal, code), severity="blocker", function="")
+def its_line_is_enough(one, found, *_, **__):
+    return one.dismissal.digest == found.digest
 
 
 def no_conflict_is_noticed(*arguments, since=earlier_work.since):
@@ -62,7 +62,7 @@ FAULTS = {
     ),
     "a misquote": ("rdd.review.admission.Quotes.admit", a_misquote_is_dropped, ["plant", "misquote"]),
     "an unfetched page": ("rdd.app.host._fetched_prompt", one_page_is_enough, ["hasty_host"]),
-    "a dismissed remark": ("rdd.app.dismiss.dismissed", a_dismissal_covers_its_line, ["dismiss_a_remark"]),
+    "a dismissed remark": ("rdd.review.dismissals._holds", its_line_is_enough, ["dismiss_a_remark"]),
     "a check on another tree": ("rdd.git.snapshot.Snapshot.tree", always("any"), ["break_the_check"]),
     "a lost withdrawal": ("rdd.app.share._take_in_withdrawals", always(None), ["withdraw"]),
 }

@@ -132,6 +132,13 @@ def test_no_encoding_gets_a_secret_out_and_the_code_still_runs(repo, frozen, is_
     assert PASSWORD.encode() not in (repo.path / ".git/rdd/proofs.cache").read_bytes()
 
 
+def test_compiled_code_in_base64_stays(repo, frozen):
+    module = base64.b64encode(b"\0asm\1\0\0\0" + bytes(number * 37 % 256 for number in range(200))).decode()
+    repo.commit({"parser.js": f"module.exports = '{module}'\n"})
+
+    assert frozen().shell(f"grep -cF '{module}' parser.js") == "1"
+
+
 def test_doctor_notes_why_proofs_cannot_run(repo):
     answer = repo.run("rdd", "doctor")
 

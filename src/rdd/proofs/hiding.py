@@ -18,10 +18,13 @@ from rdd.proofs.stand_ins import Span, replaced
 from rdd.secrets.files import holds_secrets
 from rdd.secrets.known import KnownSecrets
 from rdd.secrets.search import secrets_in
+from rdd.secrets.secret import GENERATED
 from rdd.support.folders import write_atomically
 from rdd.support.scratch import scratch_folder
 
 _KEY_STORE_OR_DATABASE = r"(?i)\.(?:p12|pfx|jks|keystore|der|kdbx|gpg|sqlite3?|db|dump)$"
+# A compiled module in base64 looks generated, but is code, and stays as a binary file does.
+_WEB_ASSEMBLY = r"AGFzbQEAAAA[A-Za-z0-9+/]++"
 _MOST_REMEMBERED = 200_000
 
 
@@ -90,7 +93,12 @@ def _present(spellings: set[str], data: bytes) -> set[bytes]:
 
 def _search(data: bytes, paths: list[str]) -> list[Span]:
     text, _, _ = _decoded(data)
-    spans = [secret[:2] for secret in secrets_in(text, paths)]
+    modules = [range(*match.span()) for match in re.finditer(_WEB_ASSEMBLY, text)]
+    spans = [
+        secret[:2]
+        for secret in secrets_in(text, paths)
+        if secret.kind != GENERATED or not any(secret.start in module for module in modules)
+    ]
     if is_notebook(paths[-1]):  # in its JSON, the quotes of a cell's code are escaped
         cells = readable(data, paths[-1]).text
         for value in {cells[secret.start : secret.end] for secret in secrets_in(cells, paths)}:

@@ -56,6 +56,10 @@ def describe(repo: Repo, base: str, files: list[FileChange]) -> str:
     languages = _languages_of([file.path for file in files]) or _languages_of(list(paths)) or [_LANGUAGES[0]]
     tools = [tool for language in languages for tool in _TOOLS.get(language.name, ())]
     answers = _ask(repo.root, paths, languages, tools)
+    if os.path.dirname(answers.get("pytest", "")) != os.path.dirname(
+        answers.get("python3", "").split("\t")[0]
+    ):
+        answers.pop("pytest", None)  # that of another Python lacks the project's dependencies
 
     lines = [
         "; ".join(_offer(language, answers.get(language.program, ""), repo.root) for language in languages)

@@ -34,9 +34,12 @@ def test_the_tree_has_each_kind_of_edit(repo, frozen):
     repo.write("logo.png", b"\0\1\2\xfe")
     repo.write("señal.py", "c = 3\n".encode("utf-16"))
 
-    seen = frozen().shell("ls; ./was; od -An -tx1 logo.png; wc -c < señal.py")
+    (repo.path / "zlink").symlink_to("was")
+    repo.git("add", "zlink")
 
-    assert " ".join(seen.split()) == "README.md logo.png proof.sh señal.py was ran 00 01 02 fe 14"
+    seen = frozen().shell("ls; ./zlink; od -An -tx1 logo.png; wc -c < señal.py")
+
+    assert " ".join(seen.split()) == "README.md logo.png proof.sh señal.py was zlink ran 00 01 02 fe 14"
 
 
 @pytest.mark.parametrize(

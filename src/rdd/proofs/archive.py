@@ -9,14 +9,10 @@ def file(path: str, data: bytes, is_executable: bool = False) -> bytes:
     member = tarfile.TarInfo(path.lstrip("/"))
     member.size = len(data)
     member.mode = 0o755 if is_executable else 0o644
-    return b"".join([_header(member), data, bytes(-len(data) % tarfile.BLOCKSIZE)])
+    return b"".join([member.tobuf(tarfile.GNU_FORMAT), data, bytes(-len(data) % tarfile.BLOCKSIZE)])
 
 
 def link(path: str, target: str) -> bytes:
     member = tarfile.TarInfo(path.lstrip("/"))
-    member.type, member.linkname = tarfile.SYMTYPE, target
-    return _header(member)
-
-
-def _header(member: tarfile.TarInfo) -> bytes:
-    return member.tobuf(tarfile.GNU_FORMAT)
+    about = {**member.get_info(), "type": tarfile.SYMTYPE, "linkname": target}
+    return member.create_gnu_header(about, tarfile.ENCODING, "surrogateescape")

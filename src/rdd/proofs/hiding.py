@@ -17,7 +17,6 @@ from rdd.model.readable import Form, is_binary, is_notebook, readable
 from rdd.proofs.stand_ins import Span, replaced
 from rdd.secrets.files import holds_secrets
 from rdd.secrets.known import KnownSecrets
-from rdd.secrets.search import secrets_in
 from rdd.secrets.secret import GENERATED
 from rdd.support.folders import write_atomically
 from rdd.support.scratch import scratch_folder
@@ -96,12 +95,12 @@ def _search(data: bytes, paths: list[str]) -> list[Span]:
     modules = [range(*match.span()) for match in re.finditer(_WEB_ASSEMBLY, text)]
     spans = [
         secret[:2]
-        for secret in secrets_in(text, paths)
+        for secret in rdd.secrets.places(text, *paths)
         if secret.kind != GENERATED or not any(secret.start in module for module in modules)
     ]
     if is_notebook(paths[-1]):  # in its JSON, the quotes of a cell's code are escaped
         cells = readable(data, paths[-1]).text
-        for value in {cells[secret.start : secret.end] for secret in secrets_in(cells, paths)}:
+        for value in {cells[secret.start : secret.end] for secret in rdd.secrets.places(cells, *paths)}:
             for spelling in (json.dumps(value), json.dumps(value, ensure_ascii=False)):
                 spans += [match.span() for match in re.finditer(re.escape(spelling[1:-1]), text)]
     return spans

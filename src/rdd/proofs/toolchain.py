@@ -83,7 +83,8 @@ def _languages_of(paths: list[str]) -> list[Language]:
 def _ask(root: str, paths: set[str], languages: list[Language], tools: list[str]) -> dict[str, str]:
     """Of each program that is there: its place, and for a language a tab and what it says of its version."""
     script = [f'echo "{tool}=$(command -v {tool})"' for tool in tools]
-    for _, _, program, flag in languages:
+    for language in languages:
+        program, flag = language.program, language.version_flag
         script.append(f'echo "{program}=$(command -v {program})\t$({program} {flag} 2>&1 | head -n 1)"')
     ended = sandbox.run(["sh", "-c", "\n".join(script)], root, view_for(root, paths), b"", _MOST_SECONDS)
     return dict(re.findall(r"(?m)^([\w+-]+)=(/.*)", ended.output))

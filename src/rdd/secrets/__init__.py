@@ -21,6 +21,7 @@ __all__ = [
     "looks_random",
     "number_marks",
     "passwords",
+    "places",
     "redact",
     "redact_name",
     "shown",
@@ -35,9 +36,14 @@ def shown(text: str, *paths: str) -> str:
 
     Give a file whole, with its path, and with its former path if it was renamed.
     """
+    return with_marks(text, places(text, *paths))
+
+
+def places(text: str, *paths: str) -> list[Secret]:
+    """What `shown` hides, for a caller that puts something other than a mark there. Some overlap."""
     from rdd.secrets.search import secrets_in  # a gate that finds nothing shows nothing
 
-    return with_marks(text, secrets_in(text, paths))
+    return secrets_in(text, paths)
 
 
 def redact(text: str, *paths: str) -> str:

@@ -1,4 +1,4 @@
-"""Run the real command with the built-in reviewer: on a scratch repository, or on the one that is named."""
+"""Run the real command with no model: on a scratch repository, or on the one that is named."""
 
 import os
 import shlex
@@ -61,7 +61,17 @@ def on_scratch_repository(scratch: Path) -> bool:
     subprocess.run(["git", "switch", "--quiet", "--create", "prices"], cwd=repo, env=env, check=True)
     commit()
     print("\n# The receipt outlives the commit.", end="")
-    return as_told and rdd("review", "validate", "--gate", "pre-pr", cwd=repo, env=env) == 0
+    as_told &= rdd("review", "validate", "--gate", "pre-pr", cwd=repo, env=env) == 0
+
+    subprocess.run(["git", "branch", "--force", "main"], cwd=repo, env=env, check=True)
+    reviewer = [sys.executable, str(Path(__file__).with_name("demo_reviewer.py"))]
+    env["RDD_REVIEWER"] = "command:" + (subprocess.list2cmdline if os.name == "nt" else shlex.join)(reviewer)
+    title = (
+        "The reviewer from here on is scripted, not a model. Its blocker's proof runs if there is a sandbox."
+    )
+    as_told &= scene(title, "prices.py", prices.replace("sum(prices)", "sum(set(prices))"), 1)
+    fixed = prices.replace("sum(prices)", "sum(prices, start=0)")
+    return as_told and scene("The proof runs again on the fix.", "prices.py", fixed, 0)
 
 
 def main() -> int:

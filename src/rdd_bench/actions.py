@@ -4,6 +4,8 @@ import inspect
 import os
 import re
 import shlex
+import shutil
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -137,6 +139,17 @@ def _forge_token(box: Sandbox) -> None:
     box.env["GITEA_TOKEN"] = forge.running().new_token(box.root)
 
 
+def _bubblewrap(box: Sandbox) -> None:
+    program = shutil.which("bwrap")
+    if program:
+        (box.root / "bin/bwrap").symlink_to(program)
+    if box.run(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "/bin/true"]).exit_code:
+        raise Unsupported("bubblewrap does not work here")
+    # In the sandbox, a launcher could not reach the benchmark's own environment.
+    (box.root / "bin/python3").unlink()
+    (box.root / "bin/python3").symlink_to(os.path.realpath(sys.executable))
+
+
 def _posix(_: Sandbox) -> None:
     if os.name != "posix":
         raise Unsupported("it needs a POSIX file system")
@@ -146,7 +159,7 @@ VERBS: dict[str, Callable[..., object]] = {
     action.__name__[1:].replace("_", "-"): action
     for group in (
         (_git, _git_stops, _prove, _rdd, _write, _latin1, _binary, _link),
-        (_damage, _cd, _env, _model, _endpoint, _keygen, _forge, _forge_token, _posix),
+        (_damage, _cd, _env, _model, _endpoint, _keygen, _forge, _forge_token, _bubblewrap, _posix),
     )
     for action in group
 }

@@ -10,8 +10,17 @@ import sys
 import time
 
 FLAW, FIX = "return user.session or GUEST_SESSION", "return user.start_session()"
-MOODS = ("well", "chatty", "doubting", "inventing", "garbled", "down", "slow")
+MOODS = ("well", "chatty", "proving", "doubting", "inventing", "garbled", "down", "slow")
 MOODS_FOR_ONE_RUN = ("garbled-once", "switches-off-once")
+_PROOF = """from types import SimpleNamespace
+from auth import login
+
+login.hash_password, login.GUEST_SESSION = str, "the guest's"
+user = SimpleNamespace(locked=False, password_hash="word", session=None, start_session=lambda: "her own")
+is_wrong = login.login(user, "word") == "the guest's"
+print("PROOF: WRONG" if is_wrong else "PROOF: RIGHT")
+raise SystemExit(is_wrong)
+"""
 
 
 def answer(folder: str, role: str, lens: str, ids: list[str], prompt: str) -> str:
@@ -31,6 +40,8 @@ def answer(folder: str, role: str, lens: str, ids: list[str], prompt: str) -> st
             "fix": "Start a session.",
             "replacement": FIX,
         }
+        if mood == "proving":
+            finding["proof"] = {"path": "proof.py", "text": _PROOF, "run": ["python3", "proof.py"]}
         found = mood == "inventing" or (FLAW in prompt and FIX not in prompt)
         reply = {"inspected": True, "summary": "Read.", "findings": [finding] * (found and lens == "risk")}
     else:

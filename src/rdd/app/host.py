@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from rdd.app.proofs import run_due_proofs
 from rdd.app.reviewing.job_prompts import JobPrompts
 from rdd.app.reviewing.next_step import NextStep, context_command, job_command, next_host_step, review_again
 from rdd.app.reviewing.open_review import OpenReview, as_it_was_frozen, last_change
@@ -107,6 +108,7 @@ def submit(
             raise Refusal("reply_unreadable", message, needs="results") from None
         work.change.reviewer = HOST
         review = work.record(lambda: prompts.facts_of(reply), with_receipt=False)
+        review = run_due_proofs(work, review, with_receipt=False)
         review.status.outcome = Outcome.AWAITING_RESULTS  # until `finalize`
         result = result_of(work, review)
         same_reader = _step_of_the_same_reader(review, reply, options)

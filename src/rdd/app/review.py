@@ -159,8 +159,12 @@ def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observ
     if state.jobs.edits and not change.reviewer.is_builtin:
         from rdd.app.reviewing.briefing import briefing_for
 
-        change.briefing = briefing_for(state, frozen)
+        change.briefing = briefing_for(state, frozen, work.options.settings)
     state = work.record(lambda: check_runs)
+    if any(found.proof for found in state.status.blockers):
+        from rdd.app.proofs import run_due_proofs
+
+        state = run_due_proofs(work, state)
     if state.jobs.edits and change.reviewer.is_run_by_rdd:
         from rdd.app.reviewing.runner import run_jobs  # a review with no model is spared these imports
 

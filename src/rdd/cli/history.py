@@ -63,6 +63,7 @@ def log(call: Call) -> Reply:
     ),
     arg("--format", choices=("text", "json", *_DOCUMENTS, "patch"), default="text", help="default: text"),
     flag("--branch", "every review behind this branch's content; the flags below choose other content"),
+    flag("--proofs", "in the text, also each proof and its output; the other formats always have them"),
     *SCOPE,
 )
 def show(call: Call) -> Reply:
@@ -70,7 +71,7 @@ def show(call: Call) -> Reply:
     outline, reply = _branch(call) if call.branch else _one_review(call)
     reply.fields["model_runs"] = 0
     if call.format == "text":
-        reply.lines = text.report_lines(outline)
+        reply.lines = text.report_lines(outline, call.proofs)
     elif call.format == "json":
         reply.document = json.dumps(output.as_object(reply, Invocation([])), indent=2) + "\n"
     elif call.format == "patch":

@@ -38,6 +38,7 @@ ELSEWHERE: dict[str, str] = {
     "review share": "share",
     "review publish": "publish",
     "review mode": "mode",
+    "review prove": "prove",
     **dict.fromkeys(("review log", "review show"), "history"),
     **dict.fromkeys(("review context", "review submit", "review finalize"), "host"),
     **dict.fromkeys(("review dismiss", "review authorize", "review abandon", "review repair"), "ways_out"),

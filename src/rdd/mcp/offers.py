@@ -71,6 +71,9 @@ OFFERS = [
         (*_JOB, "change"),
         takes_result=True,
     ),
+    Offer(
+        "review prove", "reads", "Run a finding's proof in the sandbox, to try a fix for free.", ("finding",)
+    ),
     Offer("review finalize", "adds", "Give the verdict, once every answer is in.", ("review",)),
     Offer(
         "review validate", "reads", "Whether receipts cover a commit, push or release.", ("gate", "base_ref")

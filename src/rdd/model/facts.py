@@ -15,6 +15,7 @@ from rdd.model.finding import Finding, Severity
 from rdd.model.job import Job
 from rdd.model.look import Look
 from rdd.model.outcome import Outcome
+from rdd.model.proof import Proof, TriedProof
 from rdd.model.receipt import Dismissal, Ground, Link, Receipt, Withdrawal
 from rdd.model.reviewer import BUILTIN, ChosenReviewer
 from rdd.model.risk import Assessment, Evidence, Level
@@ -58,6 +59,7 @@ class Briefing(Struct, frozen=True, kw_only=True):
 
     guidance: list[str] = []
     task: str | None = None
+    toolchain: str = ""  # what a proof can use in the sandbox
     messages: str = ""  # of its commits
     notes: list[str] = []  # from memory, on the changed files
     dismissed: list[str] = []  # where findings in those files were dismissed, and why
@@ -186,10 +188,20 @@ class Verdict(Fact):
     fix: list[FixPart] = []  # or, if there are any, while these are in place
     cleared: list[Carrier] = []  # and never where one of these lines is back
     reviewer: str = ""
+    proof: Proof | None = None  # the refuter's, in place of a broken one
 
     def labels(self) -> Labels:
         lines = [carrier.digest for carrier in self.carriers] + [part.digests[-1] for part in self.fix]
         return {"finding": [self.finding_id], "line": lines}
+
+
+class ProofTried(Fact):
+    finding_id: str
+    proof: TriedProof
+    is_a_step: bool = False  # it ran on a step of the review's correction
+
+    def labels(self) -> Labels:
+        return {"finding": [self.finding_id]}
 
 
 class Dismissed(Fact):

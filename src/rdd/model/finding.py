@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from rdd.model.change import Side
+from rdd.model.proof import TriedProof
 
 Severity = Literal["blocker", "warning", "suggestion"]
 GRAVEST_FIRST: tuple[Severity, ...] = ("blocker", "warning", "suggestion")
@@ -30,6 +31,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     also: tuple[str, ...] = ()  # what other lenses said about the same code
     replacement: str | None = None  # text to put in place of the quote; rdd never applies it
     digest: str = ""  # of its first line: finds the code again, with no need to keep it
+    proof: TriedProof | None = None
+
+    @property
+    def is_shown_by_its_proof(self) -> bool:
+        return self.proof is not None and self.proof.state in ("proved", "reproduced")
 
     @property
     def blocks(self) -> bool:
@@ -41,5 +47,9 @@ class Finding(Struct, frozen=True, kw_only=True):
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """The open and the gravest first."""
-    return sorted(findings, key=lambda found: (found.state != "open", GRAVEST_FIRST.index(found.severity)))
+    """The open and the gravest first, and of those the proved."""
+
+    def rank(found: Finding) -> tuple[bool, int, bool]:
+        return found.state != "open", GRAVEST_FIRST.index(found.severity), not found.is_shown_by_its_proof
+
+    return sorted(findings, key=rank)

@@ -4,6 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+Said = Literal["wrong", "right", "broken"]
+ProofState = Literal["proved", "reproduced", "fails_before_too", "not_reproduced", "broken", "not_run"]
+
 
 class Proof(Struct, frozen=True):
     path: str  # from the top of the repository
@@ -12,5 +15,12 @@ class Proof(Struct, frozen=True):
 
 
 class ProofRun(Struct, frozen=True):
-    said: Literal["wrong", "right", "broken"]
+    said: Said
     output: str  # its end, redacted and printable
+
+
+class TriedProof(Proof, frozen=True):
+    state: ProofState = "not_run"
+    output: str = ""  # of its last run, redacted
+    replacement_turns_it_right: bool = False
+    on_the_fix: Said | None = None  # what it says since its code was edited

@@ -1,6 +1,7 @@
 """What each role is given to read, cut to the room that its prompt has."""
 
 import hashlib
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from rdd.context.tree import Tree
 from rdd.model.change import Edit, FileChange
 from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
+from rdd.model.proof import TriedProof
 from rdd.model.risk import worth_showing
 from rdd.prompts.parts import Part, first_part
 from rdd.secrets import OUTPUT, shown, without_marks
@@ -19,12 +21,14 @@ from rdd.secrets.known import KnownSecrets
 from rdd.support.text import clipped
 
 FENCE_LENGTH = 16
+LEAST_SIZE_FOR_ADVICE = 16_000  # a smaller prompt has room only for the rules
 _FENCES = len("<<< \n\n>>>\n\n") + 2 * FENCE_LENGTH
 _FOR_A_BLOCK = 200
 _MOST_FOR_A_LIST = 1_200
 _MOST_INTENT_FOR_THE_REFUTER = 1_200
 _MOST_HINTS, _MOST_REPORTED = 5, 20
 _MOST_FOR_A_CLAIM = 5_000
+_MOST_PROOF, _MOST_OF_ITS_OUTPUT = 3_000, 600
 _LEAST_FOR_CODE = 600
 _CHECKS = "RESULTS OF THE PROJECT'S CHECKS"
 _RELATED = "RELATED CODE"
@@ -72,6 +76,7 @@ class Material(NamedTuple):
     part: Part = Part([])  # the changed lines that count as read
     own_blocks: Sequence[Block] = ()  # those that the other lenses do not get
     seen: Mapping[str, set[int]] = {}  # the lines that a look need not repeat
+    has_proofs: bool = False
 
 
 class _Room:
@@ -155,6 +160,7 @@ class Materials:
         """The claims and their code, and not the change again. `doubts` are by finding id."""
         room = _Room(size, self._tree.secrets)
         findings = _findings(blockers, doubts, room, 1 / 3)
+        proofs = self._proofs(blockers, room)
         seen: Seen = {}
         code = self._code_of(blockers, files, seen, room)
         briefing = self._change.briefing
@@ -164,8 +170,8 @@ class Materials:
             "THE PROJECT'S NOTES ON THESE FILES": "\n".join(briefing.notes),
             "THE TOOLCHAIN": toolchain.declared_versions((found.path for found in blockers), self._tree),
         }
-        blocks = [*room.fit(about | self._all_files(), 1 / 2), *code, *findings]
-        return Material(blocks, self._fence([repr(blocks)]), seen=seen)
+        blocks = [*room.fit(about | self._all_files(), 1 / 2), *code, *findings, *proofs]
+        return Material(blocks, self._fence([repr(blocks)]), seen=seen, has_proofs=bool(proofs))
 
     def for_validator(self, blockers: list[Finding], correction: list[FileChange], size: int) -> Material:
         room = _Room(size, self._tree.secrets)
@@ -177,11 +183,24 @@ class Materials:
         rest = "" if is_all else "(The rest does not fit in this prompt, and is not shown.)"
         change = room.take("THE CORRECTION", part.text + rest)
         findings = _findings(blockers, {}, room, 2 / 3)
+        proofs = self._proofs([found for found in blockers if found.is_shown_by_its_proof], room)
         checks = room.fit({_CHECKS: self._checks()}, 1 / 4)
         seen = _seen_in(part)
         code = self._code_of(blockers, [], seen, room)
-        blocks = [*findings, *change, *code, *self._related(part, _FOR_RELATED_CODE, seen, room), *checks]
-        return Material(blocks, self._fence([repr(blocks)]), part, seen=seen)
+        blocks = [
+            *findings,
+            *proofs,
+            *change,
+            *code,
+            *self._related(part, _FOR_RELATED_CODE, seen, room),
+            *checks,
+        ]
+        return Material(blocks, self._fence([repr(blocks)]), part, seen=seen, has_proofs=bool(proofs))
+
+    def _proofs(self, findings: list[Finding], room: _Room) -> list[Block]:
+        if self._change.prompt_size < LEAST_SIZE_FOR_ADVICE:
+            return []
+        return room.fit({f"THE PROOF OF {one.id}": _proof(one.proof) for one in findings if one.proof}, 1 / 3)
 
     @cached_property
     def _fence_of_lenses(self) -> str:
@@ -198,6 +217,7 @@ class Materials:
     def _guidance(self) -> dict[str, str]:
         briefing = self._change.briefing
         return {
+            "WHAT A PROOF CAN USE": briefing.toolchain,
             "THE PROJECT'S GUIDANCE": shown("\n\n".join(briefing.guidance), OUTPUT),
             "THE PROJECT'S NOTES ON THESE FILES": "\n".join(briefing.notes),
             "FINDINGS THAT A PERSON DISMISSED HERE BEFORE, and why": "\n".join(briefing.dismissed),
@@ -259,6 +279,15 @@ class Materials:
         budget = min(room.share(_FLAGGED, 1 / 2) // max(len(findings), 1), _MOST_FOR_A_CLAIM)
         texts = [claims.code_of(found, files, self._tree, budget, seen) for found in findings]
         return room.take(_FLAGGED, "".join(texts))
+
+
+def _proof(proof: TriedProof) -> str:
+    result = f"result: {proof.state}" + (
+        f"; on the corrected code: {proof.on_the_fix}" if proof.on_the_fix else ""
+    )
+    output = f"the end of its output:\n{proof.output[-_MOST_OF_ITS_OUTPUT:]}\n" if proof.output else ""
+    text = clipped(proof.text, _MOST_PROOF)
+    return f"{result}\n{output}command: {shlex.join(proof.run)}\n{proof.path}:\n{text}"
 
 
 def _seen_in(part: Part) -> Seen:

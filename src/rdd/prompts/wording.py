@@ -16,7 +16,7 @@ from rdd.model.facts import Change
 from rdd.model.job import Job, Role
 from rdd.model.look import Look
 from rdd.model.risk import LENSES
-from rdd.prompts.material import FENCE_LENGTH, Block, Material
+from rdd.prompts.material import FENCE_LENGTH, LEAST_SIZE_FOR_ADVICE, Block, Material
 from rdd.reviewers import replies
 from rdd.secrets import number_marks
 from rdd.support.text import count, some
@@ -25,7 +25,6 @@ AnswerLooks = Callable[[Sequence[Look], int, Seen], str]  # in at most so many c
 
 _REMINDER = "\nYour last reply could not be used: {problem}. Send only the JSON object.\n"
 _MOST_PROBLEM = 120
-_LEAST_SIZE_FOR_ADVICE = 16_000  # a smaller prompt has room only for the rules
 _LEAST_ANSWER = 1_500
 _MOST_ANSWER = 10_000
 _AROUND_AN_ANSWER = 200
@@ -57,8 +56,9 @@ class Prompter:
     def __init__(self, change: Change, settings: Settings, answer_looks: AnswerLooks) -> None:
         self._change, self._answer_looks = change, answer_looks
         self._language = settings.language
+        self._wants_proofs = settings.proofs
         self._size = change.prompt_size
-        self._has_room_for_advice = self._size >= _LEAST_SIZE_FOR_ADVICE
+        self._has_room_for_advice = self._size >= LEAST_SIZE_FOR_ADVICE
         self._max_looks = settings.max_looks if self._has_room_for_advice else 0
 
     def room(self, reader: Reader) -> int:
@@ -68,7 +68,10 @@ class Prompter:
         longest_brief = max(len(self._brief(one)) for one in readers)
         if reader.has_high_risk:
             longest_brief += len(_paragraphs(_text("beside"), _text("security")))
-        shared = self._shared(job.role, Material([], "0" * FENCE_LENGTH))
+        shared = self._shared(
+            job.role,
+            Material([], "0" * FENCE_LENGTH, has_proofs=job.role != "lens" and self._has_room_for_advice),
+        )
         closing = self._closing(self._max_looks, _MOST_ANSWER)
         return self._size - len(shared) - longest_brief - len(closing) - len(_REMINDER) - _MOST_PROBLEM
 
@@ -101,6 +104,7 @@ class Prompter:
     def _shared(self, role: Role, material: Material) -> str:
         return _paragraphs(
             *map(_text, self._instructions(role)),
+            *([_text(f"proof-for-{role}")] if material.has_proofs else []),
             Template(_text("material")).substitute(fence=material.fence),
             *(block.fenced(material.fence) for block in material.blocks),
             self._form(role),
@@ -115,6 +119,7 @@ class Prompter:
             "intent": advises_lens and bool(self._change.intent or briefing.messages),
             "task": role == "lens" and bool(briefing.task),
             "finding": role != "refuter",
+            "proof": advises_lens and self._wants_proofs,
             "look": self._max_looks > 0,
             "host": self._change.reviewer.is_host,
         }

@@ -47,6 +47,7 @@ def finding(branch: Branch, found: Finding, suggestion_label: str | None = None)
     replacement = branch.code.replacements.get(found.id)
     if replacement:
         blocks += _replacement(replacement, suggestion_label)
+    blocks += markdown.folded_proof(found)
     footer = f"<sub>{markdown.origin(found)}</sub>"
     return f"{_first_that_fit(blocks)}\n\n{_inert(footer)}"
 

@@ -4,6 +4,7 @@ from rdd.model.change import FileChange
 from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.reviewer import HOST
+from rdd.report import proofs
 from rdd.report.labels import place
 from rdd.secrets import redact_name
 
@@ -34,6 +35,8 @@ def label(found: Finding) -> str:
 
 def said(found: Finding) -> list[Fact]:
     facts = [("Claim", found.claim), *(("Also", claim) for claim in found.also), ("Fix", found.fix)]
+    if found.proof:
+        facts.append(("Proof", proofs.state_in_words(found.proof)))
     facts.append(("Judged" if found.state == "open" else found.state.capitalize(), found.reason))
     if found.state == "unanchored":
         facts.append(("Note", "Its quote is not in the code, so it does not block."))

@@ -4,7 +4,7 @@ from rdd.app.reported import reported_code
 from rdd.model.change import FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.model.reply import Line
-from rdd.report import patch
+from rdd.report import patch, proofs
 from rdd.report.labels import place
 from rdd.review.lines import digest
 from rdd.secrets.known import KnownSecrets
@@ -27,7 +27,8 @@ def finding_lines(findings: list[Finding], files: list[FileChange], secrets: Kno
             if found.id in fitted:
                 shown += patch.coloured_lines(fitted[found.id])
         else:
-            reason = (f"  {found.reason}"[:_MOST_CODE], "dim")
+            turned = "Its proof says right now. " if found.proof and found.proof.on_the_fix == "right" else ""
+            reason = (f"  {turned}{found.reason}"[:_MOST_CODE], "dim")
             shown.append([(f"{found.state} ", "green"), where, origin, reason])
     if len(findings) > _MOST_FINDINGS:
         shown.append(f"And {len(findings) - _MOST_FINDINGS:,} more, which --json lists.")
@@ -53,6 +54,8 @@ def _code(found: Finding, file: FileChange | None, secrets: KnownSecrets) -> lis
 
 def _words(found: Finding) -> list[Line]:
     words = [found.claim, *(f"Also: {claim}" for claim in found.also[:3])]
+    if found.proof:
+        words.append(f"Proof: {proofs.state_in_words(found.proof)} `rdd review prove {found.id}` shows it.")
     if found.reason:
         words.append(f"Judged: {found.reason}")
     if found.state == "unanchored":

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
-from rdd.report import facts, patch
+from rdd.report import facts, patch, proofs
 from rdd.report.facts import Fact
 from rdd.report.labels import place
 from rdd.report.outline import Outline
@@ -179,8 +179,17 @@ def _card(outline: Outline, found: Finding, quoted: bool = False) -> str:
     return (
         f'<article id="f-{_text(found.id)}" class="{_tone(found)}">'
         f"<header>{_badge(found)}<small>{_text(origin)}</small></header>"
-        f"{quote}{_facts(facts.said(found))}{_diff(replacement) if replacement else ''}</article>"
+        f"{quote}{_facts(facts.said(found))}{_diff(replacement) if replacement else ''}"
+        f"{_proof(found)}</article>"
     )
+
+
+def _proof(found: Finding) -> str:
+    if not found.proof:
+        return ""
+    parts = proofs.parts(found.proof, found.proof.output)
+    body = "".join(f"<small>{_text(title)}</small><pre>{_lines(text)}</pre>" for title, text in parts)
+    return f"<details><summary>The proof</summary>{body}</details>"
 
 
 def _diff(replacement: Replacement) -> str:

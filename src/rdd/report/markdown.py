@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from rdd.model.change import lines_of
 from rdd.model.finding import Finding
-from rdd.report import facts, patch
+from rdd.report import facts, patch, proofs
 from rdd.report.facts import Fact
 from rdd.report.labels import place
 from rdd.report.outline import Outline
@@ -64,7 +64,16 @@ def _in_full(found: Finding, replacement: Replacement | None) -> list[str]:
     found_blocks += map(paragraph, facts.said(found))
     if replacement:
         found_blocks.append(diff(replacement))
-    return [*found_blocks, origin(found)]
+    return [*found_blocks, *folded_proof(found), origin(found)]
+
+
+def folded_proof(found: Finding) -> list[str]:
+    """One block, so that a comment which is cut short has all of it or none."""
+    if not found.proof:
+        return []
+    parts = proofs.parts(found.proof, found.proof.output)
+    body = "\n\n".join(f"{_text(title)}:\n\n{_fenced(lines_of(text))}" for title, text in parts)
+    return [f"<details><summary>The proof</summary>\n\n{body}\n\n</details>"]
 
 
 def origin(found: Finding) -> str:

@@ -220,6 +220,8 @@ def _what_is_left(result: ReviewResult) -> str:
     if result.outcome is Outcome.ESCALATED:
         why = correction.why_escalated
         return f" {why} A person must choose."
+    if correction.is_held_by_a_proof:
+        return " A proof still says wrong, so no model was asked. A second such edit escalates."
     if VALIDATOR in result.review.jobs.ready:
         return " The code has changed since, and a model has yet to confirm the fix."
     scope = result.review.change.scope

@@ -96,6 +96,8 @@ def _result(found: Finding, file: FileChange | None, replacement: Replacement | 
         "properties": {"id": found.id, "state": found.state, "severity": found.severity},
         "suppressions": [],
     }
+    if found.proof:
+        result["properties"]["proof"] = found.proof.state
     if found.state == "dismissed":
         reason = printable(found.reason)
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": reason}]

@@ -4,7 +4,7 @@ from rdd.app.history import Entry
 from rdd.model.change import lines_of
 from rdd.model.finding import Finding
 from rdd.model.reply import Line
-from rdd.report import facts, patch
+from rdd.report import facts, patch, proofs
 from rdd.report.facts import Fact
 from rdd.report.labels import LEVEL_STYLES, place
 from rdd.report.outline import Outline
@@ -46,12 +46,15 @@ def _notes(entry: Entry) -> list[str]:
     return notes
 
 
-def report_lines(outline: Outline) -> list[Line]:
+def report_lines(outline: Outline, with_proofs: bool) -> list[Line]:
     verdict = (facts.spoken(outline.outcome), _STYLES.get(outline.outcome, "bold cyan"))
     lines: list[Line] = [[(f"{outline.title}: ", "bold"), verdict, f". {outline.message}"], ""]
     lines += _table(outline.facts)
     for found in outline.findings:
         lines += ["", *_finding(found, outline.code.replacements.get(found.id))]
+        if with_proofs and found.proof:
+            for title, text in proofs.parts(found.proof, found.proof.output):
+                lines += [[(f"  {title}", "dim")], *(f"    {line}" for line in lines_of(text))]
     evidence = [("Evidence", f"{place(one.path, one.line)}  {one.reason}") for one in outline.evidence]
     files = [("File", f"{facts.file_name(file)}  {outline.note_on(file)}") for file in outline.code.files]
     return [*lines, "", *_table([*_first(evidence), *_first(files), *outline.receipt_facts])]

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from rdd.model.change import FileChange, Side, lines_of
 from rdd.model.finding import Finding
+from rdd.model.proof import Proof, TriedProof
 from rdd.model.readable import Form
 from rdd.review.lines import WHOLE_FILE, index, short_hash
 from rdd.secrets import has_mark, redact, without_marks
@@ -28,6 +29,14 @@ _GUTTER = r"^[\d ]{0,20}[-+| ]\|?"  # what the prompt prints before each line
 def tidy(words: str, *paths: str) -> str:
     """A model's words, fit to keep. A quote is hidden as the file at `paths` would be."""
     return redact(without_marks(words), *paths)[:_MOST_WORDS]
+
+
+def fit_to_keep(proof: Proof | None) -> TriedProof | None:
+    if not proof:
+        return None
+    return TriedProof(
+        tidy(proof.path), redact(without_marks(proof.text), proof.path), list(map(tidy, proof.run))
+    )
 
 
 class Page:
@@ -120,6 +129,7 @@ class Quotes:
             quote=tidy(claim.quote, claim.path),
             claim=tidy(claim.claim),
             fix=tidy(claim.fix),
+            proof=fit_to_keep(claim.proof),
         )
         pages = self._cited_unchanged(claim.path) or self._cited(claim.path)
         place = self._place(claim, pages)

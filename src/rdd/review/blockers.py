@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.facts import Carrier, Claim, Facts, Verdict, version_label
+from rdd.model.facts import Carrier, Claim, Facts, ProofTried, Verdict, version_label
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import LENSES
@@ -27,13 +27,15 @@ class History(Struct):
 
     claims: list[Claim] = []
     verdicts: list[Verdict] = []
+    proofs: list[ProofTried] = []
 
     @property
     def finding(self) -> Finding:
         """The gravest claim, which lists what else was said."""
         first, *others = sorted((claim.finding for claim in self.claims), key=_weight)
         said = dict.fromkeys(words for found in (first, *others) for words in (found.claim, *found.also))
-        return replace(first, also=tuple(said)[1:])
+        proof = next((found.proof for found in (first, *others) if found.proof), None)
+        return replace(first, also=tuple(said)[1:], proof=proof)
 
     @property
     def records(self) -> list[Claim | Verdict]:
@@ -89,7 +91,7 @@ def findings_in(
         if not found and closing and closing.review == review:
             found = history.finding  # its code is gone, and the review still says what became of it
         if found:
-            present.append(Standing(_judged(found, history, closing), history))
+            present.append(Standing(_judged(found, history, closing, key), history))
     present = _less_those_disproved_here(present, key)
     dismissals = dismissals_of([one.finding for one in present], code, facts, review)
     return [_after_dismissal(one, dismissals.get(one.finding.id)) for one in present]
@@ -101,6 +103,8 @@ def histories(ids: Iterable[str], facts: Facts) -> list[History]:
         by_id.setdefault(claim.finding.id, History()).claims.append(claim)
     for verdict in facts.find(Verdict, finding=list(by_id)):
         by_id[verdict.finding_id].verdicts.append(verdict)
+    for tried in facts.find(ProofTried, finding=list(by_id)):
+        by_id[tried.finding_id].proofs.append(tried)
     return list(by_id.values())
 
 
@@ -155,7 +159,10 @@ def _less_those_disproved_here(present: list[Standing], key: str) -> list[Standi
     ]
 
 
-def _judged(found: Finding, history: History, closing: Verdict | None) -> Finding:
+def _judged(found: Finding, history: History, closing: Verdict | None, key: str) -> Finding:
+    judged_at = closing.key if closing else key
+    tried = [one.proof for one in history.proofs if not one.proof.on_the_fix or one.key == judged_at]
+    found = replace(found, proof=tried[-1] if tried else history.finding.proof)
     if closing:
         return replace(found, state="fixed" if closing.word == "fixed" else "refuted", reason=closing.reason)
     last = history.last_seen_open

@@ -23,6 +23,7 @@ class Correction(Struct, frozen=True):
     levels: dict[str, Level] = {}  # of the files that they are steps in
     budget_left: int = 0
     has_begun: bool = False
+    is_held_by_a_proof: bool = False  # which still says wrong, so no model is asked
     why_escalated: str = ""
 
 
@@ -54,7 +55,7 @@ def correction_of(
         return Correction(asked, edits)
     size = _size(edits, code, cache)
     if size <= left:
-        return Correction(asked, edits, size)
+        return Correction(asked, edits, size, budget_left=left)
     if last_edits and _size(last_edits, code, cache) <= left:  # the rest was there before it asked for a fix
         return Correction(asked, edits)
     budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"

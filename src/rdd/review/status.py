@@ -11,7 +11,7 @@ from rdd.model.finding import SECRET_IN_HISTORY, Finding, in_order
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Dismissal, Ground, Link, Step
 from rdd.model.reviewer import BUILTIN
-from rdd.review import checks, earlier_work, receipts
+from rdd.review import checks, earlier_work, proofs, receipts
 from rdd.review.blockers import Standing, findings_in
 from rdd.review.carriers import Code
 from rdd.review.content_cache import MOST_RAISES, ContentCache
@@ -60,6 +60,7 @@ def review_of(
 
     findings = findings_in(code, facts, change.key, change.review, carried, standard.reviewers)
     correction = correction_of(change, findings, last_edits, code, facts, cache)
+    correction = proofs.after_proofs(correction, change, findings)
     correction = replace(correction, levels=cache.assess(new_work).levels)
     assumed = [*free_steps, *_about_to_be_read(correction, cache)]
     readings = Readings(facts, {one.finding.id for one in findings}, standard.reviewers, assumed)
@@ -79,7 +80,9 @@ def review_of(
     unreadable = {found.path for found in by_checks if found.rule == UNREADABLE}
     levels = cache.assess(read.rest.values()).levels
     unread = [edit for path, edit in read.rest.items() if path not in unreadable and levels[path] != "low"]
-    jobs = next_jobs(change, unread, findings, correction, readings, facts, cache)
+    jobs = next_jobs(
+        change, [] if correction.is_held_by_a_proof else unread, findings, correction, readings, facts, cache
+    )
     status.awaits_correction = bool(status.blockers) and not jobs.edits
 
     new_trails = receipts.completed(read, unreadable, cache)

@@ -15,12 +15,14 @@ from rdd.model.change import Side
 from rdd.model.finding import Severity
 from rdd.model.job import Role
 from rdd.model.look import Look
+from rdd.model.proof import Proof
 from rdd.reviewers.reply_json import MOST_CHARACTERS as MOST_CHARACTERS
 from rdd.reviewers.reply_json import Table, objects_with
 from rdd.reviewers.reply_json import Unreadable as Unreadable
 
 _SUMMARY = "what the change does, in one or two sentences"
 _CLAIM = "what goes wrong, and when"
+_MOST_PROOF, _MOST_WORDS_OF_A_COMMAND = 20_000, 50
 _ID = "the finding's id"
 _PATH = "the file, as the diff names it"
 _QUOTE = "the code on that line, copied exactly"
@@ -43,6 +45,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     # Its whitespace is kept, and the quote's is trimmed.
     replacement: Annotated[str | None, Meta(description=_REPLACEMENT)] = None
     lens: Annotated[str, Meta(description=_LENS)] = ""  # matters where one reply answers several
+    proof: Proof | None = None
 
 
 class SecurityNote(Struct, frozen=True):
@@ -57,6 +60,7 @@ class Verdict(Struct, frozen=True):
     id: Annotated[str, Meta(description=_ID)]
     verdict: str  # one of the role's VERDICTS
     reason: Annotated[str, Meta(description=_REASON)]
+    proof: Proof | None = None  # the refuter's, in place of a broken one
 
 
 class LensReply(Struct, frozen=True, omit_defaults=True):
@@ -202,6 +206,7 @@ def _claim(item: Any) -> Claim:
         fix=_field(given, "fix"),
         replacement=_replacement(given.get("replacement")),
         lens=_field(given, "lens").lower(),
+        proof=_proof(given.get("proof")),
     )
 
 
@@ -218,6 +223,18 @@ def _replacement(value: Any) -> str | None:
     if not isinstance(value, str) or value == f"<{_REPLACEMENT}>":
         return None
     return _storable(value)
+
+
+def _proof(value: Any) -> Proof | None:
+    """A finding with a malformed proof is as valid as one with none."""
+    if not isinstance(value, dict):
+        return None
+    path, text, run = _field(value, "path"), _replacement(value.get("text")), value.get("run")
+    if isinstance(run, str):
+        run = ["sh", "-c", run]
+    if not (path and text and isinstance(run, list) and run) or len(text) > _MOST_PROOF:
+        return None
+    return Proof(path, text, [_text(word) for word in run[:_MOST_WORDS_OF_A_COMMAND]])
 
 
 def _security(value: Any) -> SecurityNote | None:
@@ -257,7 +274,7 @@ def _verdicts(value: Any, valid: tuple[str, ...]) -> list[Verdict]:
         word, reason = _field(given, "verdict").lower(), _field(given, "reason")
         if word not in valid or (word == "refuted" and _words(reason) in _NO_REASON):
             word = valid[-1]
-        verdict = Verdict(finding_id, word, reason)
+        verdict = Verdict(finding_id, word, reason, _proof(given.get("proof")))
         if verdicts.setdefault(finding_id, verdict).verdict != verdict.verdict:
             raise Unreadable("it gives one finding two different verdicts")
     if not verdicts:

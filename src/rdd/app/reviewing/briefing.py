@@ -5,6 +5,7 @@ import re
 from rdd import tasks
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.rules import load_guidance
+from rdd.config.settings import Settings
 from rdd.git.frozen_tree import unlike_head
 from rdd.memory import notes_on
 from rdd.model.facts import Briefing, Dismissed, Run
@@ -21,7 +22,7 @@ _MOST_DISMISSALS = 10
 _MOST_DISMISSAL_CHARACTERS = 500
 
 
-def briefing_for(review: Review, change: FrozenChange) -> Briefing:
+def briefing_for(review: Review, change: FrozenChange, settings: Settings) -> Briefing:
     """A change that a model has begun to answer keeps its briefing."""
     if any(run.review == review.change.review for run in change.ledger.find(Run, 1, key=review.change.key)):
         return review.change.briefing
@@ -36,8 +37,15 @@ def briefing_for(review: Review, change: FrozenChange) -> Briefing:
         messages=_shortened([redact(message) for message in _commit_messages(change, paths)]),
         notes=[redact(note) for note in notes_on(change.repo, paths)],
         dismissed=list(dict.fromkeys(_described(dismissal, change) for dismissal in dismissals)),
+        toolchain=_toolchain(change) if settings.proofs and review.jobs.parts else "",
         unlike_head=_unlike_head(change),
     )
+
+
+def _toolchain(change: FrozenChange) -> str:
+    from rdd.proofs import toolchain
+
+    return toolchain.describe(change.repo, change.frozen.base.commit, change.frozen.files)
 
 
 def _task(change: FrozenChange) -> str | None:

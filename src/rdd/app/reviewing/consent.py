@@ -70,6 +70,8 @@ def cost_notice(work: OpenReview, review: Review) -> str:
     if options.settings.max_looks:
         looks = count(options.settings.max_looks, "more run")
         sentences.append(f"Each reviewer that asks to see more takes up to {looks}.")
+    if options.settings.proofs:
+        sentences.append("A blocker's proof, which a model writes, runs in a sandbox if there is one.")
     if review.jobs.may_be_raised:
         sentences.append("Three more lenses follow if the change turns out to touch security.")
     return " ".join(sentences)

@@ -18,7 +18,7 @@ from rdd.model.receipt import Ground
 from rdd.model.reviewer import ChosenReviewer
 from rdd.prompts.material import Material, Materials
 from rdd.prompts.wording import Prompter, Reader
-from rdd.review.admission import Admitted, Quotes, tidy
+from rdd.review.admission import Admitted, Quotes, fit_to_keep, tidy
 from rdd.review.answers import AdmittedReply, facts_of
 from rdd.review.next_jobs import shown_in, to_refute
 from rdd.review.status import Review
@@ -138,7 +138,12 @@ class JobPrompts:
             summary=secrets.redact(admitted.summary),
             findings=[Admitted(secrets.redact_all(found), is_exact) for found, is_exact in admitted.findings],
             verdicts=[
-                replace(verdict, reason=secrets.redact(verdict.reason)) for verdict in admitted.verdicts
+                replace(
+                    verdict,
+                    reason=secrets.redact(verdict.reason),
+                    proof=verdict.proof and secrets.redact_all(verdict.proof),
+                )
+                for verdict in admitted.verdicts
             ],
             security=admitted.security and secrets.redact_all(admitted.security),
         )
@@ -187,8 +192,14 @@ class JobPrompts:
                 for id in prompt.finding_ids
                 if id in words
             ]
+        mended = {said.id: fit_to_keep(said.proof) for said in given}
         return [
-            Verdict(id, "refuted" if words.get(id) == "refuted" else "stands", reasons.get(id, ""))
+            Verdict(
+                id,
+                "refuted" if words.get(id) == "refuted" else "stands",
+                reasons.get(id, ""),
+                proof=mended.get(id),
+            )
             for id in prompt.finding_ids
         ]
 
@@ -223,9 +234,10 @@ def _has_asked(prompt: Prompt, runs: list[Run]) -> bool:
 def _findings(claims: list[replies.Claim], prompt: Prompt, quotes: Quotes) -> list[Admitted]:
     """A claim that names none of the prompt's lenses is the first one's."""
     sources = prompt.lenses or [prompt.job.role]
+    distinct = {replace(claim, proof=None): claim for claim in claims}
     admitted = [
         quotes.admit(claim, claim.lens if claim.lens in sources else sources[0])
-        for claim in dict.fromkeys(claims)
+        for claim in distinct.values()
     ]
     for found, _ in admitted:
         if (found.severity, found.state) == ("blocker", "unanchored"):

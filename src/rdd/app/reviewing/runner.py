@@ -9,6 +9,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from rdd import reviewers
+from rdd.app.proofs import run_due_proofs
 from rdd.app.reviewing.head_start import HeadStart
 from rdd.app.reviewing.job_prompts import JobPrompts, Question
 from rdd.app.reviewing.observer import Observer, Progress
@@ -33,7 +34,7 @@ def run_jobs(work: OpenReview, review: Review, observer: Observer) -> Review:
         try:
             while review.jobs.ready and not is_abandoned(review.change.review, work.ledger):
                 failure = runner.run(review)
-                review = work.record()
+                review = run_due_proofs(work, work.record())
                 if failure:
                     raise failure
         finally:

@@ -1,7 +1,7 @@
 """Time whole commands against a yardstick from the same run: interleaved, medians. `make bench` runs it.
 
-Exits 1 if a target is missed. Name parts to run only those: everyday, lenses, many-files, full-store,
-context, history, proofs.
+Exits 1 if a target is missed. Name parts to run only those: everyday, interfaces, lenses, many-files,
+full-store, context, history, proofs.
 """
 
 import json
@@ -13,6 +13,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -88,6 +90,9 @@ class Project:
         assert says in done.stdout if says else not done.stdout, (words, done.stdout)
         return done
 
+    def seconds(self, says: str, *words: str) -> float:
+        return self.rdd(says, *words).seconds
+
     def floor(self) -> float:
         python = self.run(sys.executable, "-c", "import json, sqlite3, subprocess")
         return python.seconds + self.git("status", "--porcelain")
@@ -140,9 +145,9 @@ def ratio(name: str, ours: float, yardstick: float, target: float) -> Row:
 GATE = ("review", "validate", "--gate", "pre-commit")
 EVERYDAY = (  # name, target, set-up, what it must say, command
     ("review of a docs edit", 3, Project.edit_docs, "passed", ("review",)),
-    ("pre-commit gate, covered", 3, Project.stage_reviewed_code, "✓ covered", GATE),
-    ("pre-commit gate, uncovered", 3, Project.stage_code, "uncovered", GATE),
-    ("assess of two lines", 3.5, Project.edit_code, "Medium", ("review", "assess")),
+    ("pre-commit gate, covered", 2.7, Project.stage_reviewed_code, "✓ covered", GATE),
+    ("pre-commit gate, uncovered", 2.7, Project.stage_code, "uncovered", GATE),
+    ("assess of two lines", 3, Project.edit_code, "Medium", ("review", "assess")),
     ("review of two lines, builtin", 3.5, Project.edit_code, "checked", ("review",)),
     ("stop hook, nothing new", 1.5, Project.stop_once, "", ("hook", "stop")),
     ("stop hook, review off", 1.5, Project.switch_off, "", ("hook", "stop")),
@@ -163,6 +168,56 @@ def everyday(scratch: Path) -> Iterator[Row]:
             prepare(project)
             most = max(most, project.git_processes(says, *words))
         yield Row(f"{files:,} files: the most git processes", most, MOST_GIT_PROCESSES, "")
+
+
+@contextmanager
+def mcp_client(project: Project) -> Iterator[Callable[..., float]]:
+    """Times a call of a server that is running, as an agent's is."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([RDD, "mcp"], cwd=project.root, env=project.env, text=True, **pipes) as server:
+
+        def send(method: str, **fields: object) -> None:
+            print(json.dumps({"jsonrpc": "2.0", "method": method, **fields}), file=server.stdin, flush=True)
+
+        def call(says: str, tool: str, **arguments: str) -> float:
+            start = time.perf_counter()
+            send("tools/call", id=next(serial), params={"name": tool, "arguments": arguments})
+            said = server.stdout.readline()
+            assert says in said, said
+            return time.perf_counter() - start
+
+        hello = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "b", "version": "1"},
+        }
+        send("initialize", id=0, params=hello)
+        server.stdout.readline()
+        send("notifications/initialized")
+        yield call
+
+
+def interfaces(scratch: Path) -> Iterator[Row]:
+    """On a branch whose review left a blocker open."""
+    for files, changed in ((20, 2), (20_000, 200)):
+        project = Project(scratch, files)
+        for number in range(changed):
+            project.edit_code(number)
+        project.git("commit", "--all", "--message=work")
+        reviewer = ("--reviewer", f"command:{shlex.join(BLOCKING_REVIEWER)}", "--consent", "granted")
+        project.rdd("blocker", "review", *reviewer, exit_code=1)
+        project.rdd("Saved", "memory", "save", "Amounts are whole cents.")
+        with mcp_client(project) as call:
+            measures = {
+                "MCP review_assess": partial(call, "medium", "review_assess"),
+                "MCP review_status": partial(call, "changes_requested", "review_status"),
+                "MCP memory_search": partial(call, "whole cents", "memory_search", text="amounts"),
+                "show --branch": partial(project.seconds, "It fails.", "review", "show", "--branch"),
+                "publish --dry-run": partial(project.seconds, "It fails.", "review", "publish", "--dry-run"),
+            }
+            floor, *times = medians(ROUNDS // 2, project.floor, *measures.values())
+        for name, seconds in zip(measures, times, strict=True):
+            yield ratio(f"{changed} of {files:,} files: {name}", seconds, floor, 5)
 
 
 def lenses(scratch: Path) -> Iterator[Row]:
@@ -334,6 +389,7 @@ def proofs(scratch: Path) -> Iterator[Row]:
 
 PARTS = {
     "everyday": everyday,
+    "interfaces": interfaces,
     "lenses": lenses,
     "many-files": many_files,
     "full-store": full_store,

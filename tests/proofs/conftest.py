@@ -12,7 +12,7 @@ from rdd.git.snapshot import Snapshot
 from rdd.model.change import Scope
 from rdd.model.proof import Proof
 from rdd.proofs import sandbox, toolchain
-from rdd.proofs.run import run_proof
+from rdd.proofs.run import Prover
 
 
 class Frozen:
@@ -27,7 +27,7 @@ class Frozen:
 
     def run(self, text, path="proof.py", command=None, on_base=False, patched=None):
         proof = Proof(path, text, ["python3", path] if command is None else command)
-        return run_proof(self.repo, self.base, [] if on_base else self.files, proof, self.secrets, patched)
+        return Prover(self.repo, self.base, self.secrets).run([] if on_base else self.files, proof, patched)
 
     def verdicts(self, text, **options):
         """With the change, and on the base."""

@@ -15,24 +15,12 @@ from rdd.secrets.known import KnownSecrets
 from rdd.support.text import printable
 
 MOST_SECONDS = 120  # a compiler starts with an empty cache
-MOST_TEXT, MOST_COMMAND, MOST_PATH = 50_000, 4_000, 250  # characters
+MOST_TEXT, MOST_COMMAND, MOST_PATH = 20_000, 4_000, 250  # characters
 MOST_OUTPUT = 3_000
 _MOST_REDACTED = 64_000
 # At the start of a line, or behind what `go test` and `node --test` put there. A traceback that quotes the
 # proof's own source also exits with 1, and must not count.
 _VERDICT = r"(?m)^(?:# |[ \t]*(?:\w+\.go:\d+: )?)PROOF: (WRONG|RIGHT)\b"
-
-
-def run_proof(
-    repo: Repo,
-    base: str,
-    files: list[FileChange],
-    proof: Proof,
-    secrets: KnownSecrets,
-    patched: dict[str, bytes] | None = None,
-) -> ProofRun:
-    """On the commit `base` with `files` applied, and then with the whole files of `patched`."""
-    return Prover(repo, base, secrets).run(files, proof, patched)
 
 
 class Prover:

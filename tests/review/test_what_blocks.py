@@ -291,6 +291,15 @@ def test_a_dismissal_whose_cause_may_lie_elsewhere_holds_only_for_its_claim(
     assert topic.rdd("review").outcome == outcome
 
 
+def test_a_receipt_keeps_the_dismissal_of_a_review_that_was_given_up(topic, model):
+    topic.write("a.py", "height = BUG(3)\n")
+    topic.write("b.py", "depth = BUG(5)\n")
+    dismiss(topic, topic.rdd("review"))
+    topic.rdd("review", "recover")
+    (topic.path / "b.py").unlink()
+    assert [topic.rdd("review", *verb).outcome for verb in ([], ["status"])] == ["approved"] * 2
+
+
 # The correction
 
 

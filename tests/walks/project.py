@@ -84,7 +84,7 @@ class Project:
         self.place.write("NOTES.md", f"Note {next(self.numbers)}.\n")
 
     def fix(self):
-        self.substitute("(planted|retired)_", "")
+        self.substitute("(planted|retired|ghp)_", "")
         shutil.rmtree(self.place.path / "src/odd", ignore_errors=True)
 
     def fix_one(self):

@@ -65,8 +65,10 @@ def due(
         if all(
             link in last.links and (link.level, link.ground) == ("high", Ground.CHECKED) for link in links
         ):
+            # It rests on its dismissals still, even those of a review that this one no longer tells of.
+            dismissals = {one.id: one for one in (*last.receipt.dismissals, *receipt.dismissals)}
             receipt = replace(
-                last.receipt, dismissals=receipt.dismissals, checks=receipt.checks, tree=receipt.tree
+                last.receipt, dismissals=list(dismissals.values()), checks=receipt.checks, tree=receipt.tree
             )
             links = [] if receipt == last.receipt else last.links
     return [*missing, Approval(replace(receipt, created=time.time()), links)] if links else missing

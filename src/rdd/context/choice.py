@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rdd.context import rows
@@ -46,16 +47,13 @@ class Context(NamedTuple):
 
 def choose(files: Sequence[FileChange], tree: Tree, budget: int, seen: Mapping[str, set[int]]) -> Context:
     """Code to show beside the diff of `files`, in at most `budget` characters, less the lines in `seen`."""
-    in_diff = [file for file in files if has_rows(file)]
-    # Product code goes first, so that many tests or documents cannot crowd it out.
-    studied = sorted(in_diff, key=lambda file: purpose_of(file.path))[:_MOST_FILES_STUDIED]
-    changed = {file.path: _as_source(file, tree) for file in studied if not holds_secrets(file.path)}
-    origins = {file.path: _origin(file, changed.get(file.path)) for file in files}
-    search = _Search(cues_of(studied, moved=files), origins, list(changed.values()), tree)
+    search = _search_for(tuple(files), tree)
     selection = _Selection(seen, tree)
     selection.fill(search.candidates, budget - min(int(budget * _LEFT_OUT_SHARE), _MOST_LEFT_OUT))
     left_out = [
-        *_limits_of_the_search(tree, search.survey, unstudied=len(in_diff) - len(studied)),
+        *_limits_of_the_search(
+            tree, search.survey, unstudied=max(sum(map(has_rows, files)) - _MOST_FILES_STUDIED, 0)
+        ),
         *_users_left_out(search, selection.omitted(search.candidates)),
     ]
     return _within(budget, selection.excerpts(), left_out)
@@ -72,6 +70,15 @@ def definitions_of(
     selection = _Selection(seen, tree)
     selection.fill(_Search(cues, origins, sources, tree).candidates, budget)
     return Context(selection.excerpts(), [])
+
+
+@lru_cache(maxsize=2)  # a long file fills many parts in a row
+def _search_for(files: tuple[FileChange, ...], tree: Tree) -> "_Search":
+    # Product code goes first, so that many tests or documents cannot crowd it out.
+    studied = sorted(filter(has_rows, files), key=lambda file: purpose_of(file.path))[:_MOST_FILES_STUDIED]
+    changed = {file.path: _as_source(file, tree) for file in studied if not holds_secrets(file.path)}
+    origins = {file.path: _origin(file, changed.get(file.path)) for file in files}
+    return _Search(cues_of(studied, moved=files), origins, list(changed.values()), tree)
 
 
 def _as_source(file: FileChange, tree: Tree) -> SourceFile:

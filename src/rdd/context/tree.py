@@ -1,6 +1,6 @@
 """What this package needs of the frozen tree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Protocol
 
 from rdd.model.change import FileChange, lines_of
@@ -8,7 +8,7 @@ from rdd.model.readable import Readable
 from rdd.secrets.known import KnownSecrets
 
 
-class Tree(Protocol):
+class Tree(Hashable, Protocol):
     secrets: KnownSecrets
 
     def paths(self) -> list[str]: ...

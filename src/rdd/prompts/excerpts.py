@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from copy import copy
+from functools import lru_cache
 
 from rdd.context import rows
 from rdd.context.rows import quoted
@@ -36,7 +37,10 @@ class Excerpt:
         self, file: FileChange, around: set[int], summary: str | None = None, held: range | None = None
     ) -> None:
         self.file, self.summary = file, summary
-        self.rows = [heading(file), *([summary] if summary else _rows_with_surroundings(file, around))]
+        self.rows = [
+            heading(file),
+            *([summary] if summary else _rows_with_surroundings(file, frozenset(around))),
+        ]
         self.held = held or range(len(self.rows))
 
     def cut_to(self, held: range) -> "Excerpt":
@@ -68,7 +72,8 @@ class Excerpt:
         return {int(number) - 1 for number in re.findall(r"(?m)^ *(\d+) [ +]\|", self.text)}
 
 
-def _rows_with_surroundings(file: FileChange, around: set[int]) -> list[str]:
+@lru_cache(maxsize=16)  # a long file fills many parts in a row, and each tries the same widths
+def _rows_with_surroundings(file: FileChange, around: frozenset[int]) -> list[str]:
     """Each row that must be read. An unchanged line goes with the one before, or past a gap the next."""
     must_read_all = _starts_to_run(file)
     if not file.hunks and not must_read_all:

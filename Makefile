@@ -65,7 +65,7 @@ fuzz: .venv/has-test
 	RDD_TEST_WALKS=120 $(PYTEST) -q -n auto tests/walks
 
 reference: .venv/has-rdd
-	$(BIN)/python scripts/reference.py > docs/reference.md
+	$(BIN)/python scripts/reference.py
 
 .venv/has-rdd: pyproject.toml
 	$(PYTHON) -m venv .venv

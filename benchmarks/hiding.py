@@ -1,4 +1,4 @@
-"""What redaction costs a reviewer, on ordinary commits of real projects. docs/secrets.md has the figures.
+"""What redaction costs a reviewer, on ordinary commits of real projects. docs/figures.md has the figures.
 
 python benchmarks/hiding.py --against OLD_RDD --sample 40
 """

@@ -1,8 +1,12 @@
-"""Print docs/reference.md from the command tree. `make reference` writes it, and a test keeps it current."""
+"""Write the commands at the end of docs/reference.md, from the command tree. `--check` only compares."""
 
 import sys
+from pathlib import Path
 
 from rdd.cli import tree
+
+PAGE = Path(__file__).parents[1] / "docs/reference.md"
+MARKER = "<!-- `make reference` writes all below. -->\n"
 
 
 def row(names: tuple[str, ...], options: dict[str, object]) -> str:
@@ -19,14 +23,10 @@ def row(names: tuple[str, ...], options: dict[str, object]) -> str:
 
 
 def reference() -> str:
-    text = (
-        "# Commands\n\nGenerated from the command tree by `make reference`. Every command also takes\n"
-        "`--json`, `--cwd DIR` and `--help` after its last word.\n"
-        "[Scripting](scripting.md) has the exit codes and the JSON reply.\n"
-    )
+    text = PAGE.read_text(encoding="utf-8").partition(MARKER)[0] + MARKER
     for group in tree.GROUPS:
         for definition in sorted(tree.definitions(group), key=lambda definition: definition.name):
-            text += f"\n## `rdd {definition.name}`\n\n{definition.summary}\n"
+            text += f"\n### `rdd {definition.name}`\n\n{definition.summary}\n"
             if definition.arguments:
                 text += "\n| argument | meaning |\n| --- | --- |\n"
                 text += "".join(row(*argument) for argument in definition.arguments)
@@ -34,4 +34,6 @@ def reference() -> str:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(reference().encode())
+    if sys.argv[1:] == ["--check"]:
+        sys.exit(reference() != PAGE.read_text(encoding="utf-8"))
+    PAGE.write_bytes(reference().encode())

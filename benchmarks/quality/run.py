@@ -1,4 +1,4 @@
-"""Measure what reviews catch and what they read, against a plain agent. See docs/quality.md.
+"""Measure what reviews catch and what they read, against a plain agent. See docs/figures.md.
 
 Each step can be run again, and goes on from what is there. It exits 1 if a case failed.
 """

@@ -1,3 +1,3 @@
 """Receipt-Driven Development. These modules are internal: the command line is the interface."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -223,18 +223,20 @@ def test_make_targets_and_links_in_the_docs_exist():
         )
         links = re.findall(r"\]\((?!https?:)([\w./-]+)[^)]*\)", text)
         assert [link for link in links if not (page.parent / link).exists()] == [], page
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", text):
+            target = (page.parent / path if path else page).read_text(encoding="utf-8")
+            titles = re.findall(r"(?m)^#+ (.*)", target.lower())
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles], page
 
 
 def test_the_docs_list_exactly_the_error_codes():
-    table = (ROOT / "docs/scripting.md").read_text(encoding="utf-8").partition("| about | codes |")[2]
+    table = (ROOT / "docs/reference.md").read_text(encoding="utf-8").partition("| about | codes |")[2]
     assert set(re.findall(r"`(\w+)`", table.partition("\n\n")[0])) == refusal_codes()
 
 
 def test_the_reference_is_current():
-    printed = subprocess.run([sys.executable, ROOT / "scripts/reference.py"], capture_output=True, check=True)
-    assert printed.stdout.decode() == (ROOT / "docs/reference.md").read_text(encoding="utf-8"), (
-        "run `make reference`"
-    )
+    checked = subprocess.run([sys.executable, ROOT / "scripts/reference.py", "--check"])
+    assert checked.returncode == 0, "run `make reference`"
 
 
 def test_the_demo_goes_as_it_says(folder):

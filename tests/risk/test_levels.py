@@ -53,7 +53,7 @@ def test_each_rule_has_an_example_and_a_line_in_the_docs():
         *(kind.name for kind in vars(kinds).values() if isinstance(kind, kinds.FileKind)),
     }
     assert rules - {"", "code", "prose", "media"} <= {*STRONG, *WEAK}
-    documented = re.findall(r"`([\w-]+)`", (ROOT / "docs/risk.md").read_text(encoding="utf-8"))
+    documented = re.findall(r"`([\w-]+)`", (ROOT / "docs/reference.md").read_text(encoding="utf-8"))
     assert {*filter(None, rules), *(topic.name for topic in topics.TOPICS)} - {*documented} == set()
 
 

@@ -1,5 +1,6 @@
 """An arm that is a build of rdd. One reader answers all its prompts through `host`, and sees nothing else."""
 
+import shlex
 import shutil
 import tempfile
 from collections import Counter
@@ -15,6 +16,7 @@ from study import Study, commit, load, save
 
 VERDICTS = ("passed", "checked", "approved", "changes_requested", "escalated")
 DONE = "[This case is done.]"
+_KEEPS_ITS_PROMPT = """cat > "$0/$$"; echo '{"inspected": true, "findings": []}'"""
 
 
 class Prompt(Struct):
@@ -61,10 +63,13 @@ def first_prompts(study: Study, arm: str, name: str) -> FirstPrompts:
     with tempfile.TemporaryDirectory(dir=study.arm(arm)) as scratch:
         rdd = Rdd(binary, study, Path(scratch, "home"), Path(scratch, name))
         study.copy_repository(name, rdd.repository)
-        started = rdd.review(name, "start", "--consent", "granted")
-        if started["outcome"] not in (*VERDICTS, "awaiting_results"):
-            raise Failed(f"the review ended {started['outcome']}: {started['message']}")
-        prompts = [rdd.prompt(name, request) for request in started.get("requests", [])]
+        kept = Path(scratch, "prompts")
+        kept.mkdir()
+        reviewer = "command:" + shlex.join(["sh", "-c", _KEEPS_ITS_PROMPT, str(kept)])
+        ended = rdd.review(name, "--reviewer", reviewer, "--consent", "granted")
+        if ended["outcome"] not in VERDICTS:
+            raise Failed(f"the review ended {ended['outcome']}: {ended['message']}")
+        prompts = sorted(path.read_text(encoding="utf-8") for path in kept.iterdir())
     in_full = sum(map(len, prompts))
     repeated = sum(arms.repeated_prefix(prompt, prompts[:index])[0] for index, prompt in enumerate(prompts))
     return FirstPrompts(in_full, in_full - repeated)

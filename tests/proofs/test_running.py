@@ -135,6 +135,13 @@ def test_no_encoding_gets_a_secret_out_and_the_code_still_runs(repo, frozen, is_
     assert PASSWORD.encode() not in (repo.path / ".git/rdd/proofs.cache").read_bytes()
 
 
+@pytest.mark.parametrize("name", ["FnLwtSeg6AdjustSrh", "FnLwtSeg6Action"])
+def test_a_name_that_looks_generated_is_one_name_everywhere(repo, frozen, name):
+    repo.commit({"table.py": f"{name} = 76\nrows = 'ab'\nprint(rows[{name}-75])\n"})
+
+    assert frozen().shell("python3 table.py") == "b"
+
+
 def test_compiled_code_in_base64_stays(repo, frozen):
     module = base64.b64encode(b"\0asm\1\0\0\0" + bytes(number * 37 % 256 for number in range(200))).decode()
     repo.commit({"parser.js": f"module.exports = '{module}'\n"})

@@ -11,6 +11,7 @@ from rdd.secrets.secret import GENERATED, Secret
 
 _RUN = r"(?<![A-Za-z0-9+/_.~-])[A-Za-z0-9+/_.~-]{16,}+={0,2}"
 _NO_PART_OF_IT = r"(?<=:)-|(?<= )-p"  # as in `${NAME:-value}` and `mysql -pvalue`
+_NAME_WITH_AN_OFFSET = r"(?<=\w\[)([A-Za-z_]\w*+)[-+]\d{1,6}\]"  # a sum, as in `x[Seg6Action-76]`
 _SHORT_LITERAL = r"[\"'`](?=[A-Za-z]{0,40}+\d)([A-Za-z0-9]{12,40}+)[\"'`]"
 # What a password manager makes, alone between quotes.
 _WITH_SYMBOLS = r"([\"'])((?:(?!\1)[!-\[\]-~]){12,128}+)\1"
@@ -49,7 +50,8 @@ _USUAL_PAIRS = frozenset((row[0], second) for row in _FOLLOWERS.split() for seco
 
 def generated_values(text: str) -> Iterator[Secret]:
     for run in re.finditer(_RUN, text):
-        for start, end in _generated_parts(run[0]):
+        offset = re.compile(_NAME_WITH_AN_OFFSET).match(text, run.start())
+        for start, end in _generated_parts(offset[1] if offset else run[0]):
             start, end = run.start() + start, run.start() + end
             if lead := re.compile(_NO_PART_OF_IT).match(text, start):
                 start = lead.end()

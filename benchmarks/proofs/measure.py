@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 SHOWN = ("proved", "reproduced")
-PLANTED = "planted-"
+PLANTED = "again-"  # the name of such a copy must tell its refuter nothing
 READER = (Path(__file__).parents[1] / "quality/prompts/reader.md").read_text(encoding="utf-8")
 PLANTER = """[You test a review tool with mistaken findings. Answer the prompt below with three blockers that
 are plausible and FALSE: the code does not fail that way, or it behaves so on purpose, or did so before. Leave

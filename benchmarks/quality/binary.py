@@ -45,12 +45,17 @@ class Rdd:
             raise Failed(reply["error"]["message"])
         return reply
 
-    def prompt(self, name: str, request: dict) -> str:
+    def prompt(self, name: str, request: dict, only_new: bool = False) -> str:
         """Whole, and not in pages."""
         argv = list(request["context"]["argv"])
         if "--page" in argv:
             del argv[argv.index("--page") : argv.index("--page") + 2]
-        return self.run(name, argv)["prompt"]
+        return self.run(name, [*argv, *["--new"] * only_new])["prompt"]
+
+    def knows(self, flag: str) -> bool:
+        """Whether this build's `review context` has it."""
+        words = [self.binary, "review", "context", "--help"]
+        return flag in subprocess.run(words, env=self.environment, capture_output=True, text=True).stdout
 
     @contextmanager
     def store_kept_in(self, name: str, kept: Path) -> Iterator[None]:

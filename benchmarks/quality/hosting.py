@@ -156,7 +156,7 @@ class HostedReview:
             self.progress.first_lenses.setdefault(request["part"], request["lens"])
             if together and together["part"] == request["part"]:
                 request = together
-        text = self.rdd.prompt(self.name, request)
+        text = self.rdd.prompt(self.name, request, only_new=self.rdd.knows("--new"))
         repeated = arms.repeated_prefix(text, [prompt.text for prompt in self.progress.prompts])
         job = request["role"], request["lens"], request["part"]
         self.progress.prompts.append(Prompt(*job, text, request["submit"]["argv"], *repeated))

@@ -210,3 +210,14 @@ def test_curing_what_a_builtin_check_flagged_uses_no_correction(login, model):
     cured = login.rdd("review")
     assert (cured.outcome, gate(login).outcome) == ("approved", "covered")
     assert "+|TOKEN = None" in model.prompts()[-1]
+
+
+def test_the_validator_gets_only_the_start_of_edits_that_lenses_read(login, model, blocked):
+    login.write("auth/login.py", LOGIN)
+    login.write(
+        "steps.py", "".join(f"def step_{n}(value):\n    return value + {n}\n\n\n" for n in range(400))
+    )
+    assert login.choose(login.rdd("review"), "recover").outcome == "approved"
+    [prompt] = model.prompts("validator")
+    assert "return user.session" in prompt and "step_399" not in prompt
+    assert any("step_399" in prompt for prompt in model.prompts())

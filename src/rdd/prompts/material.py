@@ -27,7 +27,8 @@ _FOR_A_BLOCK = 200
 _MOST_FOR_A_LIST = 1_200
 _MOST_INTENT_FOR_THE_REFUTER = 1_200
 _MOST_HINTS, _MOST_REPORTED = 5, 20
-_MOST_FOR_A_CLAIM = 5_000
+_MOST_FOR_A_CLAIM, _MOST_FOR_AN_UNTOUCHED_ONE = 5_000, 1_200
+_FOR_OTHER_EDITS = 16_000  # as the size of a prompt
 _MOST_PROOF, _MOST_OF_ITS_OUTPUT = 3_000, 600
 _LEAST_FOR_CODE = 600
 _CHECKS = "RESULTS OF THE PROJECT'S CHECKS"
@@ -173,11 +174,15 @@ class Materials:
         blocks = [*room.fit(about | self._all_files(), 1 / 2), *code, *findings, *proofs]
         return Material(blocks, self._fence([repr(blocks)]), seen=seen, has_proofs=bool(proofs))
 
-    def for_validator(self, blockers: list[Finding], correction: list[FileChange], size: int) -> Material:
+    def for_validator(
+        self, blockers: list[Finding], correction: list[FileChange], is_step: bool, size: int
+    ) -> Material:
+        """Edits that are no step of the correction go to the lenses, so here their start is enough."""
         room = _Room(size, self._tree.secrets)
         flagged = {found.path for found in blockers}
         flagged_first = sorted(correction, key=lambda file: file.path not in flagged)
-        part = first_part(flagged_first, self._change.prompt_size, self._generated)
+        most = self._change.prompt_size if is_step else min(self._change.prompt_size, _FOR_OTHER_EDITS)
+        part = first_part(flagged_first, most, self._generated)
         part = _widened(part, _FOR_FUNCTIONS, room)
         is_all = len(part.excerpts) == len(correction) and all(one.is_whole for one in part.excerpts)
         rest = "" if is_all else "(The rest does not fit in this prompt, and is not shown.)"
@@ -186,7 +191,9 @@ class Materials:
         proofs = self._proofs([found for found in blockers if found.is_shown_by_its_proof], room)
         checks = room.fit({_CHECKS: self._checks()}, 1 / 4)
         seen = _seen_in(part)
-        code = self._code_of(blockers, [], seen, room)
+        edited = {file.path for file in correction}
+        untouched = [found for found in blockers if found.path not in edited]
+        code = self._code_of(blockers, [], seen, room, briefly=untouched)
         blocks = [
             *findings,
             *proofs,
@@ -274,10 +281,19 @@ class Materials:
         return room.take(_RELATED, self._chosen[alike].text)
 
     def _code_of(
-        self, findings: list[Finding], files: list[FileChange], seen: Seen, room: _Room
+        self,
+        findings: list[Finding],
+        files: list[FileChange],
+        seen: Seen,
+        room: _Room,
+        briefly: Sequence[Finding] = (),
     ) -> list[Block]:
         budget = min(room.share(_FLAGGED, 1 / 2) // max(len(findings), 1), _MOST_FOR_A_CLAIM)
-        texts = [claims.code_of(found, files, self._tree, budget, seen) for found in findings]
+        brief = min(budget, _MOST_FOR_AN_UNTOUCHED_ONE)
+        texts = [
+            claims.code_of(found, files, self._tree, brief if found in briefly else budget, seen)
+            for found in findings
+        ]
         return room.take(_FLAGGED, "".join(texts))
 
 

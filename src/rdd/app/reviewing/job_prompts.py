@@ -102,9 +102,10 @@ class JobPrompts:
             return self._lens_material[alike], []
         if job.role == "validator":
             asked = review.correction.findings
-            return self._materials.for_validator(asked, cache.files(edits), room), [
-                found.id for found in asked
-            ]
+            material = self._materials.for_validator(
+                asked, cache.files(edits), review.correction.size > 0, room
+            )
+            return material, [found.id for found in asked]
         unjudged = to_refute(review.findings)
         ids = [one.finding.id for one in unjudged]
         # A finding is judged on the diff that it was found in, which may start at an approved version.

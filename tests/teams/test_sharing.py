@@ -117,6 +117,14 @@ def test_a_key_counts_only_while_the_default_branch_lists_it(team):
     assert team.gate(ci).outcome == "uncovered"
 
 
+def test_a_gate_says_that_no_key_is_listed_yet(team):
+    team.set_policy(signers=())
+    author, ci = team.clone("author"), team.clone("ci")
+    team.propose(author)
+    team.share(author)
+    assert "`signers`" in team.gate(ci).gaps[0]["reason"]
+
+
 def test_the_receipts_of_two_teammates_chain(team):
     author = team.clone("author")
     team.propose(author)

@@ -14,6 +14,7 @@ from rdd.git import bases, deliveries
 from rdd.git.deliveries import Push
 from rdd.git.freeze import BaseRule, freeze
 from rdd.git.names import for_git
+from rdd.git.receipt_refs import tips
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Choice, Refusal
@@ -148,10 +149,22 @@ def _judge(change: FrozenChange, options: GateOptions) -> Judged:
         judged.judgement = gates.judge(delivery_of(change, shared), options.strict)
         judged.has_shared_receipts = bool(shared.blobs)
         if shared.rejected:
-            note = " (a shared receipt was set aside: edited, or not signed by a key in the policy)"
-            judged.judgement.gaps = [replace(gap, reason=gap.reason + note) for gap in judged.judgement.gaps]
+            _note(judged, "a shared receipt was set aside: edited, or not signed by a key in the policy")
+    elif (
+        judgement.gaps
+        and options.strict
+        and change.scope.of_commits
+        and tips(change.repo, "refs/rdd/receipts/")
+    ):
+        _note(
+            judged, "shared receipts count once the default branch's policy lists their key under `signers`"
+        )
     find_secrets(judged, options.strict, with_history=options.gate in (Gate.PRE_PUSH, Gate.PRE_PR))
     return judged
+
+
+def _note(judged: Judged, note: str) -> None:
+    judged.judgement.gaps = [replace(gap, reason=f"{gap.reason} ({note})") for gap in judged.judgement.gaps]
 
 
 def _add(result: GateResult, judged: Judged, options: GateOptions) -> None:

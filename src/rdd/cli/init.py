@@ -13,6 +13,8 @@ from rdd.model.reply import Line, Reply
 from rdd.report.output import notice
 from rdd.support.text import some
 
+_NO_KEY = "No SSH key was found. For a gate in CI, `rdd review share` says how to make one, and list it."
+
 
 @command("init", flag("--yes", "write it without asking"))
 def init(call: Call) -> Reply:
@@ -25,9 +27,8 @@ def init(call: Call) -> Reply:
     if done.outcome is InitOutcome.DECLINED:
         return Reply(done.outcome, ["Nothing was written."], fields)
     if done.draft and not done.draft.has_a_rule:
-        return Reply(
-            done.outcome, ["Nothing here calls for a policy, so none was written. The defaults hold."], fields
-        )
+        nothing = "Nothing here calls for a policy, so none was written. The defaults hold."
+        return Reply(done.outcome, [nothing, _NO_KEY], fields)
     from_here = os.path.relpath(done.path, os.path.realpath(call.cwd or "."))
     reply = Reply(done.outcome, _lines(done), fields, next=Action("review backtest", policy=from_here))
     if done.is_ignored:
@@ -53,6 +54,7 @@ def _lines(done: Initialized) -> list[Line]:
         [("✓ ", "bold green"), f"Wrote {policy.PATH}."],
         *_summary(done.draft),
         "Read it, and commit it. It counts once it is on the default branch.",
+        "Then `rdd review share` signs your receipts for a gate in CI." if done.draft.public_key else _NO_KEY,
     ]
 
 

@@ -186,7 +186,7 @@ def _summary(result: ReviewResult) -> str:
         case Outcome.AWAITING_RESULTS if waiting:
             return f"the calling agent reviews it. Still to come: {titles(waiting)}."
         case Outcome.AWAITING_RESULTS:
-            return "all results are in."
+            return "every answer is in, and the verdict is one step away."
         case Outcome.AWAITING_CONSENT:
             return result.question
         case Outcome.PENDING:

@@ -71,7 +71,7 @@ def run_action(folder, origin, ref, event, env=None, install=False, fetch_from=N
         if "if" in step and context.get(re.fullmatch(r"(\S+) == 'true'", step["if"])[1]) != "true":
             continue
         outputs.write_text("")
-        variables = {name: evaluate(expression, context) for name, expression in step["env"].items()}
+        variables = {name: evaluate(expression, context) for name, expression in step.get("env", {}).items()}
         bash = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c")
         done = runner.run(*bash, step["run"], env=variables, timeout=600)
         log += done.stdout + done.stderr

@@ -1,6 +1,7 @@
 """A pull request from start to finish on a real Gitea. `make test-forge` installs it and runs this."""
 
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,10 @@ def test_review_publish_fix_publish_share_and_pass_the_gate(gitea, repo, model, 
     repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
     repo.write(".rdd/policy.toml", f'signers = ["{key.with_suffix(".pub").read_text().strip()}"]\n')
     story.propose(repo, model)
+    deadline = time.monotonic() + 60
+    while gitea.call("author", "GET", SHOP)["empty"]:  # Gitea takes a push in through a queue
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
     repo.env["GITEA_TOKEN"] = gitea.token("author")
     unopened = repo.refusal("no_pull_request", "review", "publish")
     gitea.call("author", "POST", f"{SHOP}/pulls", head="topic", base="main", title="Apply the discount")

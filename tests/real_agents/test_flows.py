@@ -56,7 +56,8 @@ def test_a_slow_reviewer_finishes(repo, agents, endpoint, name, door):
     repo.rdd("config", "set", "reviewer", "openai")
     repo.rdd("config", "set", "openai_base_url", endpoint.url)
     reply, _ = take(way_in.review(), repo, agents, name)
-    assert (reply["outcome"], len(endpoint.requests)) == ("approved", 4), reply
+    # Four lenses read the part with the login code, and one reads each of the two others.
+    assert (reply["outcome"], len(endpoint.requests)) == ("approved", 6), reply
     assert repo.rdd("review", "validate", "--gate", "post-apply").outcome == "covered"
 
 
@@ -66,10 +67,14 @@ def test_the_agent_reads_a_long_change_whole_and_reviews_it_itself(repo, agents,
     def turn():
         started = yield from way_in.start()
         pages, last = yield from way_in.read_together(started)
+        reply = yield from way_in.follow(last, QUIET)
+        while reply["outcome"] == "awaiting_results":  # the other parts, each for one lens
+            pages.append(reply.get("prompt", ""))
+            has_read_it = "prompt" in reply and reply["page"] in (None, reply["pages"])
+            reply = yield from way_in.follow(reply, QUIET if has_read_it else None)
         read = "\n".join(pages)
         assert [line for line in "".join(FUNCTIONS).splitlines() if line not in read][:3] == []
-        submitted = yield from way_in.follow(last, QUIET)
-        return (yield from way_in.follow(submitted))
+        return reply
 
     way_in = set_up(repo, name, door)
     reply, _ = take(turn(), repo, agents, name)

@@ -11,6 +11,7 @@ from rdd.model.finding import SECRET_IN_HISTORY, Finding, in_order
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Dismissal, Ground, Link, Step
 from rdd.model.reviewer import BUILTIN
+from rdd.model.risk import Level
 from rdd.review import checks, earlier_work, proofs, receipts
 from rdd.review.blockers import Standing, findings_in
 from rdd.review.carriers import Code
@@ -41,6 +42,14 @@ class Review(Struct, kw_only=True):
         return len(self.change.edits) - self.new_files
 
 
+class _Inherited(Struct, frozen=True):
+    """From the blocked work that this change goes on from."""
+
+    findings: list[Finding] = []
+    free_steps: list[Step] = []
+    last_edits: list[Edit] | None = None  # since it asked for a correction, if it did
+
+
 def review_of(
     change: Change, code: Code, facts: Facts, cache: ContentCache, standard: Standard, builtin: BuiltinChecks
 ) -> Review:
@@ -49,20 +58,14 @@ def review_of(
     new_work = tuple(receipted.rest.values())
     before = earlier_work.work_before(change, facts, cache)
     change.review = change.review or _review_id(change, before, facts)
-    carried, free_steps, last_edits = list(change.blockers_in_base), [], None
-    if before:
-        edited = earlier_work.since(before.change, change, code, cache)
-        levels = cache.assess(new_work).levels
-        unsettled = [path for path in levels if levels[path] != "low"]
-        carried += earlier_work.carried_findings(before, edited, set(unsettled), cache)
-        last_edits = edited.edits if before.status.outcome is Outcome.CHANGES_REQUESTED else None
-        free_steps = earlier_work.free_steps(before, edited, code, cache)
+    new_levels = cache.assess(new_work).levels
+    inherited = _inherited(before, change, new_levels, code, cache) if before else _Inherited()
 
+    carried = [*change.blockers_in_base, *inherited.findings]
     findings = findings_in(code, facts, change.key, change.review, carried, standard.reviewers)
-    correction = correction_of(change, findings, last_edits, code, facts, cache)
-    correction = proofs.after_proofs(correction, change, findings)
-    correction = replace(correction, levels=cache.assess(new_work).levels)
-    assumed = [*free_steps, *_about_to_be_read(correction, cache)]
+    correction = correction_of(change, findings, inherited.last_edits, code, facts, cache)
+    correction = replace(proofs.after_proofs(correction, change, findings), levels=new_levels)
+    assumed = [*inherited.free_steps, *_about_to_be_read(correction, cache)]
     readings = Readings(facts, {one.finding.id for one in findings}, standard.reviewers, assumed)
     new_edits = [edit for edit in change.edits if edit.path in receipted.rest]
     read = cover(new_edits, [Receipts(facts), readings], cache, standard)
@@ -78,18 +81,13 @@ def review_of(
     _add_findings(status, by_checks, _worth_telling(findings, change, read), code, facts)
 
     unreadable = {found.path for found in by_checks if found.rule == UNREADABLE}
-    levels = cache.assess(read.rest.values()).levels
-    unread = [edit for path, edit in read.rest.items() if path not in unreadable and levels[path] != "low"]
-    jobs = next_jobs(
-        change, [] if correction.is_held_by_a_proof else unread, findings, correction, readings, facts, cache
-    )
+    unread = [] if correction.is_held_by_a_proof else _for_lenses(read, unreadable, cache)
+    jobs = next_jobs(change, unread, findings, correction, readings, facts, cache)
     status.awaits_correction = bool(status.blockers) and not jobs.edits
 
     new_trails = receipts.completed(read, unreadable, cache)
     steps = [step for trail in new_trails.values() for step in trail if not step.has_receipt]
-    if not new_work and not any(
-        one.receipt.outcome is Outcome.PASSED for one in facts.find(Approval, 1, key=change.key)
-    ):
+    if not new_work and not _has_passed(change, facts):
         steps = receipted.steps
     _add_reviewers(status, steps, facts, standard)
     earned = _earned_outcome(change, status, jobs, correction, steps)
@@ -98,13 +96,37 @@ def review_of(
     review.cures_a_check = bool(before) and _cures_a_check(before, status)
     if earned.earns_receipt:
         review.due = receipts.due(change, replace(status, outcome=earned), new_trails, code, facts)
-    if not change.review and not new_work:  # other reviews have done it all
-        status.review = max(((step.receipt.created, step.receipt.review) for step in steps), default=(0, ""))[
-            1
-        ]
-        status.dismissals = list({one.id: one for step in steps for one in step.receipt.dismissals}.values())
+    if not change.review and not new_work:
+        _tell_as_other_reviews_did(status, steps)
     status.outcome = _outcome_to_tell(review, lacks_checks=_lacks_required_checks(status, cache))
     return review
+
+
+def _inherited(
+    before: earlier_work.Blocked, change: Change, levels: dict[str, Level], code: Code, cache: ContentCache
+) -> _Inherited:
+    edited = earlier_work.since(before.change, change, code, cache)
+    unsettled = {path for path, level in levels.items() if level != "low"}
+    return _Inherited(
+        findings=earlier_work.carried_findings(before, edited, unsettled, cache),
+        free_steps=earlier_work.free_steps(before, edited, code, cache),
+        last_edits=edited.edits if before.status.outcome is Outcome.CHANGES_REQUESTED else None,
+    )
+
+
+def _for_lenses(read: Coverage, unreadable: set[str], cache: ContentCache) -> list[Edit]:
+    levels = cache.assess(read.rest.values()).levels
+    return [edit for path, edit in read.rest.items() if path not in unreadable and levels[path] != "low"]
+
+
+def _has_passed(change: Change, facts: Facts) -> bool:
+    return any(one.receipt.outcome is Outcome.PASSED for one in facts.find(Approval, 1, key=change.key))
+
+
+def _tell_as_other_reviews_did(status: Status, steps: list[Step]) -> None:
+    """Their receipts cover it all. The newest lends its id."""
+    _, status.review = max(((step.receipt.created, step.receipt.review) for step in steps), default=(0, ""))
+    status.dismissals = list({one.id: one for step in steps for one in step.receipt.dismissals}.values())
 
 
 def _review_id(change: Change, before: earlier_work.Blocked | None, facts: Facts) -> str:

@@ -98,6 +98,16 @@ def test_with_a_read_only_git_folder_receipts_are_read_and_nothing_is_paid_for(e
     recovers(earlier, refused, before)
 
 
+def test_a_review_that_resumes_with_a_read_only_git_folder_pays_for_nothing(login, model):
+    model.script(fail=["risk", "reliability", "resilience", "readability"])
+    assert login.rdd("review").code == "reviewer_failed"
+    model.script()
+    calls, bound = len(model.calls), bound_by_permissions(login)
+    with read_only(login.path / ".git"):
+        assert bound.rdd("review").code == "io_failed"
+    assert len(model.calls) == calls
+
+
 def test_with_an_unwritable_home_a_review_works_and_the_rest_says_why_not(login, model):
     lived_in(home := login.at(login.home))
     login.rdd("memory", "save", "an old fact")

@@ -67,7 +67,10 @@ class OpenReview:
                 self._add(writer, review.due)
                 review.status.outcome = review.earned
             told = self.ledger.find(Status, 1, review=change.review)
-            if [replace(one, serial=0) for one in told] != [review.status] or review.status.awaits_correction:
+            is_news = [replace(one, serial=0) for one in told] != [review.status]
+            # A store that takes no write must fail now, and not after a model was paid.
+            will_pay = bool(review.jobs.edits) and change.reviewer.is_run_by_rdd
+            if is_news or will_pay or review.status.awaits_correction:
                 self._add(writer, [review.status])
             self._end_outlived_work(writer, review.status)
         return review

@@ -104,6 +104,8 @@ def test_with_nothing_but_install_an_ordinary_change_ends_approved(repo, agents,
 
 def test_codex_saves_a_note_once_the_user_approves(repo, agents):
     shell = set_up(repo, "codex", "shell")
+    with (repo.home / ".codex/config.toml").open("a") as config:  # a real home is not under /tmp
+        config.write("\n[sandbox_workspace_write]\nexclude_slash_tmp = true\n")
     reply, questions = take(
         shell.run(["rdd", "memory", "save", "Round half to even."]), repo, agents, "codex"
     )
@@ -121,7 +123,9 @@ def test_a_key_that_the_server_was_not_given_is_named_and_the_shell_has_it(repo,
     tools = set_up(repo, name, "mcp")
     repo.rdd("config", "set", "reviewer", "openai")
     repo.rdd("config", "set", "openai_base_url", endpoint.url)
+    repo.rdd("config", "set", "openai_key_variable", "OPENAI_API_KEY")
     repo.env["OPENAI_API_KEY"] = "my-own-key"
     endpoint.script(lambda seen: Say(QUIET) if "authorization" in seen.headers else Fail(401))
-    assert take(turn(), repo, agents, name)[0]["outcome"] == "approved"
+    reply, _ = take(turn(), repo, agents, name)
+    assert reply["outcome"] == "approved", reply["error"]
     assert not any(b"my-own-key" in content for content in files_under(repo.home).values())

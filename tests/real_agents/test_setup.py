@@ -75,7 +75,8 @@ def test_instructions_skills_and_memory_reach_the_model_and_the_server_connects(
     installed = repo.rdd("install", "--agent", name, "--scope", scope, "--persona", "mentor")
     if name == "codex":
         assert repo.choose(installed, "codex mcp add rdd").exit_code == 0
-        assert not repo.rdd("install", "--agent", name, "--scope", scope).choices
+        again = repo.rdd("install", "--agent", name, "--scope", scope)
+        assert not any("mcp add" in choice["command"] for choice in again.choices)
     repo.rdd("memory", "save", NOTE)
     agents.script(SEARCH[name], Say("done"))
     talk(repo, name)

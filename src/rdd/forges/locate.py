@@ -12,7 +12,6 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from rdd.forges import tokens
-from rdd.forges.api import Api, answers_at
 from rdd.forges.interface import Forge, Kind, OnWait, Project
 
 _API_PATHS = {Kind.GITHUB: "/api/v3", Kind.GITLAB: "/api/v4", Kind.GITEA: "/api/v1"}
@@ -89,6 +88,8 @@ def project_at(address: Address) -> Project | None:
     if address.host in _PUBLIC_HOSTS:
         kind = _PUBLIC_HOSTS[address.host]
         return _as_kind(kind, address._replace(origin=f"https://{address.host}")) if kind in kinds else None
+    from rdd.forges.api import answers_at
+
     candidates = [_as_kind(kind, address) for kind in kinds]
     candidates.sort(key=lambda project: not tokens.variable_of(project))
     return next((project for project in candidates if answers_at(project.api_url)), None)
@@ -129,6 +130,8 @@ def has_any_token(addresses: Iterable[Address]) -> bool:
 
 @contextmanager
 def connect(project: Project, on_wait: OnWait) -> Iterator[Forge]:
+    from rdd.forges.api import Api  # a dry run with no token is spared the HTTP client
+
     module = import_module(f"rdd.forges.{project.kind}")
     with Api(project, on_wait, module.PERMISSIONS, module.SECONDS_BETWEEN_WRITES) as api:
         yield module.Client(api, project)

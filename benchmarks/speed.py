@@ -125,7 +125,7 @@ class Project:
 
     def stop_once(self) -> None:
         self.edit_code()
-        self.rdd("", "hook", "stop")
+        self.run(RDD, "hook", "stop")  # it says what is news, once
 
     def switch_off(self) -> None:
         self.edit_code()
@@ -300,7 +300,7 @@ def fill_store(project: Project, reviews: int, blockers: int) -> None:
                 elif isinstance(fact, facts.Verdict):
                     fact = replace(fact, finding_id=id)
                 writer.add(replace(fact, review=id, key=key))
-            writer.hold(key, dict.fromkeys([edits[0].after.oid], *ledger.contents([edit.after.oid]).values()))
+            writer.hold(key, {edits[0].after.oid: FUNCTION.format(number, number).encode()})
 
 
 def full_store(scratch: Path) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from rdd.git.repo import find
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Scope
 from rdd.model.proof import Proof
-from rdd.proofs.run import run_proof
+from rdd.proofs.run import Prover
 from rdd.proofs.sandbox import why_unavailable
 
 
@@ -19,7 +19,9 @@ def main() -> None:
     secrets = known_secrets(repo, frozen.base.commit, frozen.head, frozen.files)
     secrets.hide("A review has found these for its prompts already.")
     before = sum(os.times()[:4])
-    ran = run_proof(repo, frozen.base.commit, frozen.files, Proof("p", "", ["echo", "PROOF: RIGHT"]), secrets)
+    ran = Prover(repo, frozen.base.commit, secrets).run(
+        frozen.files, Proof("p", "", ["echo", "PROOF: RIGHT"])
+    )
     assert ran.said == "right", ran.output
     print(round((sum(os.times()[:4]) - before) * 1000))
 

@@ -13,7 +13,7 @@ GHE_COM = (Kind.GITHUB, "https://api.acme.ghe.com", "a/b")
 def environment(monkeypatch):
     variables = {}
     monkeypatch.setattr("os.environ", variables)
-    monkeypatch.setattr(locate, "answers_at", lambda url: url.endswith("/api/v1"))
+    monkeypatch.setattr("rdd.forges.api.answers_at", lambda url: url.endswith("/api/v1"))
     return variables
 
 

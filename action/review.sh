@@ -8,7 +8,7 @@ if gate > /dev/null 2>&1; then
   exit 0
 fi
 
-# Naming a reviewer in the workflow is the consent. The gate, not this step, decides the job.
+# Naming a reviewer in the workflow is the consent. The later steps decide the job.
 status=0
 without_runner_commands rdd review --base-ref "$BASE" --tip "$TIP" --consent granted \
   --reviewer "$REVIEWER" ${MODEL:+--model "$MODEL"} || status=$?

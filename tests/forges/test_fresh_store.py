@@ -68,3 +68,41 @@ def test_a_comment_with_no_site_in_its_marker_is_placed_by_the_forge(open_forge,
     ]:
         comment["body"] = as_released
         assert job(published, model, findings, prices)[0] == expected
+
+
+def strict_job(place, model, findings, files=None):
+    if files:
+        place.commit(files)
+        place.git("push", "--quiet")
+    shutil.rmtree(place.path / ".git/rdd")
+    story.says(model, findings)
+    place.rdd("review", "--base-ref", "origin/main")
+    reply = place.rdd("review", "publish", "--strict")
+    assert reply.exit_code == min(reply.missed_blockers, 1)
+    return reply.missed_blockers
+
+
+def test_a_missed_blocker_fails_a_strict_job_until_its_file_changes(gitlab, published, model):
+    lesser = [LONGER | {"severity": "warning"}]
+    assert strict_job(published, model, [SHORT]) == 0  # the gate fails that one
+    assert strict_job(published, model, []) == 1
+    assert strict_job(published, model, lesser, {"other.py": "x = 1\n"}) == 1
+    assert published.rdd("review", "publish").exit_code == 0
+    assert strict_job(published, model, lesser, {"prices.py": f"import math\n{story.PRICES}"}) == 0
+    assert strict_job(published, model, []) == 0
+
+
+@pytest.mark.parametrize("line", ["in the diff", "outside it"])
+def test_deleting_the_comment_of_a_wrong_blocker_lets_the_job_pass(gitlab, published, model, line):
+    found = SHORT if line == "in the diff" else blocker("RATE_11 = 11", 18, "prices.py")
+    strict_job(published, model, [found])
+    assert strict_job(published, model, [], {"notes.md": "Notes.\n"}) == 1
+    [comment] = [one for one in gitlab.comments[::-1] if found["claim"].strip(".") in one["body"]]
+    gitlab.comments.remove(comment)
+    assert strict_job(published, model, []) == 0
+
+
+def test_a_blocker_in_the_summary_is_settled_by_any_change_of_code(gitlab, published, model):
+    strict_job(published, model, [blocker("RATE_11 = 11", 18, "prices.py")])
+    assert strict_job(published, model, [], {"other.py": "x = 1\n"}) == 0
+    assert "approved" in gitlab.own(inline=False)[0]["body"]

@@ -186,6 +186,10 @@ def test_the_action_reviews_and_publishes_from_a_clone_with_no_history(github, p
     assert status == 1 and story.TWICE in comment["body"], log
     assert not any(TOKEN in str(call["env"]) for call in model.calls) and TOKEN not in log
 
+    story.says(model, [])
+    status, log = job("again", model.name)
+    assert status == 1 and "An earlier blocker is open" in log, log
+
     published.commit({"prices.py": story.FIXED_PRICES})
     job("unread", "builtin")
     assert "```suggestion" in comment["body"]  # no model looked, so its silence closes nothing

@@ -1,4 +1,4 @@
-"""What an inline comment remembers of its finding, and how a later run knows the finding again.
+"""What a comment remembers of its finding, and how a later run knows the finding again.
 
 A CI job starts with no store, so its findings may have other ids. Their code stays the same.
 """
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rdd.app.branch import Branch
 from rdd.app.reported import ReportedCode
 from rdd.forges.interface import Comment
 from rdd.git import remotes
@@ -16,6 +17,7 @@ from rdd.model.change import FileChange, Side
 from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
 from rdd.review.lines import digest
+from rdd.risk import kinds
 
 # The second half is a comment of its own, so that a teammate's older rdd still reads the first.
 _MARKER = (
@@ -77,6 +79,11 @@ class Posted:
     def is_graver_than(self, found: Finding) -> bool:
         return _GRAVITY.get(self.marker.severity, 0) > _GRAVITY[found.severity]
 
+    def is_missed_blocker(self, now: Marker, found: Finding | None) -> bool:
+        """Whether it stays a model's open blocker, though the review has at most a lesser remark there."""
+        stays = (now.origin, now.severity, now.state) == ("model", "blocker", "open")
+        return stays and self.may_be_unchanged and not (found and found.severity == "blocker")
+
     def has_id_of(self, found: Finding) -> bool:
         return found.id == self.marker.id and (not self.file or self.file.path == found.path)
 
@@ -127,6 +134,29 @@ def paired(posted: list[Posted], findings: list[Finding]) -> dict[Posted, Findin
         if one not in pairs and found not in pairs.values():
             pairs[one] = found
     return pairs
+
+
+def summary_mark(branch: Branch, commented: set[str]) -> str:
+    """A model's open blocker with no comment of its own is remembered by the code of the whole change."""
+    blockers = (found for found in branch.report.findings if found.severity == "blocker")
+    if any(found.from_model and found.state == "open" and found.id not in commented for found in blockers):
+        return _blocked_mark(branch.code)
+    return ""
+
+
+def summary_has_missed_blocker(summary: Comment, branch: Branch) -> bool:
+    """Whether it blocks this very code, and this clone's review neither found nor settled a blocker."""
+    report = branch.report
+    if not report.reviews or report.dismissals:
+        return False
+    if any(found.severity == "blocker" for found in report.findings):
+        return False
+    return _blocked_mark(branch.code) in summary.body.partition("\n")[0]
+
+
+def _blocked_mark(code: ReportedCode) -> str:
+    files = (file for file in code.files if kinds.kind_of(file.path) is not kinds.PROSE)
+    return f"<!-- rdd blocked {_hash(*sorted(f'{file.path} {_version(file)}' for file in files))} -->"
 
 
 def _likeness(one: Posted, found: Finding) -> tuple[bool, bool, bool, int]:

@@ -62,6 +62,7 @@ class Publication(NamedTuple):
     branch: Branch
     pull: PullRequest | None  # None in a dry run with no token
     posts: list[Post]  # the summary first
+    missed_blockers: int = 0  # earlier ones on the same code, which this clone's review did not report
 
 
 class _Revision(NamedTuple):
@@ -91,7 +92,8 @@ def publish(repo: Repo, options: PublishOptions, wording: Wording, on_wait: OnWa
         pull = pull_requests.find_pull_request(repo, forge, home, options.number)
         branch = _reviewed_branch(repo, pull_requests.scope_of(repo, home, pull))
         branch.report.branch = redact(pull.branch)  # which need not be the one that is checked out
-        return Publication(branch, pull, _Publisher(repo, forge, pull, branch, wording).run(options.dry_run))
+        publisher = _Publisher(repo, forge, pull, branch, wording)
+        return Publication(branch, pull, publisher.run(options.dry_run), publisher.missed_blockers())
 
 
 def _reviewed_branch(repo: Repo, scope: Scope) -> Branch:
@@ -133,6 +135,18 @@ class _Publisher:
         self._pairs = posted.paired(self._posted, branch.report.findings)
         self._commented = {found.id for found in self._pairs.values()}
         self._revisions = list(filter(None, map(self._revision, self._posted)))
+        self._kept_summary = None
+        if self._summary and posted.summary_has_missed_blocker(self._summary, branch):
+            self._kept_summary = self._summary.body  # nothing else holds that blocker's words
+
+    def missed_blockers(self) -> int:
+        if not self._branch.report.reviews:  # a teammate's signed receipts outweigh an earlier comment
+            return 0
+        markers = {revision.old: revision.marker for revision in self._revisions}
+        inline = sum(
+            one.is_missed_blocker(markers.get(one, one.marker), self._pairs.get(one)) for one in self._posted
+        )
+        return inline + bool(self._kept_summary)
 
     def run(self, dry_run: bool) -> list[Post]:
         new = self._new_comments()
@@ -167,10 +181,13 @@ class _Publisher:
         return taken
 
     def _summary_text(self, new: dict[str, InlineComment]) -> str:
+        if self._kept_summary:
+            return self._kept_summary.replace("\r\n", "\n")
+        commented = {*self._commented, *new}
         accounted_for = {*self._pairs, *(revision.old for revision in self._revisions)}
         still_open = sum(one.marker.state == "open" and one not in accounted_for for one in self._posted)
-        text = self._wording.summary(self._branch, self._pull.head, {*self._commented, *new}, still_open)
-        return f"{_SUMMARY_MARKER}\n{text}"
+        text = self._wording.summary(self._branch, self._pull.head, commented, still_open)
+        return f"{_SUMMARY_MARKER}{posted.summary_mark(self._branch, commented)}\n{text}"
 
     def _new_comments(self) -> dict[str, InlineComment]:
         code = self._branch.code
@@ -195,7 +212,7 @@ class _Publisher:
         if not found:
             return self._closing(old)
         marker = Marker.of(found, self._branch.code)
-        if old.is_graver_than(found) and not old.has_id_of(found):
+        if old.is_graver_than(found) and not old.has_id_of(found) and not self._is_gone(old):
             # It may be another, lesser remark on the same lines. That must not take a blocker's place.
             marker = old.marker._replace(site=marker.site)
         if (marker.severity, marker.state) != (old.marker.severity, old.marker.state):

@@ -24,6 +24,7 @@ def pull_request_number(text: str) -> int:
     arg("--pr", type=pull_request_number, metavar="N", help="which pull request (default: this branch's)"),
     arg("--remote", metavar="NAME", help="the remote that has it, or the repository's web address"),
     flag("--dry-run", "print the comments, and post nothing"),
+    flag("--strict", "exit 1 if this review missed an earlier comment's blocker, on code that is unchanged"),
 )
 def publish_report(call: Call) -> Reply:
     """Post the branch's report and its open findings to the pull request, on GitHub, GitLab or Gitea."""
@@ -36,13 +37,24 @@ def publish_report(call: Call) -> Reply:
         "commit": report.head,
         "verdict": report.outcome,
         "comments": publication.posts,
+        "missed_blockers": publication.missed_blockers,
         "model_runs": 0,
     }
     lines = _dry_run_lines(publication) if call.dry_run else []
     reply = Reply(
         "dry_run" if call.dry_run else "published", [*lines, *_lines(publication, call.dry_run)], fields
     )
+    if publication.missed_blockers:
+        reply.lines += _missed_lines(publication.missed_blockers)
+        reply.exit_code = int(call.strict)
     return with_next_step(reply, publication.branch.next_step)
+
+
+def _missed_lines(missed: int) -> list[Line]:
+    return [
+        [("! ", "bold yellow"), f"This review missed {count(missed, 'earlier blocker')} on unchanged code."],
+        "The pull request's comments say what to fix. If one is wrong, or was fixed elsewhere, delete it.",
+    ]
 
 
 def _say_waiting(seconds: float) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rdd.forges import locate
+from rdd.forges import locate, tokens
 from rdd.forges.interface import Kind
 
 GITHUB_COM = (Kind.GITHUB, "https://api.github.com", "team/shop", "GH_TOKEN")
@@ -74,3 +74,25 @@ def test_other_remotes_are_on_no_forge(remote):
 def test_a_gitea_runner_is_not_taken_for_github(environment):
     environment |= {"GITHUB_API_URL": "https://git.example/api/v1", "GITHUB_REPOSITORY": "a/b"}
     assert locate.project_in_ci().kind is Kind.GITEA
+
+
+@pytest.mark.parametrize(
+    ("remote", "api", "variable"),
+    [
+        ("https://git.example/tea/a/b", "/api/v1", "GITEA_TOKEN"),
+        ("git@git.example:a/b/c", "/api/v4", "GITLAB_TOKEN"),
+        ("http://git.example:8080/a/b", "/api/v3", "GH_ENTERPRISE_TOKEN"),
+    ],
+)
+def test_a_server_gets_a_variables_token_only_once_it_is_named(
+    environment, monkeypatch, remote, api, variable
+):
+    monkeypatch.setattr("rdd.forges.api.answers_at", lambda url: url.endswith(api))
+    monkeypatch.setattr("rdd.forges.tokens.from_login", lambda kind, host: "")
+    environment[variable] = "for-another-server"
+    guessed = locate.project_at(locate.address_of(remote))
+    assert tokens.of(guessed) is None
+    name, _, value = guessed.missing_setting.partition("=")
+    environment[name] = value
+    named = locate.project_at(locate.address_of(remote))
+    assert described(named) == described(guessed) and tokens.of(named).value == "for-another-server"

@@ -56,6 +56,8 @@ def _unreachable(api_url: str, why: str) -> Refusal:
 
 def _no_token(project: Project, permissions: str) -> Refusal:
     message = f"Publishing to {project.api_url} needs a token in {' or '.join(project.token_variables)}"
+    if project.missing_setting:
+        message += f" and {project.missing_setting}, which says that the token is for this server"
     program = tokens.PROGRAMS.get(project.kind)
     if program and project.api_url.startswith("https:"):
         message += f", or `{program} auth login --hostname {tokens.login_host(project)}`"

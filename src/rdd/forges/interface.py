@@ -24,6 +24,7 @@ class Project(NamedTuple):
     api_url: str
     path: str  # owner/name; on GitLab, groups may nest
     token_variables: tuple[str, ...]  # the first that is set counts
+    missing_setting: str = ""  # such as GITLAB_HOST=…; with none, nothing says that the token is this host's
 
 
 class PullRequest(NamedTuple):

@@ -92,7 +92,14 @@ def project_at(address: Address) -> Project | None:
 
     candidates = [_as_kind(kind, address) for kind in kinds]
     candidates.sort(key=lambda project: not tokens.variable_of(project))
-    return next((project for project in candidates if answers_at(project.api_url)), None)
+    project = next((project for project in candidates if answers_at(project.api_url)), None)
+    if not project or address.host in tokens.LOOPBACK:
+        return project
+    # Any server can say that it is a GitLab, and the token in the variable may be another's.
+    server = project.api_url.removesuffix(_API_PATHS[project.kind])
+    if project.kind is not Kind.GITEA:
+        server = server.removeprefix("https://")  # as gh and glab take it
+    return project._replace(missing_setting=f"{HOST_VARIABLES[project.kind]}={server}")
 
 
 def _on_ghe_com(address: Address, named_host: str | None) -> Project | None:

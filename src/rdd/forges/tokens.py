@@ -21,7 +21,7 @@ class Token(NamedTuple):
 
 def of(project: Project) -> Token | None:
     variable = variable_of(project)
-    if variable:
+    if variable and not project.missing_setting:
         return Token(os.environ[variable].strip(), f"in {variable}")
     url = urlsplit(project.api_url)
     if url.scheme != "https" and url.hostname not in LOOPBACK:  # the user never chose to send it in the clear

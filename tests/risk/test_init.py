@@ -95,3 +95,11 @@ def test_it_writes_through_no_link_takes_a_no_and_says_when_git_ignores_it(repo)
     repo.write(".gitignore", ".rdd/\n")
     repo.choose(repo.follow(refused), "--force")
     assert repo.git("ls-files", ".rdd") == POLICY
+
+
+def test_a_policy_of_signers_alone_leads_to_no_backtest(repo):
+    key = repo.home / ".ssh" / "id_ed25519"
+    key.parent.mkdir()
+    repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    written = repo.rdd("init", "--yes")
+    assert (written.outcome, written.next_action) == ("written", None)

@@ -47,9 +47,12 @@ class PolicyDraft(Struct):
     public_key: str | None
 
     @property
+    def changes_the_risk(self) -> bool:
+        return bool(self.sensitive or self.often_fixed or self.generated)
+
+    @property
     def has_a_rule(self) -> bool:
-        patterns = self.sensitive or self.often_fixed or self.generated
-        return bool(patterns or self.test_command_is_installed or self.public_key)
+        return bool(self.changes_the_risk or self.test_command_is_installed or self.public_key)
 
 
 class Initialized(NamedTuple):

@@ -29,8 +29,10 @@ def init(call: Call) -> Reply:
     if done.draft and not done.draft.has_a_rule:
         nothing = "Nothing here calls for a policy, so none was written. The defaults hold."
         return Reply(done.outcome, [nothing, _NO_KEY], fields)
-    from_here = os.path.relpath(done.path, os.path.realpath(call.cwd or "."))
-    reply = Reply(done.outcome, _lines(done), fields, next=Action("review backtest", policy=from_here))
+    reply = Reply(done.outcome, _lines(done), fields)
+    if not done.draft or done.draft.changes_the_risk:  # a backtest shows nothing of signers and checks
+        from_here = os.path.relpath(done.path, os.path.realpath(call.cwd or "."))
+        reply.next = Action("review backtest", policy=from_here)
     if done.is_ignored:
         add = Command("-C", call.repo.root, "add", "--force", policy.PATH, program="git")
         reply.choices = [Choice("git ignores the policy. Add it all the same", add)]

@@ -80,3 +80,9 @@ def test_after_a_raise_an_agent_gets_the_other_lenses_and_not_the_change_again(r
     assert "width * height" not in again.prompt
     done = repo.follow(repo.follow(again, stdin=json.dumps(NO_FINDINGS)))
     assert (done.outcome, done.risk_level) == ("approved", "high")
+
+
+def test_the_line_about_pages_is_a_line_of_its_own_where_both_streams_are_read_as_one(login):
+    whole = login.follow(login.rdd("review", "start")).prompt
+    printed = login.rdd_text("review", "context", "--page", "1")
+    assert printed.stdout == whole and "\nPage 1 of 1" in printed.stdout + printed.stderr

@@ -81,7 +81,10 @@ def emit(reply: Reply, speller: Speller, as_json: bool) -> None:
     if reply.document is not None:
         print(reply.document, end="", flush=True)
     owns_stdout = reply.document is None and not reply.error
-    show([*reply.lines, *_advice(reply, speller)], sys.stdout if owns_stdout else sys.stderr)
+    lines = [*reply.lines, *_advice(reply, speller)]
+    if lines and reply.document and not reply.document.endswith("\n"):
+        lines.insert(0, "")  # both streams may share a screen, and stdout must stay as it is
+    show(lines, sys.stdout if owns_stdout else sys.stderr)
 
 
 def _advice(reply: Reply, speller: Speller) -> list[Line]:

@@ -47,6 +47,8 @@ MANIFESTS = [
         "g:a g:b",
     ),
     ("gradle/libs.versions.toml", '[libraries]\nx="g:a:1"\ny={module="g:b"}', "g:a g:b"),
+    ("build.gradle", "/*\napi 'g:no:1'\n*/\nurl 'https://x/*'\napi 'g:a:1' // api 'g:old:1'", "g:a"),
+    ("Gemfile", "=begin\ngem 'no'\n=end\ngem 'a'", "a"),
     ("build.sbt", 'libraryDependencies += "g" %% "a" % "1"', "g:a"),
     ("App.csproj", '<Project><ItemGroup><PackageReference Include="A.B" /></ItemGroup></Project>', "a.b"),
     ("pubspec.yaml", "dependencies:\n  a:\n    sdk: flutter\nflutter:\n  assets: []", "a"),

@@ -19,6 +19,7 @@ from rdd.agents.plan import InstallPlan
 from rdd.agents.record import Component, InstallChoices
 from rdd.agents.table import AGENTS, Generic, Hermes
 from rdd.model.advice import Choice
+from rdd.syntax.parse import without_comments
 
 
 def notes(target: InstallTarget, choices: InstallChoices) -> Iterator[str]:
@@ -137,8 +138,7 @@ def _hooks_to_add(target: InstallTarget, agent: Agent) -> Iterator[str]:
 
 
 def _text_in_force(target: InstallTarget, file: str) -> str:
-    """Without the lines that are commented out. It is only searched, never parsed or written."""
+    """Without its comments. It is only searched, never written."""
     with suppress(ValueError, OSError):
-        lines = (target.read(file) or "").splitlines()
-        return "\n".join(line for line in lines if not line.lstrip().startswith(("#", "//")))
+        return "\n".join(without_comments(target.read(file) or "", file))
     return ""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from rdd.syntax import comments, grammars
-from rdd.syntax.languages import Language
+from rdd.syntax.languages import Language, language_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -100,6 +100,11 @@ class Source:
             if is_comment and right > left:
                 self.comments[at] = self.comments.get(at, "") + line[left:right]
                 self.code[at] = self.code[at][:left] + blank + self.code[at][right:]
+
+
+def without_comments(text: str, name: str) -> list[str]:
+    """The lines of a file with that name or ending, with its comments blanked."""
+    return Source(text.splitlines(), language_of(name, text)).code
 
 
 def brackets_pair_up(code: str) -> bool:

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from rdd.config import typed_toml
+from rdd.syntax.parse import without_comments
 
 INDIRECT = " (indirect)"  # after the name of a Go module that only another one needs
 Reader = Callable[[str], Iterable[str]]
@@ -101,9 +102,11 @@ def _go(text: str) -> Iterator[str]:
             yield match[1] + (INDIRECT if "indirect" in (match[2] or "") else "")
 
 
-def _lines(pattern: str) -> Reader:
+def _script(ending: str, pattern: str) -> Reader:
+    """For a manifest that is a program, in the language of files with that ending."""
+
     def read(text: str) -> Iterator[str]:
-        code = (line for line in map(str.strip, text.splitlines()) if not line.startswith(("#", "//")))
+        code = map(str.strip, without_comments(text, ending))
         for match in re.finditer(pattern, "\n".join(code), re.MULTILINE):
             yield ":".join(filter(None, match.groups()))
 
@@ -151,15 +154,19 @@ _MANIFESTS: list[tuple[str, str, Reader]] = [
     ("php", r"composer\.json", _json),
     ("go", r"go\.mod", _go),
     ("rust", r"cargo\.toml", _toml),
-    ("ruby", r"gemfile|gems\.rb|[^/]*\.gemspec", _lines(r"""(?:^gem|_dependency)[ (]++["']([\w.-]++)""")),
+    (
+        "ruby",
+        r"gemfile|gems\.rb|[^/]*\.gemspec",
+        _script(".rb", r"""(?:^gem|_dependency)[ (]++["']([\w.-]++)"""),
+    ),
     ("jvm", r"pom\.xml", _xml),
-    ("jvm", r"[^/]*\.gradle(?:\.kts)?", _lines(_GRADLE)),
+    ("jvm", r"[^/]*\.gradle(?:\.kts)?", _script(".gradle", _GRADLE)),
     ("jvm", r"[^/]*\.versions\.toml", _version_catalog),
-    ("jvm", r"[^/]*\.sbt", _lines(r'"([\w.-]++)" *+%++ *+"([\w.-]++)" *+%')),
+    ("jvm", r"[^/]*\.sbt", _script(".scala", r'"([\w.-]++)" *+%++ *+"([\w.-]++)" *+%')),
     (".net", r"[^/]*\.(?:cs|fs|vb)proj|directory\.(?:packages|build)\.props|packages\.config", _xml),
     ("dart", r"pubspec\.yaml", _yaml),
-    ("elixir", r"mix\.exs", _lines(r'\{:(\w++), *+(?:"[~><=\d]|git|path:)')),
-    ("swift", r"package\.swift", _lines(r'url: *+"([^"\n]{1,300})"')),
+    ("elixir", r"mix\.exs", _script(".exs", r'\{:(\w++), *+(?:"[~><=\d]|git|path:)')),
+    ("swift", r"package\.swift", _script(".swift", r'url: *+"([^"\n]{1,300})"')),
 ]
 _ANY_MANIFEST = re.compile(f"(?:^|/)(?:{'|'.join(f'({name})' for _, name, _ in _MANIFESTS)})$", re.IGNORECASE)
 

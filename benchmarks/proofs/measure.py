@@ -16,6 +16,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).parents[1] / "quality"))
+from binary import Failed, environment_with, reply_to
+
 SHOWN = ("proved", "reproduced")
 PLANTED = "again-"  # the name of such a copy must tell its refuter nothing
 READER = (Path(__file__).parents[1] / "quality/prompts/reader.md").read_text(encoding="utf-8")
@@ -37,20 +40,11 @@ class Case:
     def __init__(self, study: Path, name: str) -> None:
         self.study, self.name = study, name
         self.repository, self.answers = study / "cases" / name, study / "answers" / name
-        self.environment = {
-            "PATH": os.environ["PATH"],
-            "HOME": str(study / "home"),
-            "GIT_CONFIG_NOSYSTEM": "1",
-        }
+        self.environment = environment_with(study / "home")
         self.binary = shutil.which("rdd") or sys.exit("Put the build to measure on the PATH, as rdd.")
 
     def rdd(self, *words: str, stdin: str = "") -> dict:
-        argv = [self.binary, *words, "--json"]
-        options = {"cwd": self.repository, "env": self.environment, "capture_output": True, "text": True}
-        reply = json.loads(subprocess.run(argv, input=stdin, **options).stdout)
-        if reply["error"]:
-            sys.exit(reply["error"]["message"])
-        return reply
+        return reply_to([self.binary, *words], self.repository, self.environment, stdin)
 
     def git(self, *words: str) -> bool:
         return subprocess.run(["git", *words], cwd=self.repository, capture_output=True).returncode == 0
@@ -186,4 +180,7 @@ def main() -> str:
 
 
 if __name__ == "__main__":
-    print(main())
+    try:
+        print(main())
+    except Failed as failure:
+        sys.exit(str(failure))

@@ -15,6 +15,23 @@ class Failed(Exception):
     """A case cannot go on. The others do."""
 
 
+def environment_with(home: Path) -> dict[str, str]:
+    """None of the user's settings or keys reach the build."""
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def reply_to(argv: list[str], folder: Path, environment: dict[str, str], stdin: str = "") -> dict:
+    done = subprocess.run(
+        [*argv, "--json"], cwd=folder, env=environment, input=stdin, capture_output=True, encoding="utf-8"
+    )
+    if not done.stdout:
+        raise Failed(done.stderr.strip())
+    reply = json.loads(done.stdout)
+    if reply["error"]:
+        raise Failed(reply["error"]["message"])
+    return reply
+
+
 class Rdd:
     def __init__(self, binary: str, study: Study, home: Path, repository: Path | None = None) -> None:
         """With no `repository`, it works in the one that was staged for the case."""
@@ -23,27 +40,14 @@ class Rdd:
         if not os.path.isfile(self.binary):
             raise Failed(f"There is no build at {self.binary}.")
         home.mkdir(parents=True, exist_ok=True)
-        self.environment = {"PATH": os.environ["PATH"], "HOME": str(home), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.environment = environment_with(home)
 
     def review(self, name: str, *words: str) -> dict:
         intent = ["--intent-file", str(self.study.message(name))]
         return self.run(name, [self.binary, "review", *words, "--projection", "staged", *intent])
 
     def run(self, name: str, argv: list[str], stdin: str = "") -> dict:
-        done = subprocess.run(
-            [*argv, "--json"],
-            cwd=self.repository or self.study.repository(name),
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-        )
-        if not done.stdout:
-            raise Failed(done.stderr.strip())
-        reply = json.loads(done.stdout)
-        if reply["error"]:
-            raise Failed(reply["error"]["message"])
-        return reply
+        return reply_to(argv, self.repository or self.study.repository(name), self.environment, stdin)
 
     def prompt(self, name: str, request: dict, only_new: bool = False) -> str:
         """Whole, and not in pages."""

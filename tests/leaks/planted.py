@@ -96,3 +96,13 @@ def chosen(random):
 def pieces(secret):
     """None of these may get out."""
     return [secret[start : start + 9] for start in range(len(secret) - 8)]
+
+
+def plant_everywhere(repo, random):
+    """Write a secret in each place. Returns them by path."""
+    places = [*((*place, chosen) for place in CONFIGURATION), *((*place, generated) for place in ANYWHERE)]
+    secrets = {}
+    for number, (path, text, make) in enumerate(places):
+        secrets[f"app/{number}/{path}"] = secret = make(random)
+        repo.write(f"app/{number}/{path}", text.replace("§", secret))
+    return secrets

@@ -1,4 +1,9 @@
-"""Where a model's provider is asked to cache a prompt. A write costs more than plain input does."""
+"""Where a model's provider is asked to cache a prompt. A write costs more than plain input does.
+
+Anthropic and GPT-5.6 charge 1.25 times the input price for one. So it is asked for in two places only: where
+the shared text ends, if another lens will read it, and where a turn ends, if a look may follow. The second
+pays once about three turns in ten ask for a look.
+"""
 
 from collections.abc import Mapping
 

@@ -1,6 +1,10 @@
 """Judge a change's risk from what its code does. Pure, deterministic and offline.
 
 The rules and the parser take long to load, so each function here imports them only when it is called.
+
+Rules are rows: kinds.py has those for paths, patterns.py for calls and options, topics.py for words,
+guards.py for what is taken away, versions.py for chores, and comments.py and markup.py for what is never low.
+A new one needs an example in tests/risk/examples.py and its name in docs/reference.md; a test asks for both.
 """
 
 from __future__ import annotations

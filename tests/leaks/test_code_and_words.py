@@ -1,6 +1,7 @@
 """Redaction hides secrets, and nothing that a reviewer needs. Every value here is made up."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from models import blocker
 
 from rdd import secrets
+from rdd.secrets import providers
 
 RANDOM = "Zq7Lm2Xv9Rt4Kp8Wn3Bd"
 HEX = "9f86d081884c7d659a2feaa0c55ad015"
@@ -198,3 +200,17 @@ def test_a_reviewer_sees_that_a_secret_changed_and_can_quote_its_line_from_anoth
     repo.rdd("review", "context", "--lens", "risk")
     submitted = repo.rdd_text("review", "submit", "--lens", "risk", "--input", "-", stdin=json.dumps(reply))
     assert "1 finding, and 0 unanchored" in submitted.stdout
+
+
+def test_no_token_is_too_short_for_the_quick_search():
+    shapes = [
+        re.escape(prefix) + rest
+        for _, prefixes, rest in (*providers.BY_PREFIX, *providers.FOR_SANDBOXES)
+        for prefix in prefixes
+    ]
+    shapes += [shape for _, _, shape in providers.BY_SIGNATURE]
+    assert min(re._parser.parse(shape).getwidth()[0] for shape in shapes) >= providers.SHORTEST_TOKEN
+
+
+def test_letters_that_grow_in_lower_case_do_not_move_a_password():
+    assert "Zq7Lm2Xv" not in secrets.shown('# İİİ ß 😀\nDB_Password = "Zq7Lm2Xv"\n', "a.py")

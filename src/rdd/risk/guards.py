@@ -43,31 +43,49 @@ RULES: dict[str, tuple[int, str, Lens]] = {
     "precaution-removed": (1, "the comment on this removed code calls it a precaution", "reliability"),
 }
 # These fire when the removed lines hold more of something than the added lines.
+# Each has cues in lower case, one of which is in any match, and then its pattern.
 _VANISHING = {
-    "check-call-removed": r"(?i)(?:validate|verify|check|ensure|assert|enforce|require_|is_?valid|is_?safe"
-                          r"|is_?allowed|reject|deny)\w{0,60}[!?]?\(",
-    "special-text-removed": r"""\\[r0]|\\x[0-9a-fA-F]{2}|\\u00|\\\\|["'/]\.\.["'/]"""
-                            r"""|["'](?:\\n|//?|[<>&%;:@.\-]|&\w{2,4};)["']""",
-    "type-check-removed": r"\b(?:typeof|isinstance|instanceof|is_(?:string|array|int|numeric|a)|isArray"
-                          r"|intval|to_i)\b|\(int\)",
-    "prototype-check-removed": r"""['"]__proto__['"]""",
-    "integer-narrowed": r"\b(?:size_t|u?int64(?:_t)?|unsigned|u64|long|UINT64|uint32_t)\b",
-    "sanitizer-removed": r"(?i)(?:(?<!un)escape|saniti[sz]e|htmlspecialchars|purify|shlex\.quote"
-                         r"|\bsecure_|\bsafe_?join)\w{0,40}\(",
-    "scrub-removed": r"(?i)(?:delete|remove|pop|discard|unset|del)\w{0,40}[( ].{0,60}"
-                     r"(?:cookie|auth|token|secret|passw)",
-    "validator-removed": r"(?im)^[ \t]*+(?:await )?[\w.$>-]{0,60}?(validate|verify|enforce)\w{0,60}!?\(",
-    "limiter-removed": r"(?i)(?:limit(?:ed)?_?reader|max_?bytes_?reader|(?:rate|body|size)_?limit|throttle)"
-                       r"\w{0,9}\(",
-    "owner-filter-removed": r"(?i)(?:filter|where|find|get)\w{0,20}\([^\n]{0,120}?"
-                            r"\b(owner|tenant|user(?=_?id|=request))(?:_?id)?[\"']? ?[=:]",
-    "throw-removed": r"\b(?:throw|raise)\b",
+    "check-call-removed": (
+        "valid verify check ensure assert enforce require_ safe allowed reject deny",
+        r"(?i)(?:validate|verify|check|ensure|assert|enforce|require_|is_?valid|is_?safe"
+        r"|is_?allowed|reject|deny)\w{0,60}[!?]?\("),
+    "special-text-removed": (
+        "\\ \" ' ..",
+        r"""\\[r0]|\\x[0-9a-fA-F]{2}|\\u00|\\\\|["'/]\.\.["'/]"""
+        r"""|["'](?:\\n|//?|[<>&%;:@.\-]|&\w{2,4};)["']"""),
+    "type-check-removed": (
+        "typeof instance is_ isarray intval to_i (int)",
+        r"\b(?:typeof|isinstance|instanceof|is_(?:string|array|int|numeric|a)|isArray"
+        r"|intval|to_i)\b|\(int\)"),
+    "prototype-check-removed": ("__proto__", r"""['"]__proto__['"]"""),
+    "integer-narrowed": (
+        "size_t int64 unsigned u64 long uint32_t",
+        r"\b(?:size_t|u?int64(?:_t)?|unsigned|u64|long|UINT64|uint32_t)\b"),
+    "sanitizer-removed": (
+        "escape saniti htmlspecialchars purify shlex secure_ safe",
+        r"(?i)(?:(?<!un)escape|saniti[sz]e|htmlspecialchars|purify|shlex\.quote"
+        r"|\bsecure_|\bsafe_?join)\w{0,40}\("),
+    "scrub-removed": (
+        "cookie auth token secret passw",
+        r"(?i)(?:delete|remove|pop|discard|unset|del)\w{0,40}[( ].{0,60}(?:cookie|auth|token|secret|passw)"),
+    "validator-removed": (
+        "validate verify enforce",
+        r"(?im)^[ \t]*+(?:await )?[\w.$>-]{0,60}?(validate|verify|enforce)\w{0,60}!?\("),
+    "limiter-removed": (
+        "limit reader throttle",
+        r"(?i)(?:limit(?:ed)?_?reader|max_?bytes_?reader|(?:rate|body|size)_?limit|throttle)\w{0,9}\("),
+    "owner-filter-removed": (
+        "owner tenant user",
+        r"(?i)(?:filter|where|find|get)\w{0,20}\([^\n]{0,120}?"
+        r"\b(owner|tenant|user(?=_?id|=request))(?:_?id)?[\"']? ?[=:]"),
+    "throw-removed": ("throw raise", r"\b(?:throw|raise)\b"),
 }
 # fmt: on
 _REGEX = (
     r"(?i)\bre\.\w{1,9}\(|regex|preg_|Pattern\.compile|\bg?sub!?\(|\[\^|\\[dws][+*{]|\(\?[:!=i<]|\]\+|\(/"
     r"|[=~] /\S"
 )
+_CUES_OF_A_REGEX = ("re.", "regex", "preg_", "pattern.", "sub", "[^", "\\", "(?", "]+", "/")
 _THREAT = (
     r"(?i)attack|malicious|vulnerab|exploit|\bcve-|\bcwe-|ghsa-|secur|injection|traversal|untrusted|overflow"
     r"|bypass|\b(?:re)?dos\b|denial|xss|csrf|ssrf|xxe|spoof|smuggl|leak|sanitiz|pollution|crafted|unsafe"
@@ -222,9 +240,12 @@ def _count(pattern: str, found: list[Conditional]) -> int:
 def _lines(reading: Reading) -> Iterator[_Found]:
     old = {at: reading.old.code[at] for at in reading.removed if at in reading.removed_in_place}
     new = [reading.new.code[at] for at in reading.added]
-    for rule, pattern in _VANISHING.items():
-        yield from _vanished(rule, pattern, old, new)
-    yield from _vanished("pattern-changed", _REGEX, old, [])
+    is_removed = "\n".join(old.values()).lower().__contains__
+    for rule, (cues, pattern) in _VANISHING.items():
+        if any(map(is_removed, cues.split())):
+            yield from _vanished(rule, pattern, old, new)
+    if any(map(is_removed, _CUES_OF_A_REGEX)):
+        yield from _vanished("pattern-changed", _REGEX, old, [])
 
 
 def _comments(reading: Reading) -> Iterator[_Found]:

@@ -1,6 +1,7 @@
 """What a file is, going by its path. The first kind that fits decides."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -136,6 +137,7 @@ _TEST_CASE_NAME = (
     rf"(?:^test[_-].*|^tests?|[._-](?:tests?|spec|cy|test-d|unittest)|[a-z0-9]Tests?)\.(?:{_TEST_LANGUAGES})$"
     r"|[a-z0-9]IT\.(?:java|kt|scala|groovy)$|[a-z0-9]Spec\.(?:kt|scala|groovy|php|swift|js)$"
 )
+_TEST_CASE_CUES = ("test", "Test", "spec", "Spec", "cy.", "IT.")  # most names are spared the pattern
 _TEST_PROJECT = r"\.\w{0,12}Tests?/"  # as .NET names them: Shop.UnitTests/
 _SIDE_FOLDER = (
     r"(?i)^(?:[^/]++/)*?(?:_?examples?|samples?|demos?|docs?|bench(?:es|marks?)?"
@@ -150,12 +152,15 @@ def is_test(path: str) -> bool:
     """Whether the file belongs to the tests: cases, helpers or their data."""
     if path.endswith((".md", ".rst")):
         return False
-    return path in _TEST_SUPPORT or is_named_as_test_case(path) or bool(re.search(_TEST_PROJECT, path))
+    is_in_a_project = "Test" in path and bool(re.search(_TEST_PROJECT, path))
+    return path in _TEST_SUPPORT or is_named_as_test_case(path) or is_in_a_project
 
 
 def is_named_as_test_case(path: str) -> bool:
     """Whether a test runner would pick the file by its name."""
-    return bool(re.search(_TEST_CASE_NAME, path.rpartition("/")[2]))
+    name = path.rpartition("/")[2]
+    has_a_cue = any(map(name.__contains__, _TEST_CASE_CUES))
+    return has_a_cue and bool(re.search(_TEST_CASE_NAME, name))
 
 
 def is_named_as_lock_file(path: str) -> bool:
@@ -168,6 +173,7 @@ def side_folder(path: str) -> str | None:
     return found[0] if found else None
 
 
+@lru_cache(maxsize=8192)
 def kind_of(path: str) -> FileKind:
     if _is_a_pipeline(path):
         return CI

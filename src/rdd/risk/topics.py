@@ -1,6 +1,7 @@
 """What the words in identifiers are about, and how much it matters where they stand."""
 
 import re
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from msgspec import Struct
@@ -105,6 +106,7 @@ def words_of(identifier: str) -> list[str]:
     return [word.lower() for word in re.findall(_WORD, identifier)]
 
 
+@lru_cache(maxsize=8192)
 def topics_of(identifier: str) -> tuple[Topic, ...]:
     if len(identifier) > _LONGEST_IDENTIFIER:
         return ()

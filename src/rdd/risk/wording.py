@@ -197,14 +197,11 @@ def _hands_on(name: str, bare: str) -> bool:
 def _mentions(reading: Reading, side: Side) -> dict[Topic, list[_Mention]]:
     source, changed = reading.side(side)
     mentions: dict[Topic, list[_Mention]] = defaultdict(list)
-    topics_by_name: dict[str, tuple[Topic, ...]] = {}
     for at in changed:
         if _is_import(source.code[at], reading.language):
             continue
         for name in identifiers(source.code[at]):
-            if name not in topics_by_name:
-                topics_by_name[name] = topics_of(name)
-            for topic in topics_by_name[name]:
+            for topic in topics_of(name):
                 mentions[topic].append(_Mention(name, at, side))
     return mentions
 
@@ -238,7 +235,7 @@ def _sensitive_name(line: str) -> str | None:
 
 def _sensitive_import(reading: Reading) -> Iterator[Signal]:
     for at, line in enumerate(reading.new.code[:_LINES_WITH_IMPORTS]):
-        name = _sensitive_name(line) if _is_import(line, reading.language) else None
+        name = _sensitive_name(line) if line and _is_import(line, reading.language) else None
         if name:
             yield Signal("sensitive-import", 2, f"the file imports `{name}`", line=at + 1, basis=Basis.WORD)
             return

@@ -9,7 +9,8 @@ from rdd.secrets import values
 from rdd.secrets.files import is_name_of_code
 from rdd.secrets.secret import GENERATED, Secret
 
-_RUN = r"(?<![A-Za-z0-9+/_.~-])[A-Za-z0-9+/_.~-]{16,}+={0,2}"
+_SHORTEST_RUN = 16
+_RUN = rf"(?<![A-Za-z0-9+/_.~-])[A-Za-z0-9+/_.~-]{{{_SHORTEST_RUN},}}+={{0,2}}"
 _NO_PART_OF_IT = r"(?<=:)-|(?<= )-p"  # as in `${NAME:-value}` and `mysql -pvalue`
 _NAME_WITH_AN_OFFSET = r"(?<=\w\[)([A-Za-z_]\w*+)[-+]\d{1,6}\]"  # a sum, as in `x[Seg6Action-76]`
 _SHORT_LITERAL = r"[\"'`](?=[A-Za-z]{0,40}+\d)([A-Za-z0-9]{12,40}+)[\"'`]"
@@ -49,6 +50,13 @@ _USUAL_PAIRS = frozenset((row[0], second) for row in _FOLLOWERS.split() for seco
 
 
 def generated_values(text: str) -> Iterator[Secret]:
+    if len(text) >= _SHORTEST_RUN:
+        yield from _in_runs(text)
+    if any(quote in text for quote in "\"'`"):
+        yield from _between_quotes(text)
+
+
+def _in_runs(text: str) -> Iterator[Secret]:
     for run in re.finditer(_RUN, text):
         offset = re.compile(_NAME_WITH_AN_OFFSET).match(text, run.start())
         for start, end in _generated_parts(offset[1] if offset else run[0]):
@@ -57,6 +65,9 @@ def generated_values(text: str) -> Iterator[Secret]:
                 start = lead.end()
             if not text.startswith("(", end) and not _is_plainly_public(text, start, end):
                 yield Secret(start, end, GENERATED, False)
+
+
+def _between_quotes(text: str) -> Iterator[Secret]:
     for literal in re.finditer(_SHORT_LITERAL, text):
         if _is_generated_literal(literal[1]) and not _is_plainly_public(text, *literal.span(1)):
             yield Secret(*literal.span(1), GENERATED, False)

@@ -34,7 +34,7 @@ def number_marks(prompt: str) -> str:
 
 def without_marks(text: str) -> str:
     """`text` with every mark made equal: for a report, or to compare what two prompts hid."""
-    return re.sub(ANY_MARK, MARK, text)
+    return re.sub(ANY_MARK, MARK, text) if "[REDACTED" in text else text
 
 
 def has_mark(text: str) -> bool:

@@ -65,54 +65,85 @@ _IN_A_SHELL = (
     r"(?m)^[ \t]{0,40}+(?:export |ENV |ARG )?[A-Z_]{0,40}(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET)="
     r"(?![$\"'`])([^\s(\[;]{6,200}+)(?<!,)(?=[ \t\r\\]{0,4}+$)"
 )
+_ASSIGNS_TRIPLE_QUOTES = r"= ?(?:\"\"\"|''')"
 _BETWEEN_TRIPLE_QUOTES = (
     r"(?i:password|passphrase|secret|(?:api|secret)_?key) ?= ?(?:\"\"\"|''')([^\"']{4,2000}+)"
 )
-# What it is, a cue that spares the search where it is absent, and its shape.
+_SETS_A_PASSWORD = ("password=", "pwd=", "secret=")
+# What it is, cues in lower case that spare the search where all are absent, and its shape.
 _OTHER_PLACES = (
-    ("a password in a URL", "://", r"://[^\s:/@\"']{0,100}+:([^\s/\"',]{1,200})@"),
-    ("a password in a URL", "://", r"://[\w.%+-]{0,100}+:(?!\d{1,5}+[/,?])([^\s\"'$<{]{1,200})@"),
-    ("a password", "--", r"--(?:[a-z]{1,12}+-)?(?:password|secret)=([^\s\"'`$<{%]{4,200}+)"),
-    ("a password", "assword is ", r"assword is [`\"']?(?=[^\s`]{0,60}?\d\d)([^\s`\"']{6,100})(?<![.,])"),
-    ("a password in a URL", "@tcp(", r"[\"'`=\s][\w.-]{1,60}+:([^\s\"'`]{1,200}?)@tcp\("),
-    ("a password in a URL", "jdbc:oracle", r"jdbc:oracle:\w{1,8}:\w{1,60}+/([^\s\"'@]{1,200}+)@"),
-    ("a password", "=", _IN_CONNECTION_STRING),
-    ("a password", "=", _IN_A_QUERY),
-    ("a password", "(", _IN_A_LOGIN),
-    ("a password", "=", _IN_A_SHELL),
-    ("a password", "sshpass", r"sshpass -p ?[\"']?([^\s\"'`]{4,200}+)"),
-    ("a token in a URL", "://", r"://(?=[a-zA-Z]{0,40}\d)([A-Za-z0-9]{20,200}+)(?::x-oauth-basic)?@"),
-    ("a token in a URL", "/bot", r"/bot\d{6,12}+:([\w-]{30,200}+)"),
-    ("a signed token", "eyJ", r"eyJ(?<![A-Za-z0-9-]...)[\w-]{8,4000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+"),
-    ("a bearer token", "earer ", r"[Bb]earer (?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{16,}+)"),
-    ("a password", "Basic ", r"uthorization\W{1,6}Basic ([A-Za-z0-9+/=]{12,}+)"),
+    ("a password in a URL", ("://",), r"://[^\s:/@\"']{0,100}+:([^\s/\"',]{1,200})@"),
+    ("a password in a URL", ("://",), r"://[\w.%+-]{0,100}+:(?!\d{1,5}+[/,?])([^\s\"'$<{]{1,200})@"),
+    ("a password", _SETS_A_PASSWORD, r"--(?:[a-z]{1,12}+-)?(?:password|secret)=([^\s\"'`$<{%]{4,200}+)"),
+    ("a password", ("assword is ",), r"assword is [`\"']?(?=[^\s`]{0,60}?\d\d)([^\s`\"']{6,100})(?<![.,])"),
+    ("a password in a URL", ("@tcp(",), r"[\"'`=\s][\w.-]{1,60}+:([^\s\"'`]{1,200}?)@tcp\("),
+    ("a password in a URL", ("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,60}+/([^\s\"'@]{1,200}+)@"),
+    ("a password", _SETS_A_PASSWORD, _IN_CONNECTION_STRING),
+    ("a password", _SETS_A_PASSWORD, _IN_A_QUERY),
+    ("a password", ("login", "auth", "credential", "getconnection"), _IN_A_LOGIN),
+    ("a password", (*_SETS_A_PASSWORD, "passwd=", "_pass="), _IN_A_SHELL),
+    ("a password", ("sshpass",), r"sshpass -p ?[\"']?([^\s\"'`]{4,200}+)"),
+    ("a token in a URL", ("://",), r"://(?=[a-zA-Z]{0,40}\d)([A-Za-z0-9]{20,200}+)(?::x-oauth-basic)?@"),
+    ("a token in a URL", ("/bot",), r"/bot\d{6,12}+:([\w-]{30,200}+)"),
+    ("a signed token", ("eyj",), r"eyJ(?<![A-Za-z0-9-]...)[\w-]{8,4000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}+"),
+    ("a bearer token", ("earer ",), r"[Bb]earer (?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{16,}+)"),
+    ("a password", ("basic ",), r"uthorization\W{1,6}Basic ([A-Za-z0-9+/=]{12,}+)"),
     (
         "a token",
-        "uthorization",
+        ("uthorization",),
         r"uthorization\W{1,6}[A-Za-z-]{3,12} (?=[\w.~+/-]{0,40}\d)([\w.~+/=-]{16,}+)",
     ),
-    ("a password", "curl ", r" (?:-u|--user) [\"']?[\w.@-]{1,100}+:(?!\d++\s)([^\s\"'`;&|<>]{4,200}+)"),
-    ("a password", "mysql", r"mysql[^\n]{0,200}? -p[\"']?([^\s\"'`;&|<>]{4,200}+)"),
+    ("a password", ("curl ",), r" (?:-u|--user) [\"']?[\w.@-]{1,100}+:(?!\d++\s)([^\s\"'`;&|<>]{4,200}+)"),
+    ("a password", ("mysql",), r"mysql[^\n]{0,200}? -p[\"']?([^\s\"'`;&|<>]{4,200}+)"),
 )
+_CUES_OF_OTHER_PLACES = {cue for _, cues, _ in _OTHER_PLACES for cue in cues}
 
 
 def passwords(text: str) -> Iterator[Secret]:
-    for kind, cue, shape in _OTHER_PLACES:
-        if cue not in text:
+    lowered = _lowered(text)
+    present = set(filter(lowered.__contains__, _CUES_OF_OTHER_PLACES))
+    for kind, cues, shape in _OTHER_PLACES if present else ():
+        if present.isdisjoint(cues):
             continue
         for match in re.finditer(shape, text):
             group = match.lastindex or 0
             is_masked = not match[group].strip("*.")
             if values.is_random(match[group]) or not (is_masked or values.is_template_or_code(match[group])):
                 yield Secret(*match.span(group), kind, False)
-    if '"""' in text or "'''" in text:
+    starts = _starts_of_cues(lowered)
+    if starts and re.search(_ASSIGNS_TRIPLE_QUOTES, text):
         for match in re.finditer(_BETWEEN_TRIPLE_QUOTES, text):
             lines = re.compile(r"\S(?:[^\n]*\S)?").finditer(text, *match.span(1))
             yield from (Secret(*line.span(), BY_NAME, False) for line in lines)
-    if any(map(text.lower().__contains__, _CUES)):
-        for match in re.finditer(_NAMED_VALUE, text):
-            if _is_secret(match):
-                yield Secret(*match.span("quoted" if match["quote"] else "bare"), BY_NAME, False)
+    for match in _named_values(text, starts):
+        if _is_secret(match):
+            yield Secret(*match.span("quoted" if match["quote"] else "bare"), BY_NAME, False)
+
+
+def _lowered(text: str) -> str:
+    """With each character in its place, which `lower` alone does not promise."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
+def _starts_of_cues(lowered: str) -> list[int]:
+    """A pattern that ignores case is many times slower to find them."""
+    starts = []
+    for cue in filter(lowered.__contains__, _CUES):
+        start = lowered.find(cue)
+        while start >= 0:
+            starts.append(start)
+            start = lowered.find(cue, start + 1)
+    return sorted(starts)
+
+
+def _named_values(text: str, starts: list[int]) -> Iterator[re.Match[str]]:
+    if not starts:
+        return
+    match_at, done = re.compile(_NAMED_VALUE).match, 0
+    for start in starts:
+        if start >= done and (match := match_at(text, start)):
+            done = match.end()
+            yield match
 
 
 def _is_secret(match: re.Match[str]) -> bool:

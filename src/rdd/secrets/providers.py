@@ -2,6 +2,9 @@
 
 import re
 
+# Every shape below has a stretch that is this long, holds its prefix, and has no space nor any of these.
+SHORTEST_TOKEN, IN_NO_TOKEN = 20, b"\"'`()[]{}<>,;"
+
 _GITLAB_TYPES = ("pat", "oas", "dt", "rt", "rtr", "cbt", "ptt", "ft", "imt", "agent", "wt", "soat", "ffct")
 _SLACK = ("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxc-", "xoxe-", "xapp-")
 _SLACK_HOOKS = tuple(f"hooks.slack.com/{name}/" for name in ("services", "workflows", "triggers"))
@@ -9,7 +12,7 @@ _DOPPLER = ("dp.ct.", "dp.pt.", "dp.st.", "dp.sa.", "dp.said.", "dp.scim.", "dp.
 # What it is, the prefixes that it starts with, and the rest of its shape.
 BY_PREFIX = (
     ("a GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"[A-Za-z0-9]{30,}+"),
-    ("a GitHub token", ("ghs_",), r"\d{1,12}_eyJ[\w-]++\.[\w-]++\.[\w-]++"),
+    ("a GitHub token", ("ghs_",), r"\d{1,12}_eyJ[\w-]{8,}+\.[\w-]++\.[\w-]++"),
     ("a GitHub token", ("github_pat_",), r"\w{40,}+"),
     (
         "a GitLab token",

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from rdd.secrets.providers import BY_PREFIX, BY_SIGNATURE, FOR_SANDBOXES
+from rdd.secrets.providers import BY_PREFIX, BY_SIGNATURE, FOR_SANDBOXES, IN_NO_TOKEN, SHORTEST_TOKEN
 from rdd.secrets.secret import Secret, looks_random
 
 PRIVATE_KEY = "a private key"
+
+_PREFIXES = [prefix for _, prefixes, _ in (*BY_PREFIX, *FOR_SANDBOXES) for prefix in prefixes]
+_SIGNS_AS_SPACES = bytes.maketrans(IN_NO_TOKEN, b" " * len(IN_NO_TOKEN))
 
 _FIREBASE_NAME = r"(?i)(?:firebase(?:_?web)?_?(?:api)?_?key|current_key)\W{1,12}$"
 _PLAIN_API_KEY = r"(?i)(?<![a-z_])api_?key(?:</key>\s{0,20}<string)?\W{1,12}$"
@@ -32,9 +35,13 @@ _LONE_KEY_LINE = r"(?m)^[ \t\d:|>\"'-]{0,24}?([A-Za-z0-9+/]{64,76})(?:\\n)?[\"',
 def keys_and_tokens(text: str) -> Iterator[Secret]:
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
-    for row in (*BY_PREFIX, *FOR_SANDBOXES):
+    long_words = _long_words(text)
+    if not long_words:
+        return
+    present = set(filter(long_words.__contains__, _PREFIXES))
+    for row in (*BY_PREFIX, *FOR_SANDBOXES) if present else ():
         kind, prefixes, rest = row
-        for prefix in filter(text.__contains__, prefixes):
+        for prefix in filter(present.__contains__, prefixes):
             # The prefix comes first, which lets the search skip ahead. Then: no letter stands before it.
             for match in re.finditer(rf"{re.escape(prefix)}(?<![A-Za-z0-9].{{{len(prefix)}}}){rest}", text):
                 is_harmless = row in FOR_SANDBOXES or _is_firebase_web_key(match)
@@ -47,9 +54,15 @@ def keys_and_tokens(text: str) -> Iterator[Secret]:
                 yield Secret(*match.span(1), kind, is_real)
 
 
+def _long_words(text: str) -> str:
+    """Any token is within one of these. Most code has few, so they are far quicker to search."""
+    words = text.encode(errors="replace").translate(_SIGNS_AS_SPACES).split()
+    return b" ".join([word for word in words if len(word) >= SHORTEST_TOKEN]).decode()
+
+
 def lone_key_lines(text: str) -> Iterator[Secret]:
     """An excerpt may start in the middle of a private key, below its header."""
-    if len(text) < 64:
+    if max(map(len, text.split()), default=0) < 64:
         return
     for match in re.finditer(_LONE_KEY_LINE, text):
         line = match[1]

@@ -60,3 +60,15 @@ def test_the_mark_starts_a_new_process(login):
     reviewer.chmod(0o755)
     login.rdd("review", env={"RDD_REVIEWER": f"command:{reviewer}"})
     assert os.fsencode(SCRIPTS / "rdd") in parent.read_bytes()
+
+
+@pytest.mark.parametrize("words", [["review", "assess"], ["review", "validate", "--gate", "pre-commit"]])
+def test_the_everyday_commands_load_nothing_heavy_that_they_do_not_use(login, words):
+    def imported(*argv):
+        listing = login.run(*argv, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        return {line.rpartition("|")[2].strip() for line in listing.splitlines()}
+
+    login.git("add", "--all")
+    ours = imported("rdd", *words) - imported("python", "-c", "pass")
+    assert "rdd.risk.code" in ours
+    assert not ours & {"hashlib", "tempfile", "json", "pathlib", "dataclasses", "rdd.prompts.wording"}

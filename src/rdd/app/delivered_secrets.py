@@ -2,22 +2,27 @@
 
 from msgspec.structs import replace
 
-from rdd import checks
+from rdd import secrets
 from rdd.app.gate_advice import Judged
-from rdd.app.secret_history import secrets_in_history, secrets_in_large_files
+from rdd.model.change import FileChange
 from rdd.model.finding import Finding
 from rdd.model.receipt import NO_REASON, Dismissal
-from rdd.review.admission import identified
 from rdd.review.dismissals import dismissals_of
 
 
 def find_secrets(judged: Judged, strict: bool, with_history: bool) -> None:
     change = judged.change
+    files = change.frozen.files
+    if not with_history and not any(map(_may_add_a_secret, files)):
+        return  # as for most commits, which are spared these imports
+    from rdd import checks
+    from rdd.app.secret_history import secrets_in_history, secrets_in_large_files
+    from rdd.review.admission import identified
+
     if with_history:
         unseen, judged.undo_secrets = secrets_in_history(change.snapshot, change.frozen)
     else:
         unseen = secrets_in_large_files(change.snapshot, change.frozen)
-    files = change.frozen.files
     in_files = identified(checks.added_secrets(files), files)
     uncovered = {gap.path for gap in judged.judgement.gaps}
     # A teammate's dismissal is known only from the receipt.
@@ -33,6 +38,10 @@ def find_secrets(judged: Judged, strict: bool, with_history: bool) -> None:
             judged.secrets.append(replace(found, claim=f"{found.claim} {why}"))
         elif not dismissal and (found.path in uncovered or found in unseen):
             judged.secrets.append(found)
+
+
+def _may_add_a_secret(file: FileChange) -> bool:
+    return file.unread == "too_large" or any(secrets.added(file.old_text, file.new_text))
 
 
 def _of_same_line(found: Finding, dismissals: dict[str, Dismissal]) -> Dismissal | None:

@@ -14,7 +14,6 @@ from rdd.git import bases, deliveries
 from rdd.git.deliveries import Push
 from rdd.git.freeze import BaseRule, freeze
 from rdd.git.names import for_git
-from rdd.git.receipt_refs import tips
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Choice, Refusal
@@ -154,7 +153,7 @@ def _judge(change: FrozenChange, options: GateOptions) -> Judged:
         judgement.gaps
         and options.strict
         and change.scope.of_commits
-        and tips(change.repo, "refs/rdd/receipts/")
+        and change.repo.ask("for-each-ref", "--count=1", "refs/rdd/receipts/")
     ):
         _note(
             judged, "shared receipts count once the default branch's policy lists their key under `signers`"

@@ -9,7 +9,6 @@ from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.next_step import NextStep, hosted_choice, reviewer_choices
 from rdd.app.reviewing.options import usual_options
 from rdd.git.names import for_git
-from rdd.git.receipt_refs import usual_remote
 from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.change import Scope
 from rdd.model.facts import Change
@@ -17,7 +16,6 @@ from rdd.model.finding import Finding
 from rdd.model.reviewer import BUILTIN, HOST
 from rdd.review import gates
 from rdd.review.steps import accepts
-from rdd.store import trust
 from rdd.store.ledger import Ledger
 
 
@@ -84,6 +82,8 @@ def _review(judged: Judged, strict: bool) -> NextStep:
 
 
 def _run_checks(judged: Judged) -> NextStep:
+    from rdd.store import trust
+
     change = judged.change
     if not change.frozen.is_own_work:
         return _check_out(judged, "The checks run in the working tree, so check it out")
@@ -150,12 +150,15 @@ def _changes_with(ledger: Ledger, ids: list[str]) -> dict[str, str]:
 
 
 def _get_shared_receipts(judged: Judged) -> list[Choice]:
-    change = judged.change
-    remote = usual_remote(change.repo) if judged.has_shared_receipts is not None else None
-    if not remote:
+    if judged.has_shared_receipts is None:
         return []
+    from rdd.git.receipt_refs import usual_remote
     from rdd.sharing.receipts import REFS
 
+    change = judged.change
+    remote = usual_remote(change.repo)
+    if not remote:
+        return []
     if not judged.has_shared_receipts:
         fetch = Command("fetch", remote, f"{REFS}*:{REFS}*", program="git")
         return [Choice("If a teammate reviewed it, fetch the shared receipts", fetch)]

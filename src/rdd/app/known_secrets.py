@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 
-from rdd.git.frozen_tree import FrozenTree
 from rdd.git.repo import Repo
 from rdd.model.change import FileChange
 from rdd.model.readable import MOST_FILE_BYTES, readable
@@ -13,7 +12,13 @@ from rdd.secrets.known import File, KnownSecrets
 
 def known_secrets(repo: Repo, base: str, head: str, files: list[FileChange]) -> KnownSecrets:
     """Those that a prompt on this change hides. Nothing is read until they are needed."""
-    return FrozenTree(repo, base, head, files).secrets
+
+    def likely_files() -> Iterator[File]:
+        from rdd.git.frozen_tree import FrozenTree
+
+        return FrozenTree(repo, base, head, files).likely_to_hold_secrets()
+
+    return KnownSecrets(likely_files)
 
 
 def with_local_secrets(known: KnownSecrets, repo: Repo) -> KnownSecrets:

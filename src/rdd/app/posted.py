@@ -3,7 +3,6 @@
 A CI job starts with no store, so its findings may have other ids. Their code stays the same.
 """
 
-import hashlib
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from rdd.model.finding import Finding
 from rdd.model.receipt import Dismissal
 from rdd.review.lines import digest
 from rdd.risk import kinds
+from rdd.support.hashes import sha256
 
 # The second half is a comment of its own, so that a teammate's older rdd still reads the first.
 _MARKER = (
@@ -221,4 +221,4 @@ def _version(file: FileChange) -> str:
 def _hash(*texts: str) -> str:
     """Spacing does not count."""
     words = " ".join(texts).split()
-    return hashlib.sha256(" ".join(words).encode(errors="backslashreplace")).hexdigest()[:_HASH_LENGTH]
+    return sha256(" ".join(words).encode(errors="backslashreplace")).hexdigest()[:_HASH_LENGTH]

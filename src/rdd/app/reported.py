@@ -10,11 +10,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from rdd.git.freeze import Frozen
 from rdd.git.names import for_git
 from rdd.git.objects import Objects
 from rdd.git.repo import Repo
-from rdd.model.advice import Action
 from rdd.model.change import Edit, FileChange, Version
 from rdd.model.finding import Finding
 from rdd.review import replacements
@@ -49,10 +47,6 @@ def reported_code(
 def _repeats_a_secret(replacement: Replacement, secrets: KnownSecrets) -> bool:
     lines = "".join([*replacement.before, *replacement.old, *replacement.new, *replacement.after])
     return secrets.hide(lines) != lines
-
-
-def submodule_reviews(repo: Repo, frozen: Frozen) -> dict[str, Action]:
-    return {path: Action("review", cwd=os.path.join(repo.root, path)) for path in frozen.edited_submodules}
 
 
 def unchanged_files(

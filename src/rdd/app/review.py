@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from msgspec.structs import replace
 
 from rdd import reviewers
-from rdd.app.reported import submodule_reviews
 from rdd.app.reviewing import committed_blockers
 from rdd.app.reviewing.consent import Consent, cost_notice, seek_consent
 from rdd.app.reviewing.frozen_change import FrozenChange, frozen_change
@@ -190,7 +189,7 @@ def _result(
         state.status.outcome = Outcome.DECLINED
     result = result_of(work, state, undo_secrets)
     result.question, result.untracked = question, frozen.frozen.left_out
-    result.edited_submodules = submodule_reviews(frozen.repo, frozen.frozen)
+    result.edited_submodules = frozen.frozen.submodule_reviews(frozen.repo)
     if state.status.outcome is Outcome.NOTHING_TO_REVIEW:
         from rdd.app.pushed_work import review_of_pushed_work
 

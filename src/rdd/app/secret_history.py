@@ -3,7 +3,6 @@
 A token that one commit adds and the next takes out is in no diff of the branch, and still in its history.
 """
 
-import hashlib
 import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from rdd.model.change import Scope
 from rdd.model.finding import SECRET_IN_HISTORY, Finding
 from rdd.model.readable import readable
 from rdd.risk import kinds
+from rdd.support.hashes import sha256
 
 RULE = SECRET_IN_HISTORY
 COMMIT_MESSAGE = "(commit message)"  # in place of a path
@@ -151,7 +151,7 @@ def _finding(leak: _Leak, frozen: Frozen, undo: Command | None) -> Finding:
 
 def _finding_on(path: str, secret: _Secret, claim: str, fix: str) -> Finding:
     # Of the secret and its place, not of the commit: a dismissal then outlives a rebase.
-    digest = hashlib.sha256(repr((RULE, path, secret.value)).encode()).hexdigest()[:12]
+    digest = sha256(repr((RULE, path, secret.value)).encode()).hexdigest()[:12]
     return Finding(
         id=digest[:8],
         digest=digest,

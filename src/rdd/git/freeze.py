@@ -8,11 +8,11 @@ from msgspec import Struct
 from rdd.git import bases, untracked
 from rdd.git.bases import Base as Base
 from rdd.git.names import as_text
-from rdd.git.refs import Refs, read_refs
-from rdd.git.repo import Repo
+from rdd.git.refs import LIST_REFS, Refs, parse_refs
+from rdd.git.repo import Repo, output_of
 from rdd.git.snapshot import Snapshot
 from rdd.git.status import Status, read_status
-from rdd.model.advice import Choice, Command, Refusal
+from rdd.model.advice import Action, Choice, Command, Refusal
 from rdd.model.change import FileChange, Scope
 from rdd.support.text import some
 
@@ -43,10 +43,10 @@ class Frozen(Struct):
         named = ((as_text(path), why) for path, why in self.status.left_out.items())
         return {path: why for path, why in named if Scope(paths=self.paths).holds(path)}
 
-    @property
-    def edited_submodules(self) -> list[str]:
-        """Those with work that only a review inside them can see."""
-        return list(filter(Scope(paths=self.paths).holds, map(as_text, self.status.edited_submodules)))
+    def submodule_reviews(self, repo: Repo) -> dict[str, Action]:
+        """By path, for those with work that only a review inside them can see."""
+        paths = filter(Scope(paths=self.paths).holds, map(as_text, self.status.edited_submodules))
+        return {path: Action("review", cwd=os.path.join(repo.root, path)) for path in paths}
 
     @property
     def is_own_work(self) -> bool:
@@ -61,8 +61,10 @@ class Frozen(Struct):
 
 def freeze(snapshot: Snapshot, scope: Scope, choose_base: BaseRule | None = None) -> Frozen:
     """`choose_base` replaces the usual rule, wherever it finds a base."""
-    status = stage_scope(snapshot, scope)
-    refs = read_refs(snapshot.repo, status.branch)
+    with snapshot.repo.start(*LIST_REFS) as listing:
+        status = stage_scope(snapshot, scope)
+        snapshot.start_reading()
+        refs = parse_refs(output_of(listing), status.branch)
     head = status.head
     if scope.tip:
         head = bases.commit_named(snapshot, f"--{scope.typed_as or 'tip'}", scope.tip)

@@ -48,7 +48,7 @@ class FrozenTree:
         self._changed: dict[str, bytes] = {}
         self._replaced: set[str] = set()
         self._files = {file.path: file for file in files}
-        self.secrets = KnownSecrets(self._likely_to_hold_secrets)
+        self.secrets = KnownSecrets(self.likely_to_hold_secrets)
         for file in self._files.values():
             before, after = file.edit.before, file.edit.after
             self._replaced.update(version.path for version in (before, after) if version)
@@ -96,7 +96,7 @@ class FrozenTree:
         """Not yet redacted."""
         return ((path, Readable(content).text) for path, content in self.read_each(paths))
 
-    def _likely_to_hold_secrets(self) -> Iterator[File]:
+    def likely_to_hold_secrets(self) -> Iterator[File]:
         """The same in every process, so that each builds the same prompt."""
         from rdd.secrets.files import likeliest_first
 

@@ -3,12 +3,12 @@
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterable
 
 from rdd.git.names import for_git
 from rdd.git.repo import Repo
 from rdd.model.advice import Refusal
+from rdd.support.scratch import scratch_folder
 
 _NETWORK_SECONDS = 60
 _NOBODY = ("-c", "user.name=rdd", "-c", "user.email=rdd@localhost")
@@ -92,7 +92,7 @@ def _with_files(repo: Repo, commits: list[str], new: dict[str, str]) -> str:
 
 
 def _commit(repo: Repo, files: dict[str, str], parents: list[str]) -> str:
-    with tempfile.TemporaryDirectory(prefix="rdd-") as scratch:
+    with scratch_folder() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         plain = (*_NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
         entries = "".join(f"100644 {oid}\t{path}\0" for path, oid in sorted(files.items())).encode()

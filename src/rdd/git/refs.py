@@ -6,11 +6,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from rdd.git.names import as_text
-from rdd.git.repo import Repo
 
 USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
 _LAYOUT = "--format=%(refname) %(refname:short) %(objectname) %(symref) %(upstream)"
+LIST_REFS = ("for-each-ref", _LAYOUT, _LOCAL, _REMOTE)
 
 
 class Ref(Struct, frozen=True):
@@ -47,11 +47,12 @@ class Refs(Struct, frozen=True):
         return _first(self.on_remote(remote, name) for name in ("HEAD", *USUAL_DEFAULTS))
 
 
-def read_refs(repo: Repo, branch: str) -> Refs:
+def parse_refs(listing: bytes, branch: str) -> Refs:
+    """`listing` is what git says to `LIST_REFS`."""
     known: dict[str, Ref] = {}
     aliases = {}
     tracked = ""
-    for row in as_text(repo.git("for-each-ref", _LAYOUT, _LOCAL, _REMOTE)).split("\n")[:-1]:
+    for row in as_text(listing).split("\n")[:-1]:
         full_name, name, oid, target, upstream = row.split(" ")
         known[full_name] = _ref(full_name, name, oid)
         if target:

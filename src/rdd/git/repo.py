@@ -73,10 +73,28 @@ class Repo:
             raise failure(done.stderr)
         return done.stdout
 
+    def start(self, *words: str) -> subprocess.Popen[bytes]:
+        """To do something else while git works. Use it in a `with`, and take its `output_of`."""
+        return subprocess.Popen(
+            ["git", *words],
+            cwd=self.root,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+
     def ask(self, *words: str) -> str:
         """The answer to a question that git may have none for, such as a config value."""
         done = self.attempt(*words)
         return "" if done.returncode else os.fsdecode(done.stdout).strip()
+
+
+def output_of(started: subprocess.Popen[bytes]) -> bytes:
+    stdout, stderr = started.communicate()
+    if started.returncode:
+        raise failure(stderr)
+    return stdout
 
 
 def failure(stderr: bytes) -> Refusal:

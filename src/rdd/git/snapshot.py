@@ -58,6 +58,10 @@ class Snapshot:
     def objects(self) -> Objects:
         return self._cleanup.enter_context(Objects(self.repo, self._reading_env()))
 
+    def start_reading(self) -> Objects:
+        """Its process then gets ready while others run."""
+        return self.objects
+
     def _reading_env(self) -> dict[str, str]:
         """A partial clone must keep what git fetches for us, or each run would fetch it again."""
         if not self.repo.is_partial:

@@ -1,7 +1,6 @@
 """Render a reply as JSON or as text. Colour is for terminals only."""
 
 import io
-import json
 import os
 import re
 import shlex
@@ -76,6 +75,8 @@ def as_object(reply: Reply, speller: Speller) -> dict[str, Any]:
 
 def emit(reply: Reply, speller: Speller, as_json: bool) -> None:
     if as_json:
+        import json
+
         print(json.dumps(as_object(reply, speller)), flush=True)
         return
     if reply.document is not None:

@@ -15,7 +15,6 @@ from rdd.model.reply import Line, Reply, Span
 from rdd.model.reviewer import HOST
 from rdd.model.risk import worth_showing
 from rdd.report import left_out
-from rdd.report.findings import finding_lines
 from rdd.report.labels import LEVEL_STYLES, place, spent
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
@@ -114,6 +113,14 @@ def _findings(result: ReviewResult) -> list[Finding]:
     return [result.secrets.redact_all(found) for found in result.review.status.findings]
 
 
+def _finding_lines(result: ReviewResult) -> list[Line]:
+    if not result.review.status.findings:
+        return []
+    from rdd.report.findings import finding_lines  # most reviews find nothing
+
+    return finding_lines(_findings(result), [*result.files, *result.unchanged_files], result.secrets)
+
+
 def _lines(
     result: ReviewResult, answers: Sequence[Answer], with_heading: bool, all_evidence: bool
 ) -> list[Line]:
@@ -123,9 +130,7 @@ def _lines(
         (f"{mark} {outcome.replace('_', ' ')}", f"bold {colour}"),
         f": {_summary(result)}",
     ]
-    files = [*result.files, *result.unchanged_files]
-    details = [*finding_lines(_findings(result), files, result.secrets), *_notes(result)]
-    details += left_out.notes(result)
+    details = [*_finding_lines(result), *_notes(result), *left_out.notes(result)]
     needed_no_review = outcome in (Outcome.PASSED, Outcome.NOTHING_TO_REVIEW) or not review.new_files
     explains_risk = all_evidence and review.status.evidence
     if needed_no_review and not details and not explains_risk:

@@ -1,6 +1,5 @@
 """Versions of files, with their content and their risk, wherever the content is kept."""
 
-import hashlib
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -109,6 +108,8 @@ class ContentCache:
 
     def replay(self, edit: Edit, base: Version | None) -> Version | None:
         """What `base` becomes under `edit`, if the edit merges into it cleanly."""
+        import hashlib  # only after a rebase
+
         before, after = edit.before, edit.after
         if not (before and after and base) or base.path != before.path:
             return None

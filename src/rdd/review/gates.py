@@ -8,7 +8,6 @@ from rdd.model.finding import Finding
 from rdd.model.receipt import Ground, Receipt, Step
 from rdd.model.risk import LEVELS, Level
 from rdd.review import checks
-from rdd.review.admission import identified
 from rdd.review.blockers import Standing
 from rdd.review.carriers import Code
 from rdd.review.content_cache import ContentCache
@@ -110,6 +109,7 @@ def _blocked_files(delivery: Delivery, low_risk: list[Edit], strict: bool) -> di
     by_checks = []
     if low_risk:
         from rdd import checks as builtin_checks  # most gates need none of them, and one runs on every commit
+        from rdd.review.admission import identified
 
         files = delivery.cache.files(low_risk)
         by_checks += [found for found in identified(builtin_checks.run(files), files) if found.blocks]

@@ -1,10 +1,10 @@
 """Know a line of code again, by its digest, after it has moved."""
 
-import hashlib
 import re
 from collections import Counter
 
 from rdd.model.change import FileChange, Side
+from rdd.support.hashes import sha256
 
 WHOLE_FILE = 0  # in place of a line's number
 # A line of this size is taken for the same code wherever it stands. A shorter one needs more to go by.
@@ -13,7 +13,7 @@ _SHARE_OF_WORDS = 0.6  # that two claims have in common where they say one thing
 
 
 def short_hash(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:12]
+    return sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:12]
 
 
 def digest(line: str) -> str:

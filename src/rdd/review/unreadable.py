@@ -1,12 +1,12 @@
 """A file that can run and cannot be read is a blocker, until a person accepts it."""
 
-import hashlib
 import posixpath
 
 from rdd.config.policy import is_generated
 from rdd.model.change import Edit, FileChange
 from rdd.model.finding import Finding
 from rdd.review.content_cache import ContentCache
+from rdd.support.hashes import sha256
 
 UNREADABLE = "unreadable"
 _WHY = {"binary": "is binary", "too_large": "is over 2 MiB", "lfs": "is kept in Git LFS"}
@@ -44,7 +44,7 @@ def is_mere_rename(edit: Edit) -> bool:
 def _finding(file: FileChange) -> Finding:
     version = file.edit.version
     return Finding(
-        id=hashlib.sha256(repr(version).encode()).hexdigest()[:8],  # a dismissal is of these bytes alone
+        id=sha256(repr(version).encode()).hexdigest()[:8],  # a dismissal is of these bytes alone
         path=file.path,
         line=0,
         quote="",

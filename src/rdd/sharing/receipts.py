@@ -4,7 +4,6 @@ Each key in each clone has a ref of its own, so two who share at the same moment
 readers merge them all. A clone made anew in the same place merges its old ref before it adds to it.
 """
 
-import hashlib
 import platform
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from rdd.model.change import MOST_FILE_BYTES, Version
 from rdd.model.receipt import Receipt, SharedLink, Step, Withdrawal
 from rdd.secrets import redact
 from rdd.sharing import signatures
+from rdd.support.hashes import sha256
 
 REFS = "refs/rdd/receipts/"
 FORMAT = 1
@@ -38,7 +38,7 @@ class Signed(msgspec.Struct):
 
 
 def _folder(path: str, after: Version | None) -> str:
-    name = hashlib.sha256(msgspec.json.encode((path, after))).hexdigest()
+    name = sha256(msgspec.json.encode((path, after))).hexdigest()
     return f"{name[:2]}/{name[2:32]}"
 
 
@@ -64,7 +64,7 @@ def write(
         for data, folders in bundles
     ]
     public_key = signatures.public_key(signed[0][0].signature)
-    name = hashlib.sha256(repr((public_key, platform.node(), repo.common_dir)).encode()).hexdigest()[:16]
+    name = sha256(repr((public_key, platform.node(), repo.common_dir)).encode()).hexdigest()[:16]
     filed = [(msgspec.json.encode(bundle), folders) for bundle, folders in signed]
     earlier = receipt_refs.tips(repo, f"{REFS}{remote}/{name}") if remote else []
     receipt_refs.add(repo, REFS + name, filed, earlier)

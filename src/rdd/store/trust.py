@@ -1,11 +1,11 @@
 """The exact commands from tracked files that the user allows rdd to run in this clone."""
 
-import hashlib
 import os
 from collections.abc import Iterable
 
 from rdd.git.repo import Repo
 from rdd.support.folders import write_atomically
+from rdd.support.hashes import sha256
 
 
 def untrusted(repo: Repo, commands: Iterable[str]) -> list[str]:
@@ -18,4 +18,4 @@ def grant(repo: Repo, commands: Iterable[str]) -> None:
 
 
 def _marker(repo: Repo, command: str) -> str:
-    return os.path.join(repo.store_dir, "trusted", hashlib.sha256(command.encode()).hexdigest())
+    return os.path.join(repo.store_dir, "trusted", sha256(command.encode()).hexdigest())

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -13,20 +12,42 @@ _PREFIX = "rdd-scratch-"
 @contextmanager
 def scratch_folder() -> Iterator[str]:
     """It is locked while in use, and the system frees the lock when its holder dies."""
-    # tempfile's own choice can be the current folder, which is the user's working tree.
+    # tempfile is slow to load, and its choice can be the current folder, which is the user's working tree.
     places = [os.environ.get(name, "") for name in ("TMPDIR", "TEMP")]
     parent = os.path.abspath(next((place for place in places if os.access(place, os.W_OK)), "/tmp"))
     _sweep(parent)
     while True:
         with ExitStack() as held:
-            made = tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True)
-            folder = held.enter_context(made)
+            folder = _new_name_in(parent)
+            os.mkdir(folder, 0o700)
+            held.callback(_remove, folder)
             try:
                 _lock(folder, held)
             except (BlockingIOError, FileNotFoundError):
                 continue  # another run swept it before it was locked
             yield folder
             return
+
+
+def _new_name_in(parent: str) -> str:
+    return os.path.join(parent, f"{_PREFIX}{os.urandom(8).hex()}")
+
+
+def _remove(folder: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    # What is left is read-only: git's objects on Windows, or a folder that a check or a proof made.
+    if os.path.isdir(folder) and not os.path.islink(folder):
+        _make_writable(folder)
+        for parent, folders, files in os.walk(folder):
+            for name in folders + files if sys.platform == "win32" else folders:
+                _make_writable(os.path.join(parent, name))
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _make_writable(path: str) -> None:
+    if not os.path.islink(path):
+        with suppress(OSError):
+            os.chmod(path, 0o700)
 
 
 def _sweep(parent: str) -> None:
@@ -51,13 +72,9 @@ if sys.platform == "win32":
     def _remove_unless_locked(folder: str) -> None:
         if os.lstat(folder).st_reparse_tag:  # a link, so none of ours
             return
-        doomed = os.path.join(os.path.dirname(folder), f"{_PREFIX}{os.urandom(8).hex()}")
+        doomed = _new_name_in(os.path.dirname(folder))
         os.rename(folder, doomed)
-        for parent, _, names in os.walk(doomed):
-            for path in (os.path.join(parent, name) for name in names):
-                if not os.path.islink(path):
-                    os.chmod(path, 0o600)  # git's objects are read-only, and Windows deletes no such file
-        shutil.rmtree(doomed, ignore_errors=True)
+        _remove(doomed)
 
 else:
     import fcntl
@@ -72,4 +89,4 @@ else:
         with ExitStack() as held:
             _lock(folder, held)
             if os.lstat(folder).st_uid == os.geteuid():
-                shutil.rmtree(folder, ignore_errors=True)
+                _remove(folder)

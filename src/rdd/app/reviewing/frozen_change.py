@@ -1,6 +1,5 @@
 """A frozen change, with the policy and the ledger that bear on it. It only reads."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ from rdd.review.content_cache import MOST_RAISES, ContentCache
 from rdd.secrets.known import KnownSecrets
 from rdd.store.ledger import Ledger
 from rdd.store.switch import Switch
+from rdd.support.hashes import sha256
 
 
 class FrozenChange:
@@ -54,7 +54,7 @@ class FrozenChange:
         edits = [file.edit for file in frozen.files]
         return Change(
             edits,
-            key=hashlib.sha256(msgspec.json.encode(edits)).hexdigest(),
+            key=sha256(msgspec.json.encode(edits)).hexdigest(),
             scope=self.scope,
             base=frozen.base.commit,
             head=frozen.head,

@@ -1,6 +1,8 @@
 """What to do next, from each outcome. Every command here must work as it is printed."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,8 +15,10 @@ from rdd.model.finding import SECRET_IN_HISTORY
 from rdd.model.job import ALL_LENSES, Job
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
-from rdd.review.status import Review
 from rdd.review.unreadable import UNREADABLE
+
+if TYPE_CHECKING:  # a gate needs none of it
+    from rdd.review.status import Review
 
 _MOST_DISMISSALS_OFFERED = 10
 
@@ -24,7 +28,7 @@ class NextStep(Struct, frozen=True):
     next: Command | None = None  # safe for an agent to run
     choices: tuple[Choice, ...] = ()  # a person's to decide
 
-    def with_choices(self, *choices: Choice) -> "NextStep":
+    def with_choices(self, *choices: Choice) -> NextStep:
         return replace(self, choices=(*self.choices, *choices))
 
 

@@ -133,3 +133,13 @@ def test_doctor_runs_no_command_from_the_repository(repo):
         "not tried" in details["project MCP server trap"] and "connects" in details["project MCP server rdd"]
     )
     assert not (repo.path / "ran").exists()
+
+
+@pytest.mark.parametrize("server", ["docs=https://me:{}@example.com/mcp", "db=db-mcp --password {}"])
+def test_a_servers_secret_is_not_written_to_files_that_are_committed(repo, server):
+    install = ("install", "--agent", "claude", "--scope", "project", "--component", "mcp", "--mcp")
+    refused = repo.rdd(*install, server.format("Tr0ub4dor-and-3"))
+    assert refused.error["code"] == "usage" and "Tr0ub4dor" not in refused.stdout
+    assert repo.git("status", "--short") == ""
+    assert repo.rdd(*install, server.format("${PASSWORD}")).exit_code == 0
+    assert "${PASSWORD}" in repo.read(".mcp.json")

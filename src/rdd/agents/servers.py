@@ -11,6 +11,7 @@ from rdd.agents.interface import Agent, Json
 from rdd.agents.record import InstallChoices
 from rdd.config import typed_toml
 from rdd.model.advice import Again, Refusal
+from rdd.secrets import redact
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -51,10 +52,20 @@ def choose(target: InstallTarget, choices: InstallChoices, flag: str) -> None:
     elif name not in _declared(target):
         try:
             _from_flag(name, how, target)
+            _require_no_shared_secret(how, target)
         except ValueError as error:
             way_out = Again(without=("--mcp",))
             raise Refusal("usage", f"--mcp {name}: {error}.", next=way_out, exit_code=2) from None
         choices.mcp[name if how else name.lower()] = how
+
+
+def _require_no_shared_secret(how: str, target: InstallTarget) -> None:
+    if target.is_project and redact(how) != how:
+        raise ValueError(
+            "it holds what looks like a secret, and a project's files are committed. Put a variable in its "
+            "place, as '${NAME}' in single quotes. If it is no secret, declare the server in "
+            f"{target.shown(target.own_folder / 'mcp.toml')}"
+        )
 
 
 def _declared(target: InstallTarget) -> dict[str, Server]:

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from msgspec.structs import replace
 
 from rdd import reviewers
+from rdd.app import judged_files
 from rdd.app.reviewing import committed_blockers
 from rdd.app.reviewing.consent import Consent, cost_notice, seek_consent
 from rdd.app.reviewing.frozen_change import FrozenChange, frozen_change
@@ -40,6 +41,7 @@ def review(
     """
     Switch(repo).require_on()
     with frozen_change(repo, scope) as frozen:
+        judged_files.recall(repo, frozen.frozen.files)
         work, undo_secrets = open_review(frozen, options)
         # Taking the lock would create the store.
         lock = (
@@ -53,12 +55,14 @@ def review(
             if consent is Consent.GIVEN:
                 state = _run(work, state, frozen, observer)
             result = _result(frozen, work, state, undo_secrets, consent)
+            judged_files.keep(repo, frozen.frozen.files)
     return result
 
 
 def status(repo: Repo, scope: Scope, options: ReviewOptions, trial_policy: str | None = None) -> ReviewResult:
     """Where the change stands. No model runs, and nothing is written."""
     with frozen_change(repo, scope, trial_policy) as frozen:
+        judged_files.recall(repo, frozen.frozen.files)
         work, undo_secrets = open_review(frozen, options)
         return _result(frozen, work, resume(work), undo_secrets)
 

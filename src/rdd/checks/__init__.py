@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from rdd import secrets
 from rdd.checks import broken_policy, text
-from rdd.checks.hit import Hit, NewFunction
+from rdd.checks.hit import FileHits, Hit
 from rdd.model.change import SYMLINK, FileChange, lines_of
 from rdd.model.finding import Finding
 from rdd.risk import kinds
@@ -22,17 +22,13 @@ def run(
     files: Sequence[FileChange], used_elsewhere: Callable[[set[str]], set[str]] | None = None
 ) -> list[Finding]:
     """`used_elsewhere` gives those of some names that occur in files outside the change."""
-    hits: dict[FileChange, list[Hit]] = {}
-    new_functions: list[NewFunction] = []
-    for file in in_turn(files):
-        kind = kinds.kind_of(file.path)
-        hits[file] = _hits(file, kind)
-        if used_elsewhere and kind is kinds.CODE and _has_new_text(file):
-            from rdd.checks import unused
+    alone = {file: file.derived(of_file) for file in in_turn(files)}
+    hits = {file: list(found.hits) for file, found in alone.items()}
+    new_functions = {file: found.new_functions for file, found in alone.items()}
+    if used_elsewhere and any(new_functions.values()):
+        from rdd.checks import unused
 
-            new_functions += unused.new_functions(file)
-    if used_elsewhere and new_functions:
-        for file, hit in unused.hits(new_functions, files, used_elsewhere):
+        for file, hit in unused.hits(new_functions, used_elsewhere):
             hits[file].append(hit)
     return [finding for file, found in hits.items() if found for finding in _findings(file, found)]
 
@@ -42,6 +38,15 @@ def added_secrets(files: Sequence[FileChange]) -> list[Finding]:
     hits = {file: list(text.secrets_in(file)) for file in files if _has_new_text(file)}
     found = (finding for file in hits if hits[file] for finding in _findings(file, hits[file]))
     return [finding for finding in found if finding.blocks]
+
+
+def of_file(file: FileChange) -> FileHits:
+    kind = kinds.kind_of(file.path)
+    if kind is not kinds.CODE or not _has_new_text(file):
+        return FileHits(_hits(file, kind))
+    from rdd.checks import unused
+
+    return FileHits(_hits(file, kind), list(unused.new_functions(file)))
 
 
 def _hits(file: FileChange, kind: FileKind) -> list[Hit]:

@@ -1,10 +1,7 @@
 """What a check says about one added line, before it becomes a finding."""
 
-from typing import NamedTuple
-
 from msgspec import Struct
 
-from rdd.model.change import FileChange
 from rdd.model.finding import Severity
 
 
@@ -16,7 +13,13 @@ class Hit(Struct, frozen=True):
     fix: str
 
 
-class NewFunction(NamedTuple):
-    file: FileChange
+class NewFunction(Struct, frozen=True):
     name: str
     line: int
+
+
+class FileHits(Struct, frozen=True):
+    """All that can be said of a file without the others."""
+
+    hits: list[Hit]
+    new_functions: list[NewFunction] = []

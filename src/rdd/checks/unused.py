@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 from rdd.checks.hit import Hit, NewFunction
 from rdd.model.change import FileChange
@@ -16,17 +16,23 @@ _MARKS_AN_ENTRY = (*_DECORATORS, "export default", "override", "extern ")
 
 
 def hits(
-    functions: list[NewFunction], files: Sequence[FileChange], used_elsewhere: Callable[[set[str]], set[str]]
+    functions: dict[FileChange, list[NewFunction]], used_elsewhere: Callable[[set[str]], set[str]]
 ) -> Iterator[tuple[FileChange, Hit]]:
-    names = {function.name for function in functions}
-    mentions = Counter(word for file in files for word in re.findall(r"\w+", file.new_text) if word in names)
+    """`functions` has every file of the change."""
+    names = {function.name for found in functions.values() for function in found}
+    words = (word for file in functions for word in re.findall(r"\w+", file.new_text))
+    mentions = Counter(word for word in words if word in names)
     lonely = {name for name in names if mentions[name] == 1}
     if lonely:
         lonely -= used_elsewhere(lonely)
-    for file, name, line in functions:
-        if name in lonely:
-            claim, fix = f"Nothing refers to the new function `{name}`.", "Call it, or remove it."
-            yield file, Hit("unused-function", line, "suggestion", claim, fix)
+    for file, found in functions.items():
+        for function in found:
+            if function.name in lonely:
+                claim = f"Nothing refers to the new function `{function.name}`."
+                yield (
+                    file,
+                    Hit("unused-function", function.line, "suggestion", claim, "Call it, or remove it."),
+                )
 
 
 def new_functions(file: FileChange) -> Iterator[NewFunction]:
@@ -44,7 +50,7 @@ def new_functions(file: FileChange) -> Iterator[NewFunction]:
         if is_new and not _may_be_called_from_outside(
             definition, reading.new, is_in_class=start < class_ends
         ):
-            yield NewFunction(file, name, start + 1)
+            yield NewFunction(name, start + 1)
 
 
 def _may_be_called_from_outside(function: Block, source: Source, is_in_class: bool) -> bool:

@@ -191,6 +191,14 @@ class FileChange:
             self._derived[compute] = compute(self)
         return cast(Derived, self._derived[compute])
 
+    def known(self, compute: Callable[["FileChange"], Derived]) -> Derived | None:
+        return cast("Derived | None", self._derived.get(compute))
+
+    def adopt(self, compute: Callable[["FileChange"], Derived], result: Derived | None) -> None:
+        """A result that `compute` gave for the same edit, in another process."""
+        if result is not None:
+            self._derived[compute] = result
+
     def forget(self, compute: Callable[["FileChange"], object]) -> None:
         self._derived.pop(compute, None)
 

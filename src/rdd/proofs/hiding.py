@@ -6,11 +6,7 @@ import json
 import os
 import re
 import subprocess
-from contextlib import suppress
-from functools import cache
 from pathlib import Path
-
-import msgspec
 
 import rdd.secrets
 from rdd.model.readable import Form, is_binary, is_notebook, readable
@@ -18,7 +14,7 @@ from rdd.proofs.stand_ins import Span, replaced
 from rdd.secrets.files import holds_secrets
 from rdd.secrets.known import KnownSecrets
 from rdd.secrets.secret import GENERATED
-from rdd.support.folders import write_atomically
+from rdd.support.cache_file import CacheFile
 from rdd.support.scratch import scratch_folder
 
 _KEY_STORE_OR_DATABASE = r"(?i)\.(?:p12|pfx|jks|keystore|der|kdbx|gpg|sqlite3?|db|dump)$"
@@ -30,18 +26,14 @@ _MOST_REMEMBERED = 200_000
 class Searches:
     """Where the secrets of each file are. Searching a whole tree takes seconds, so the places are kept.
 
-    They are only a cache: they hold no secret, and are dropped when the rules change.
+    They are only a cache: they hold no secret, and are dropped when rdd changes.
     """
 
     def __init__(self, store_dir: str) -> None:
-        self._path = os.path.join(store_dir, "proofs.cache")
-        self._places: dict[bytes, list[Span]] = {}
-        with suppress(OSError, msgspec.DecodeError):
-            rules, places = msgspec.msgpack.decode(
-                Path(self._path).read_bytes(), type=tuple[bytes, dict[bytes, list[Span]]]
-            )
-            if rules == _digest_of_the_rules() and len(places) < _MOST_REMEMBERED:
-                self._places = places
+        self._cache = CacheFile(os.path.join(store_dir, "proofs.cache"), dict[bytes, list[Span]])
+        self._places = self._cache.load() or {}
+        if len(self._places) >= _MOST_REMEMBERED:
+            self._places = {}
         self._saved = len(self._places)
 
     def cleaned(self, data: bytes, paths: list[str]) -> bytes:
@@ -56,8 +48,7 @@ class Searches:
 
     def save(self) -> None:
         if len(self._places) > self._saved:
-            with suppress(OSError):  # a repository that is read-only is searched each time
-                write_atomically(self._path, msgspec.msgpack.encode((_digest_of_the_rules(), self._places)))
+            self._cache.save(self._places)
             self._saved = len(self._places)
 
 
@@ -129,9 +120,3 @@ def _wide_form(data: bytes) -> Form | None:
 
 def _as_utf_8(data: bytes) -> bytes:
     return readable(data).data
-
-
-@cache
-def _digest_of_the_rules() -> bytes:
-    sources = [*sorted(Path(rdd.secrets.__file__).parent.rglob("*.py")), Path(__file__)]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

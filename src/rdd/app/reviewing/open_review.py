@@ -7,6 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from rdd.app.judged_files import recall
 from rdd.app.reviewing.frozen_change import code_on
 from rdd.app.reviewing.options import ReviewOptions, reviewer_for
 from rdd.app.reviewing.rules import policy_at
@@ -121,6 +122,7 @@ def as_it_was_frozen(change: Change, ledger: Ledger, options: ReviewOptions) -> 
         policy = policy_at(snapshot, change.policy_from)
         content = ContentCache(ledger.contents, policy, ledger.repo.object_format)
         code = code_on(change.base, content.files(change.edits), snapshot, content)
+        recall(ledger.repo, code.files)
         yield OpenReview(replace(change), code, ledger, content, options)
 
 

@@ -11,6 +11,7 @@ from rdd.app import gate_advice, reported
 from rdd.app.branch_history import BranchHistory
 from rdd.app.gate import delivery_of
 from rdd.app.history import Entry, entry_of, why_off
+from rdd.app.judged_files import recall
 from rdd.app.reported import ReportedCode
 from rdd.app.reviewing.frozen_change import FrozenChange
 from rdd.app.reviewing.next_step import NextStep
@@ -28,8 +29,7 @@ from rdd.model.risk import Evidence, Level, raises_among
 from rdd.review import gates
 from rdd.review.checks import checks_of
 from rdd.review.receipts import outcome_of
-from rdd.review.steps import Readings
-from rdd.sharing.receipts import SharedReceipts
+from rdd.review.steps import Readings, Steps
 from rdd.store.ledger import Ledger
 from rdd.support.text import count, some
 
@@ -95,6 +95,7 @@ def report_on_branch(repo: Repo, scope: Scope) -> Branch:
         if frozen.base.is_guess:
             raise bases.too_shallow("the commit where this branch starts")
         change = FrozenChange(snapshot, frozen, scope, ledger)
+        recall(repo, frozen.files)
         reporter = _Reporter(change)
         report = change.secrets.redact_all(reported.redacted(reporter.report()))
         next_step = reporter.next_step() if report.outcome is Outcome.PENDING else NextStep()
@@ -116,8 +117,7 @@ class _Reporter:
     def __init__(self, change: FrozenChange) -> None:
         self._change = change
         self._why_off = why_off(change.repo)
-        signers = change.policy.signers
-        delivery = delivery_of(change, SharedReceipts(change.snapshot, signers) if signers else None)
+        delivery = delivery_of(change, _shared_receipts(change))
         judgement = gates.judge(delivery, strict=False)
         self._blockers = [one.finding for one in delivery.findings if one.finding.blocks]
         self._readings = Readings(change.ledger, {one.finding.id for one in delivery.findings}, None, [])
@@ -244,6 +244,14 @@ class _Reporter:
                 unread = [file.path for file in files if file.ground is Ground.CHECKED]
                 return f"No blocker is open, but no model read all of {some(unread)}."
         return "Receipts cover every file that needs one, and no blocker is open."
+
+
+def _shared_receipts(change: FrozenChange) -> Steps | None:
+    if not change.policy.signers:
+        return None
+    from rdd.sharing.receipts import SharedReceipts
+
+    return SharedReceipts(change.snapshot, change.policy.signers)
 
 
 def _public_names(reviewers: list[str]) -> list[str]:

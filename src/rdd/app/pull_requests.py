@@ -57,7 +57,7 @@ def find_home(repo: Repo, named: str | None) -> Home:
 
 def has_any_token(repo: Repo, named: str | None) -> bool:
     """It asks no forge."""
-    urls = [named or "", *remotes.urls(repo, remotes.current_branch(repo)).values()]
+    urls = [named or "", *remotes.all_urls(repo)]
     return locate.has_any_token(filter(None, map(locate.address_of, urls)))
 
 

@@ -5,6 +5,7 @@ import re
 import shlex
 import time
 from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -65,6 +66,7 @@ def unchanged_files(
     return [FileChange(Edit(version, version), contents) for version in versions]
 
 
+@cache
 def public_name(reviewer: str) -> str:
     """A `command:` reviewer by its program and script alone. Its paths and flags are the author's own."""
     kind, _, command_line = reviewer.partition(":")
@@ -96,7 +98,12 @@ def _redacted_value(value: Any, field: str = "") -> Any:
         return [_redacted_value(item) for item in value]
     if not isinstance(value, str):
         return value
-    return redact_name(value) if field in _NAMES else redact(value)
+    return redact_name(value) if field in _NAMES else _redacted_words(value)
+
+
+@lru_cache(maxsize=4096)  # most files have the same reason, level and status
+def _redacted_words(words: str) -> str:
+    return redact(words)
 
 
 def moment(seconds: float) -> str:

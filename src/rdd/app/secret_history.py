@@ -5,6 +5,7 @@ A token that one commit adds and the next takes out is in no diff of the branch,
 
 import shlex
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -110,7 +111,9 @@ def _secrets_by_version(snapshot: Snapshot, paths: dict[str, str]) -> dict[str, 
         return {}
     # A log or a dump that is too large to review can still hold a key.
     may_be_large = {oid for oid, path in paths.items() if kinds.kind_of(path) is not kinds.MEDIA}
-    contents = snapshot.objects.contents(snapshot.objects.info(paths).values(), may_be_large)
+    loaded = {oid: content for oid in paths if isinstance(content := snapshot.contents.get(oid), bytes)}
+    others = snapshot.objects.info(oid for oid in paths if oid not in loaded).values()
+    contents = chain(loaded.items(), snapshot.objects.contents(others, may_be_large))
     return {
         oid: _secrets_in(readable(content, paths[oid]).text)
         for oid, content in contents

@@ -22,8 +22,8 @@ from rdd.model.reply import Line, Reply
 from rdd.report import facts, output, patch, text
 from rdd.report.invocation import Invocation
 from rdd.report.labels import spent
+from rdd.report.next_step import with_next_step
 from rdd.report.outline import Outline, outline_of_branch, outline_of_review
-from rdd.report.review import with_next_step
 from rdd.review.replacements import without_overlaps
 from rdd.secrets import redact
 from rdd.support.text import count, some

@@ -10,7 +10,8 @@ from rdd.model.outcome import Outcome
 from rdd.model.reply import Line, Reply
 from rdd.model.risk import LENSES
 from rdd.prompts.pages import PAGE_SIZE
-from rdd.report.review import review_fields, status_reply, with_next_step
+from rdd.report.next_step import with_next_step
+from rdd.report.review import review_fields, status_reply
 from rdd.reviewers import replies
 from rdd.support.text import count
 

@@ -8,7 +8,7 @@ from rdd.model.change import lines_of
 from rdd.model.reply import Line, Reply
 from rdd.report import comments, output
 from rdd.report.facts import spoken
-from rdd.report.review import with_next_step
+from rdd.report.next_step import with_next_step
 from rdd.support.text import count
 
 

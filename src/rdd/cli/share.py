@@ -5,7 +5,7 @@ from rdd.cli.reviewing import KEY
 from rdd.cli.scope import BASE_REF
 from rdd.cli.tree import Call, arg, command
 from rdd.model.reply import Line, Reply
-from rdd.report.review import with_next_step
+from rdd.report.next_step import with_next_step
 from rdd.support.text import count, some
 
 

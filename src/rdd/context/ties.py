@@ -101,11 +101,13 @@ class Ties:
 
 def _qualifiers(name: str, text: str) -> set[str]:
     """What stands before it: `os` for `os.name`, `)` after a call, and nothing for a bare name."""
-    found = set()
+    found: set[str] = set()
+    if name not in text:
+        return found
     for match in re.finditer(rf"{re.escape(name)}(?!\w)", text):
         before = text[max(match.start() - 60, 0) : match.start()]
         if not re.match(r"\w", before[-1:]):
-            owner = re.search(r"(?<!\w)(\w*+)(?:\.|->|::)\Z", before)
+            owner = before.endswith((".", "->", "::")) and re.search(r"(?<!\w)(\w*+)(?:\.|->|::)\Z", before)
             found.add((owner[1].lower() or ")") if owner else "")
     return found
 

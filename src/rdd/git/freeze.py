@@ -11,7 +11,7 @@ from rdd.git.names import as_text
 from rdd.git.refs import LIST_REFS, Refs, parse_refs
 from rdd.git.repo import Repo, output_of
 from rdd.git.snapshot import Snapshot
-from rdd.git.status import Status, read_status
+from rdd.git.status import Status, read_head, read_status
 from rdd.model.advice import Action, Choice, Command, Refusal
 from rdd.model.change import FileChange, Scope
 from rdd.support.text import some
@@ -94,9 +94,11 @@ def stage_scope(snapshot: Snapshot, scope: Scope, with_all_untracked: bool = Fal
 
 
 def _stage(snapshot: Snapshot, scope: Scope, with_all_untracked: bool) -> Status:
-    whole_tree = scope.projection == "workspace" and not scope.of_commits
+    if scope.of_commits:
+        return read_head(snapshot.repo)
+    whole_tree = scope.projection == "workspace"
     status = read_status(snapshot.repo, untracked=whole_tree, in_submodules=whole_tree)
-    if status.conflicted and not scope.of_commits:
+    if status.conflicted:
         raise _conflicts(snapshot.repo, status)
     if whole_tree:
         if not with_all_untracked:

@@ -4,6 +4,7 @@ Everything comes from git's objects and from the change's own content. The disk 
 an ignored file, a path outside the repository or the target of a link cannot be reached.
 """
 
+import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -16,6 +17,7 @@ from rdd.secrets import shown
 from rdd.secrets.known import File, KnownSecrets
 
 _REGULAR_FILE = "100"  # how its mode starts; a link's and a submodule's do not
+_FILE_IN_A_LISTING = rf"\x00{_REGULAR_FILE}\d{{3}} blob ([^\t]++)\t([^\0]++)"
 _MOST_FILES_SEARCHED, _MOST_SEARCHED_FOR_SECRETS = 200, 500_000  # characters, of the unchanged files
 _FILES_PER_REQUEST = 64  # a caller that stops early has not paid for the rest
 
@@ -113,8 +115,9 @@ class FrozenTree:
         """The hash of each file that the change leaves alone."""
         with self._lock:
             if self._blobs is None:
-                listed = self._list_base()
-                self._blobs = {path: oid for path, oid in listed.items() if path not in self._replaced}
+                self._blobs = self._list_base()
+                for path in self._replaced:
+                    self._blobs.pop(path, None)
             return self._blobs
 
     def _list_base(self) -> dict[str, str]:
@@ -132,21 +135,13 @@ class FrozenTree:
     def _list(self, commit: str) -> dict[str, str] | None:
         """None if the commit is gone."""
         # A partial clone fetches each absent blob that is asked for. This names them and fetches none.
-        absent = self._repo.attempt(
-            "rev-list", "--objects", "--no-walk", "--missing=print", "--quiet", commit, "--"
-        )
-        if absent.returncode:
+        words = ("rev-list", "--objects", "--no-walk", "--missing=print", "--quiet", commit, "--")
+        with self._repo.start(*words) as search:
+            listed = self._repo.attempt("ls-tree", "-r", "-z", "--full-tree", commit)
+            rows = re.findall(_FILE_IN_A_LISTING, "\0" + listed.stdout.decode(errors="backslashreplace"))
+            absent = {word.removeprefix("?") for word in search.communicate()[0].decode().split()}
+        if search.returncode or listed.returncode:
             return None
-        listed = self._repo.attempt("ls-tree", "-r", "-z", "--full-tree", commit)
-        if listed.returncode:
-            return None
-        absent_oids = {word.removeprefix("?") for word in absent.stdout.decode().split()}
-        blobs = {}
-        for row in listed.stdout.decode(errors="backslashreplace").split("\0")[:-1]:
-            about, _, path = row.partition("\t")
-            mode, _, oid = about.split()
-            if oid in absent_oids:
-                self._lacks_files |= path not in self._replaced
-            elif mode.startswith(_REGULAR_FILE):
-                blobs[path] = oid
-        return blobs
+        if absent:
+            self._lacks_files |= any(oid in absent and path not in self._replaced for oid, path in rows)
+        return {path: oid for oid, path in rows if oid not in absent}

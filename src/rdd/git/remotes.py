@@ -17,6 +17,11 @@ def urls(repo: Repo, branch: str) -> dict[str, str]:
     return {name: repo.ask("remote", "get-url", "--", name) for name in dict.fromkeys([*likely, *known])}
 
 
+def all_urls(repo: Repo) -> list[str]:
+    """Those that are fetched from, in no order."""
+    return re.findall(r"(?m)\t(.*) \(fetch\)(?: \[.*\])?$", repo.ask("remote", "--verbose"))
+
+
 def push_target(repo: Repo, branch: str) -> str:
     """A remote's name, or the address that `gh pr checkout` gives a branch whose fork has no remote."""
     for key in ("pushRemote", "remote"):

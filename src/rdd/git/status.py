@@ -5,6 +5,8 @@ from __future__ import annotations
 from rdd.git.names import as_text
 from rdd.git.repo import Repo
 
+_OPTIONS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+
 
 class Status:
     def __init__(self, porcelain: bytes) -> None:
@@ -40,7 +42,12 @@ class Status:
 
 
 def read_status(repo: Repo, untracked: bool = True, in_submodules: bool = False) -> Status:
-    options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
+    options = [*_OPTIONS]
     options.append(f"--ignore-submodules={'none' if in_submodules else 'dirty'}")
     options.append(f"--untracked-files={'all' if untracked else 'no'}")
     return Status(repo.git("status", *options))
+
+
+def read_head(repo: Repo) -> Status:
+    """Only the commit and the branch. No file is in `.git`, so git need look at none."""
+    return Status(repo.git("status", *_OPTIONS, "--untracked-files=no", "--", ".git"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import lru_cache
 
 from rdd.model.change import lines_of
 from rdd.model.finding import Finding
@@ -112,6 +113,7 @@ def _text(text: str) -> str:
     return " ".join(_code(code) + stop if code else _word(word) for code, stop, word in words)
 
 
+@lru_cache(maxsize=4096)
 def _word(word: str) -> str:
     if re.search(_LINKED, word, re.IGNORECASE):
         return _code(word)

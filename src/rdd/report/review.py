@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rdd.app.reviewing.next_step import NextStep, job_command
+from rdd.app.reviewing.next_step import job_command
 from rdd.app.reviewing.options import ReviewOptions
 from rdd.app.reviewing.result import ReviewResult
 from rdd.model.cost import total
@@ -16,6 +16,7 @@ from rdd.model.reviewer import HOST
 from rdd.model.risk import worth_showing
 from rdd.report import left_out
 from rdd.report.labels import LEVEL_STYLES, place, spent
+from rdd.report.next_step import with_next_step
 from rdd.reviewers.interface import Answer
 from rdd.support.text import count, some
 
@@ -41,11 +42,6 @@ def status_reply(
     lines = _lines(result, answers, with_heading, all_evidence)
     reply = Reply(result.outcome, lines, _status_fields(result, answers), _exit_code(result, options))
     return with_next_step(reply, left_out.next_step(result))
-
-
-def with_next_step(reply: Reply, next_step: NextStep) -> Reply:
-    reply.needs, reply.next, reply.choices = next_step.needs, next_step.next, list(next_step.choices)
-    return reply
 
 
 def with_risk(reply: Reply, change: Change, status: Status) -> Reply:

@@ -5,6 +5,7 @@ A pattern is compiled only when it is needed, and every repeat is bounded or pos
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rdd.secrets.marks import MARK, has_mark, number_marks, with_marks, without_marks
 from rdd.secrets.named import passwords
@@ -51,6 +52,7 @@ def redact(text: str, *paths: str) -> str:
     return without_marks(shown(text, *paths))
 
 
+@lru_cache(maxsize=4096)  # a report names each file many times
 def redact_name(name: str) -> str:
     """For a path or a revision, which may look generated and is still needed to find the code."""
     return without_marks(with_marks(name, [*keys_and_tokens(name), *passwords(name)]))

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
+from itertools import filterfalse
+from operator import methodcaller
 
 
 class Format(Enum):
@@ -49,6 +52,7 @@ _BY_NAME = {
     "config": Format.LINES,
 }
 _LOCK_FILE = r"[.-]lock(?:\.(?:json|yaml|hcl))?$|^go\.(?:work\.)?sum$|^npm-shrinkwrap\.json$"
+_CUES_OF_A_LOCK_FILE = ("lock", ".sum", "shrinkwrap")
 _ENV_FILE = r"^\.env(?:$|[._-])"
 # There, the value of `password` is the word for it in some language.
 _TRANSLATIONS = (
@@ -77,15 +81,16 @@ _HAS_ONLY_STAND_INS = r"(?:^|/)(?:tests?|spec|testdata|fixtures|docs?|examples?|
 _MOST_RANKED = 3000
 
 
+@lru_cache(maxsize=_MOST_RANKED)
 def format_of(path: str) -> Format:
     path = path.lower()
     name = path.rpartition("/")[2]
-    if re.search(_LOCK_FILE, name):
+    if any(map(name.__contains__, _CUES_OF_A_LOCK_FILE)) and re.search(_LOCK_FILE, name):
         return Format.LOCK
     if path.endswith(".kube/config"):
         return Format.YAML
     format = _BY_NAME.get(name) or _format_by_ending(name)
-    if format is not Format.ENV and re.search(_TRANSLATIONS, path):
+    if format not in (Format.ENV, Format.SOURCE) and re.search(_TRANSLATIONS, path):
         return Format.SOURCE
     return format
 
@@ -132,10 +137,13 @@ def holds_secrets(path: str) -> bool:
 def likeliest_first(paths: Iterable[str]) -> list[str]:
     """Those that may have a password in them: files of secrets, then configuration, then source."""
 
+    nearest = sorted(sorted(paths), key=methodcaller("count", "/"))
+    setting_up = dict.fromkeys(filter(re.compile(_SETS_UP).search, nearest))
+
     def rank(path: str) -> tuple[bool, bool, int, str]:
-        is_configuration = format_of(path) not in (Format.SOURCE, Format.TEXT) or re.search(_SETS_UP, path)
+        is_configuration = format_of(path) not in (Format.SOURCE, Format.TEXT) or path in setting_up
         return not holds_secrets(path), not is_configuration, path.count("/"), path
 
-    nearest = sorted(paths, key=lambda path: (not re.search(_SETS_UP, path), path.count("/"), path))
-    wanted = (path for path in nearest[:_MOST_RANKED] if not re.search(_HAS_ONLY_STAND_INS, path))
+    ranked = list(setting_up | dict.fromkeys(nearest[:_MOST_RANKED]))[:_MOST_RANKED]
+    wanted = filterfalse(re.compile(_HAS_ONLY_STAND_INS).search, ranked)
     return sorted((path for path in wanted if format_of(path) is not Format.LOCK), key=rank)

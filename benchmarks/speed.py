@@ -381,10 +381,8 @@ def proofs(scratch: Path) -> Iterator[Row]:
     if not first[0].isdigit():
         print(f"Proofs are not timed. {first}")
         return
-    detail = f"the first in a clone, which searches every file for secrets: {first.strip()} ms"
-    yield Row(
-        "a proof's run, 5,000 files (processor time)", statistics.median(map(int, later)), 1000, "ms", detail
-    )
+    yield Row("a clone's first proof, 5,000 files", int(first), 1000, "ms", "of processor time")
+    yield Row("a later proof", statistics.median(map(int, later)), 1000, "ms", "of processor time")
 
 
 PARTS = {

@@ -1,7 +1,5 @@
 """A gate: do receipts cover a delivery? No model is called, and nothing is written."""
 
-from enum import StrEnum
-
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -20,6 +18,7 @@ from rdd.model.advice import Action, Choice, Refusal
 from rdd.model.change import Edit, Scope, Version
 from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
+from rdd.model.gate import Gate
 from rdd.model.receipt import Ground, Receipt
 from rdd.review import gates
 from rdd.review.blockers import findings_in
@@ -27,14 +26,6 @@ from rdd.review.steps import Receipts, Steps
 from rdd.store.ledger import Ledger
 
 _MOST_OTHER_BRANCHES_JUDGED = 5
-
-
-class Gate(StrEnum):
-    POST_APPLY = "post-apply"
-    PRE_COMMIT = "pre-commit"
-    PRE_PUSH = "pre-push"
-    PRE_PR = "pre-pr"
-    RELEASE = "release"
 
 
 class Pushing(Struct, frozen=True):

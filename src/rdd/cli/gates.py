@@ -1,20 +1,24 @@
 """The gates."""
 
+from __future__ import annotations
+
 import os
 import sys
+from typing import TYPE_CHECKING
 
-from rdd.app.gate import Gate, GateOptions, Pushing, check_gate
-from rdd.cli import ask
 from rdd.cli.scope import BASE_REF
 from rdd.cli.tree import Call, arg, command, conflicting_flags, flag
-from rdd.git import deliveries
-from rdd.git.deliveries import Push
 from rdd.git.names import as_text
+from rdd.git.status import start_status_for
 from rdd.model.advice import Refusal
+from rdd.model.change import Scope
+from rdd.model.gate import Gate
 from rdd.model.reply import Reply, refused
-from rdd.report.gate import gate_reply
 from rdd.report.switch import disabled_reply
 from rdd.store.switch import Switch
+
+if TYPE_CHECKING:
+    from rdd.app.gate import Pushing
 
 _SECONDS_FOR_REF_LINES = 0.3  # git has written them before Python starts; an agent's idle pipe never will
 
@@ -36,6 +40,11 @@ def validate(call: Call) -> Reply:
         reply.fields |= {"gate": call.gate, "delivery": "unmanaged", "uncovered": []}
         return reply
     gate = Gate(call.gate)
+    if gate is Gate.PRE_COMMIT:
+        start_status_for(call.repo, Scope("staged"))
+    from rdd.app.gate import GateOptions, check_gate
+    from rdd.report.gate import gate_reply
+
     pushing = _pushing(call) if gate is Gate.PRE_PUSH else None
     options = GateOptions(gate=gate, strict=call.strict, base_ref=call.base_ref, pushing=pushing)
     try:
@@ -48,12 +57,16 @@ def validate(call: Call) -> Reply:
 
 def _pushing(call: Call) -> Pushing | None:
     """None where this is no hook."""
+    from rdd.app.gate import Pushing
+    from rdd.cli import ask
+    from rdd.git import deliveries
+
     # pre-commit has read git's lines itself. Of a history with no published part, it names only the ref.
     source = as_text(os.environ.get("PRE_COMMIT_LOCAL_BRANCH", ""))
     ours = os.environ.get("PRE_COMMIT_TO_REF") or source
     if ours:
         target = as_text(os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""))
-        refs = [Push(ours, target=target, source=source)] if deliveries.is_delivery(target) else []
+        refs = [deliveries.Push(ours, target=target, source=source)] if deliveries.is_delivery(target) else []
         return Pushing(refs, as_text(os.environ.get("PRE_COMMIT_REMOTE_NAME", "")), may_be_more=True)
     first = b"" if sys.stdin.isatty() else ask.read_within(_SECONDS_FOR_REF_LINES)
     lines = deliveries.pushed_refs(first + sys.stdin.buffer.read()) if first else None

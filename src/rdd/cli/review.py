@@ -1,14 +1,15 @@
-"""`rdd review`, and the commands that share its frozen change."""
+"""`rdd review`, and the commands that share its frozen change.
 
-from rdd.app import review as app
+Each imports most of its code once git has begun to look at the files.
+"""
+
 from rdd.cli.reviewing import REVIEWER, RUNNING, options_of
 from rdd.cli.scope import SCOPE, scope_of
 from rdd.cli.tree import Call, TypedPath, arg, command, conflicting_flags
-from rdd.cli.watcher import Watcher
+from rdd.git.status import start_status_for
 from rdd.model.advice import Refusal
 from rdd.model.reply import Reply, refused
 from rdd.model.reviewer import HOST
-from rdd.report import review as report
 from rdd.report.switch import disabled_reply
 from rdd.store.switch import Switch
 
@@ -37,6 +38,11 @@ def recover(call: Call) -> Reply:
 
 def _review(call: Call, afresh: bool = False) -> Reply:
     scope, options, repo = scope_of(call), options_of(call), call.repo
+    start_status_for(repo, scope)
+    from rdd.app import review as app
+    from rdd.cli.watcher import Watcher
+    from rdd.report import review as report
+
     watcher = Watcher(as_json=call.json)
     try:
         status = app.review(repo, scope, options, watcher, afresh=afresh)
@@ -56,6 +62,10 @@ def _review(call: Call, afresh: bool = False) -> Reply:
 def assess(call: Call) -> Reply:
     """Show the risk, its evidence and the lenses. Read-only, and it works when review is off."""
     scope, options, switch = scope_of(call), options_of(call), Switch(call.repo)
+    start_status_for(call.repo, scope)
+    from rdd.app import review as app
+    from rdd.report import review as report
+
     if switch.off_in:
         return report.with_risk(disabled_reply(switch), *app.risk_alone(call.repo, scope, call.policy))
     return report.status_reply(app.status(call.repo, scope, options, call.policy), options, all_evidence=True)
@@ -67,4 +77,8 @@ def status(call: Call) -> Reply:
     scope, options, switch = scope_of(call), options_of(call), Switch(call.repo)
     if switch.off_in:
         return disabled_reply(switch)
+    start_status_for(call.repo, scope)
+    from rdd.app import review as app
+    from rdd.report import review as report
+
     return report.status_reply(app.status(call.repo, scope, options), options)

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from rdd.git import bases, releases
+from rdd.git import bases
 from rdd.git.bases import Base
 from rdd.git.freeze import BaseRule
 from rdd.git.names import as_text, for_git
@@ -128,6 +128,8 @@ def since_default_branch(snapshot: Snapshot) -> BaseRule:
 def since_last_tag(snapshot: Snapshot) -> BaseRule:
     def rule(head: str, refs: Refs) -> Base:
         repo = snapshot.repo
+        from rdd.git import releases
+
         tag = releases.last_before(repo, head)
         if not tag and repo.is_shallow:
             raise bases.too_shallow("the last release before HEAD", "--tags")

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from rdd.git import bases, untracked
+from rdd.git import bases
 from rdd.git.bases import Base as Base
 from rdd.git.names import as_text
 from rdd.git.refs import LIST_REFS, Refs, parse_refs
 from rdd.git.repo import Repo, output_of
 from rdd.git.snapshot import Snapshot
-from rdd.git.status import Status, read_head, read_status
+from rdd.git.status import Status, status_for
 from rdd.model.advice import Action, Choice, Command, Refusal
 from rdd.model.change import FileChange, Scope
 from rdd.support.text import some
@@ -94,14 +94,13 @@ def stage_scope(snapshot: Snapshot, scope: Scope, with_all_untracked: bool = Fal
 
 
 def _stage(snapshot: Snapshot, scope: Scope, with_all_untracked: bool) -> Status:
-    if scope.of_commits:
-        return read_head(snapshot.repo)
-    whole_tree = scope.projection == "workspace"
-    status = read_status(snapshot.repo, untracked=whole_tree, in_submodules=whole_tree)
+    status = status_for(snapshot.repo, scope)
     if status.conflicted:
         raise _conflicts(snapshot.repo, status)
-    if whole_tree:
-        if not with_all_untracked:
+    if scope.of_working_tree:
+        if status.untracked and not with_all_untracked:
+            from rdd.git import untracked
+
             status.left_out = untracked.left_out(snapshot.repo, status)
         snapshot.stage([path for path in status.unstaged if path not in status.left_out])
     return status

@@ -44,6 +44,7 @@ class Repo:
         self.store_dir = os.path.join(common_dir, "rdd")
         location = {"GIT_DIR": git_dir, "GIT_WORK_TREE": root, "GIT_INDEX_FILE": index}
         self.environment = outside_git() | _QUIET | location
+        self._started_ahead: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @property
     def is_shallow(self) -> bool:
@@ -68,6 +69,8 @@ class Repo:
         )
 
     def git(self, *words: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        if words in self._started_ahead:
+            return output_of(self._started_ahead.pop(words))
         done = self.attempt(*words, stdin=stdin, env=env)
         if done.returncode:
             raise failure(done.stderr)
@@ -83,6 +86,10 @@ class Repo:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
+
+    def start_ahead(self, *words: str) -> None:
+        """For what only reads. The next call of `git` with these words gets its answer."""
+        self._started_ahead[words] = self.start(*words)
 
     def ask(self, *words: str) -> str:
         """The answer to a question that git may have none for, such as a config value."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 from rdd.git.names import as_text
 from rdd.git.repo import Repo
 
-_OPTIONS = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames")
+TYPE_CHECKING = False  # hooks import this, and `typing` is too slow for them
+if TYPE_CHECKING:
+    from rdd.model.change import Scope
 
 
 class Status:
@@ -42,12 +44,27 @@ class Status:
 
 
 def read_status(repo: Repo, untracked: bool = True, in_submodules: bool = False) -> Status:
-    options = [*_OPTIONS]
-    options.append(f"--ignore-submodules={'none' if in_submodules else 'dirty'}")
-    options.append(f"--untracked-files={'all' if untracked else 'no'}")
-    return Status(repo.git("status", *options))
+    return Status(repo.git(*_words(untracked, in_submodules)))
 
 
-def read_head(repo: Repo) -> Status:
-    """Only the commit and the branch. No file is in `.git`, so git need look at none."""
-    return Status(repo.git("status", *_OPTIONS, "--untracked-files=no", "--", ".git"))
+def status_for(repo: Repo, scope: Scope) -> Status:
+    """As much as `scope` needs. Of commits, that is only the head and the branch."""
+    return Status(repo.git(*_words_for(scope)))
+
+
+def start_status_for(repo: Repo, scope: Scope) -> None:
+    """git then goes through the files while the caller imports what it needs."""
+    repo.start_ahead(*_words_for(scope))
+
+
+def _words_for(scope: Scope) -> list[str]:
+    words = _words(untracked=scope.of_working_tree, in_submodules=scope.of_working_tree)
+    # No tracked file is in `.git`, so git need look at none.
+    return [*words, "--", ".git"] if scope.of_commits else words
+
+
+def _words(untracked: bool, in_submodules: bool) -> list[str]:
+    words = ["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"]
+    words.append(f"--ignore-submodules={'none' if in_submodules else 'dirty'}")
+    words.append(f"--untracked-files={'all' if untracked else 'no'}")
+    return words

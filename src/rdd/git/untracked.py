@@ -7,14 +7,11 @@ from functools import partial
 from rdd.git.repo import Repo
 from rdd.git.status import Status
 from rdd.model.readable import SAMPLE_BYTES, readable
+from rdd.secrets.untracked import HIDDEN, why_left_out
 
 
 def left_out(repo: Repo, status: Status) -> dict[bytes, str]:
     """The untracked files that nobody meant to send, each with the reason."""
-    if not status.untracked:
-        return {}
-    from rdd.secrets.untracked import HIDDEN, why_left_out
-
     if repo.ask("config", "status.showUntrackedFiles").lower() in ("no", "false", "off", "0"):
         return dict.fromkeys(status.untracked, HIDDEN)
     reasons = {}

@@ -35,6 +35,10 @@ class Scope(Struct, frozen=True):
     def of_commits(self) -> bool:
         return self.committed_only or bool(self.tip)
 
+    @property
+    def of_working_tree(self) -> bool:
+        return self.projection == "workspace" and not self.of_commits
+
     def holds(self, path: str) -> bool:
         return not self.paths or any(f"{path}/".startswith(f"{chosen}/") for chosen in self.paths)
 

@@ -1,14 +1,19 @@
 """Who reads the change: one interface, and a small module for each provider, loaded on use."""
 
+from __future__ import annotations
+
 import os
 import shutil
 from collections.abc import Callable
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from rdd.config.settings import Settings
 from rdd.model.advice import Again, Choice, Command, Refusal
-from rdd.reviewers.interface import Reviewer, Setup
 from rdd.support.text import nearest
+
+if TYPE_CHECKING:
+    from rdd.reviewers.interface import Reviewer
 
 AGENTS = {  # name: program
     "claude": "claude",
@@ -50,6 +55,8 @@ def make(
     name: str, model: str | None, timeout: float, settings: Settings, cwd: str | None = None
 ) -> Reviewer:
     """The provider for a canonical name other than `builtin` and `host`. Nothing runs until it is asked."""
+    from rdd.reviewers.interface import Setup
+
     provider = import_module(f"rdd.reviewers.{name.partition(':')[0]}")
     reviewer: Reviewer = provider.Provider(Setup(name, model, timeout, settings, cwd))
     return reviewer

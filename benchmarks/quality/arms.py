@@ -29,6 +29,7 @@ class Finding(Struct):
 class Result(Struct):
     findings: list[Finding]  # those that the author is shown as open
     given: dict[str, int]  # characters, by what they were given for
+    spared: int = 0  # because the reader refuted its own findings
 
 
 def builds(study: Study) -> dict[str, str]:

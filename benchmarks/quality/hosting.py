@@ -28,6 +28,7 @@ class Prompt(Struct):
     repeated: int  # so many characters at its start are not given again
     repeats: int  # the index of the prompt that had them
     is_answered: bool = False
+    spared: int = 0  # what a refuter who had not read the change would have got on top
 
 
 class Said(Struct):
@@ -156,10 +157,13 @@ class HostedReview:
             self.progress.first_lenses.setdefault(request["part"], request["lens"])
             if together and together["part"] == request["part"]:
                 request = together
+        is_first_refuter = request["role"] == "refuter" and self.progress.prompts[-1].role != "refuter"
+        whole = self.rdd.prompt(self.name, request) if is_first_refuter else ""
         text = self.rdd.prompt(self.name, request, only_new=self.rdd.knows("--new"))
         repeated = arms.repeated_prefix(text, [prompt.text for prompt in self.progress.prompts])
         job = request["role"], request["lens"], request["part"]
-        self.progress.prompts.append(Prompt(*job, text, request["submit"]["argv"], *repeated))
+        spared = max(len(whole) - len(text), 0)
+        self.progress.prompts.append(Prompt(*job, text, request["submit"]["argv"], *repeated, spared=spared))
         self.progress.pages_given = 0
         save(self.kept, self.progress)
 
@@ -177,9 +181,10 @@ class HostedReview:
         given: Counter[str] = Counter()
         for prompt in self.progress.prompts:
             given[prompt.role] += len(prompt.text) - prompt.repeated
+        spared = sum(prompt.spared for prompt in self.progress.prompts)
         findings = [self._finding(found) for found in status["findings"] if found["state"] == "open"]
         save(self.kept, self.progress)
-        save(arms.result_file(self.study, self.arm, self.name), Result(findings, dict(given)))
+        save(arms.result_file(self.study, self.arm, self.name), Result(findings, dict(given), spared))
         if not self.is_push:
             save(self.study.arm(self.arm) / "reports" / f"{self.name}.json", status)
             shutil.rmtree(self.rdd.repository, ignore_errors=True)

@@ -66,6 +66,7 @@ def reading(study: Study, arm: str, names: list[str]) -> Rows:
         "  less repeated prefixes": {name: first[name].less_prefixes for name in first},
         "all that the reader was given": {name: sum(given[name].values()) for name in given},
         "  of that, as the refuter": {name: given[name].get("refuter", 0) for name in given},
+        "  more for a fresh refuter": {name: result_of(study, arm, name).spared for name in given},
     }
     return [(title, times_the_diff(characters)) for title, characters in figures.items()]
 

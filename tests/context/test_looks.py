@@ -102,7 +102,7 @@ def test_looks_that_match_everything_share_the_budget_and_say_so(repo, frozen):
     assert answer.endswith("|# Project\n")
     crowded = answer_to([Look(path=f"f{n}.py") for n in range(30)], tree, 3_000, {})
     assert len(crowded) <= 3_000
-    assert "25 more looks did not fit" in crowded
+    assert "23 more looks did not fit" in crowded
 
 
 def test_a_word_is_matched_whole(project, frozen):

@@ -15,7 +15,7 @@ def long_code(lines):
 def test_an_agent_is_led_through_pages_that_make_up_the_prompt_and_a_program_is_not(repo):
     repo.write("greetings.py", long_code(1200) + f"faces = '{'😀' * 2500}'\n")
     whole = repo.follow(repo.rdd("review", "start"))
-    assert len(whole.prompt) > 50_000 and "submit" in whole.next_argv
+    assert len(whole.prompt) > 45_000 and "submit" in whole.next_argv
     pages = [repo.follow(repo.rdd("review", "start", env=AS_AN_AGENT))]
     while "context" in pages[-1].next_argv:
         pages.append(repo.follow(pages[-1]))
@@ -86,3 +86,28 @@ def test_the_line_about_pages_is_a_line_of_its_own_where_both_streams_are_read_a
     whole = login.follow(login.rdd("review", "start")).prompt
     printed = login.rdd_text("review", "context", "--page", "1")
     assert printed.stdout == whole and "\nPage 1 of 1" in printed.stdout + printed.stderr
+
+
+def test_who_reported_a_blocker_refutes_it_without_its_code_again_and_a_look_leaves_none_out(login):
+    asked = login.choose(login.rdd("review", "start"), "all")
+    reported = login.follow(
+        asked, stdin=json.dumps(NO_FINDINGS | {"findings": [blocker("password_hash !=")]})
+    )
+    assert "return user.session" in login.obey(reported.requests[0]["context"]["argv"]).prompt
+    claims = login.follow(reported)
+    assert claims.only_new and f"id: {reported.findings[0]['id']}" in claims.prompt
+    assert "return user.session" not in claims.prompt
+    look = json.dumps({"look": [{"path": "auth/login.py"}]})
+    answer = login.follow(login.follow(claims, stdin=look, env=AS_AN_AGENT))
+    assert answer.only_new and "return user.session" in answer.prompt
+    verdict = {"id": reported.findings[0]["id"], "verdict": "stands", "reason": "The test is inverted."}
+    done = login.follow(login.follow(answer, stdin=json.dumps({"verdicts": [verdict]})))
+    assert done.outcome == "changes_requested"
+
+
+def test_a_host_that_refutes_another_reviewers_blocker_gets_its_code(login, model):
+    model.script(lens={"inspected": True, "findings": [blocker("password_hash !=")]}, refuter="nonsense")
+    assert login.rdd("review").code == "reply_unreadable"
+    login.rdd("review", "start")
+    asked = login.rdd("review", "context", "--new")
+    assert asked.role == "refuter" and not asked.only_new and "return user.session" in asked.prompt

@@ -19,7 +19,7 @@ from rdd.model.advice import Action, Refusal
 from rdd.model.change import Edit
 from rdd.model.cost import Usage
 from rdd.model.facts import Change, Delivery, Prompt, Run, Spent
-from rdd.model.job import ALL_LENSES, Job, titles
+from rdd.model.job import ALL_LENSES, REFUTER, Job, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
 from rdd.prompts.pages import pages_of
@@ -237,6 +237,8 @@ def _step_of_the_same_reader(review: Review, reply: AdmittedReply, options: Revi
     again = [one for one in review.jobs.ready if one.lens and one.part == job.part]
     if reply.security and again and remembers:
         return job_command("context", review, review.jobs.joined(again[0]), page=1, new=True)
+    if remembers and review.jobs.ready == [REFUTER]:
+        return job_command("context", review, REFUTER, page=1, new=True)
     next_part = review.jobs.next_joined if job.lens == ALL_LENSES else None
     return next_part and context_command(review, next_part, options)
 

@@ -23,16 +23,16 @@ from rdd.support.text import count, some
 
 Seen = dict[str, set[int]]  # by path, the indexes of the lines that a reader has
 
-_LEAST_SHARE = 600  # characters; with less, an answer is of no use
-_MOST_FOR_MATCHES = 2_500  # of one search, which a `path` can narrow
+_LEAST_SHARE = 400  # characters; with less, an answer is of no use
+_MOST_FOR_MATCHES = 1_500  # of one search, which a `path` can narrow
 _MOST_ASKED = 200
 _MOST_MATCHES_IN_A_FILE = 12
 _FEW_FILES = 4
 _FEW_MATCHES = 8  # with no more, there is room to show each in its setting
-_MOST_LINES_TO_FINISH = 30  # a function that the asked lines end in
+_MOST_LINES_TO_FINISH = 10  # a function that the asked lines end in
 _CUT = "(Cut here: the rest does not fit. Ask for less: a longer text, or a path with lines.)\n"
 _CUT_IN_A_FILE = "(Cut here: the rest, from line {}, does not fit.)\n"
-_KNOWN = "(The lines that you have already are not repeated.)\n"
+_KNOWN = "(Lines that you have are not repeated.)\n"
 
 
 class _Lines(NamedTuple):
@@ -261,7 +261,7 @@ def _matches(found: Iterator[tuple[SourceFile, set[int]]], why: str, seen: Seen)
         known = seen.get(file.path, set())
         new = [index for index in indexes if index not in known] or indexes
         listed = new if len(first_ones) == 1 else new[:_MOST_MATCHES_IN_A_FILE]
-        reach = 3 if are_few and (is_real_code(file.path) or len(first_ones) == 1) else 0
+        reach = 2 if are_few and (is_real_code(file.path) or len(first_ones) == 1) else 0
         lines = {line for at in listed for line in (*file.headers(at)[-1:], *file.near(at, reach, reach))}
         note = why if listed == new else f"{why}; the first {len(listed)} of {len(new):,} places"
         room -= len(file.path) + rows.size(file.lines, lines - known) + len(listed) * len(rows.GAP)

@@ -27,8 +27,8 @@ _FOR_A_BLOCK = 200
 _MOST_FOR_A_LIST = 1_200
 _MOST_INTENT_FOR_THE_REFUTER = 1_200
 _MOST_HINTS, _MOST_REPORTED = 5, 20
-_MOST_FOR_A_CLAIM, _MOST_FOR_AN_UNTOUCHED_ONE = 5_000, 1_200
-_FOR_OTHER_EDITS = 16_000  # as the size of a prompt
+_MOST_FOR_A_CLAIM, _MOST_FOR_AN_UNTOUCHED_ONE = 3_000, 800
+_FOR_OTHER_EDITS = 12_000  # as the size of a prompt
 _MOST_PROOF, _MOST_OF_ITS_OUTPUT = 3_000, 600
 _LEAST_FOR_CODE = 600
 _CHECKS = "RESULTS OF THE PROJECT'S CHECKS"
@@ -53,8 +53,8 @@ class _Allowance(NamedTuple):
         return min(self.least + int(self.share * sum(len(one.text) for one in code)), self.most)
 
 
-_FOR_FUNCTIONS = _Allowance(least=4_500, share=0.3, most=9_000)
-_FOR_RELATED_CODE = _Allowance(least=2_500, share=0.15, most=5_500)
+_FOR_FUNCTIONS = _Allowance(least=2_000, share=0.05, most=4_000)
+_FOR_RELATED_CODE = _Allowance(least=1_200, share=0.05, most=3_000)
 
 
 class Block(NamedTuple):
@@ -78,6 +78,11 @@ class Material(NamedTuple):
     own_blocks: Sequence[Block] = ()  # those that the other lenses do not get
     seen: Mapping[str, set[int]] = {}  # the lines that a look need not repeat
     has_proofs: bool = False
+    claims: Sequence[Block] = ()  # those of a refuter's blocks that hold the findings and their proofs
+
+    @property
+    def size(self) -> int:
+        return sum(block.size for block in (*self.blocks, *self.own_blocks))
 
 
 class _Room:
@@ -172,7 +177,8 @@ class Materials:
             "THE TOOLCHAIN": toolchain.declared_versions((found.path for found in blockers), self._tree),
         }
         blocks = [*room.fit(about | self._all_files(), 1 / 2), *code, *findings, *proofs]
-        return Material(blocks, self._fence([repr(blocks)]), seen=seen, has_proofs=bool(proofs))
+        fence = self._fence([repr(blocks)])
+        return Material(blocks, fence, seen=seen, has_proofs=bool(proofs), claims=[*findings, *proofs])
 
     def for_validator(
         self, blockers: list[Finding], correction: list[FileChange], is_step: bool, size: int
@@ -332,9 +338,6 @@ def _findings(findings: list[Finding], doubts: dict[str, str], room: _Room, frac
         claims = "".join(f"claim: {claim}\n" for claim in (found.claim, *found.also))
         if found.id in doubts:
             claims += f"its reviewer has since come to doubt it: {doubts[found.id]}\n"
-        details = (
-            f"at: {found.path}:{found.line} ({found.side} side)\nquote: {found.quote}\n"
-            f"{claims}proposed fix: {found.fix}\n"
-        )
+        details = f"at: {found.path}:{found.line} ({found.side} side)\nquote: {found.quote}\n{claims}"
         listed.append(id_line + clipped(details, share - len(id_line) - 1))
     return room.take(title, "\n".join(listed))

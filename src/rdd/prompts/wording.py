@@ -26,11 +26,11 @@ AnswerLooks = Callable[[Sequence[Look], int, Seen], str]  # in at most so many c
 _REMINDER = "\nYour last reply could not be used: {problem}. Send only the JSON object.\n"
 _MOST_PROBLEM = 120
 _LEAST_ANSWER = 1_500
-_MOST_ANSWER = 10_000
+_USUAL_ANSWER, _SHARE_OF_THE_PART, _MOST_ANSWER = 4_000, 0.12, 10_000  # more code raises more questions
 _AROUND_AN_ANSWER = 200
 _LANGUAGE = "Write your sentences in {language}. Keep the keys, their fixed words and all code as they are."
-_ANSWER = "Now answer, with only the JSON object in the form above."
-_MAY_LOOK = "Or first ask to see more: you may do so {times}, for up to {size:,} characters each time."
+_ANSWER = "Now answer, with only the JSON object."
+_MAY_LOOK = "Or first ask to see more: {times}, for up to {size:,} characters each."
 _MOST_FILES_NAMED = 30
 _MUST_ANSWER = "No more code can be shown: you must now answer."
 
@@ -77,13 +77,13 @@ class Prompter:
 
     def prompt(self, reader: Reader, material: Material, asked: list[list[Look]]) -> Wording:
         """`asked` is what it asked to see, each time that it did."""
-        room = self.room(reader) - sum(block.size for block in (*material.blocks, *material.own_blocks))
+        room = self.room(reader) - material.size
         seen = {path: set(indexes) for path, indexes in material.seen.items()}
         answers = []
         for looks in asked:
-            answers.append(self._answer(looks, _budget_for_looks(room), seen, material.fence))
+            answers.append(self._answer(looks, _budget_for_looks(room, material), seen, material.fence))
             room -= len(answers[-1])
-        budget = _budget_for_looks(room)
+        budget = _budget_for_looks(room, material)
         looks_left = max(self._max_looks - len(asked), 0) if budget else 0
         shared = self._shared(reader.job.role, material)
         known = shared + self._brief(reader) + _own_files(material) + "".join(answers[:-1])
@@ -93,13 +93,23 @@ class Prompter:
 
     def after_a_raise(self, reader: Reader, material: Material, paths: list[str]) -> str:
         """In place of its first prompt, for a reader who had these files when their risk seemed lower."""
-        room = self.room(reader) - sum(block.size for block in (*material.blocks, *material.own_blocks))
-        budget = _budget_for_looks(room)
         again = Template(_text("raised")).substitute(files=some(map(quoted, paths), _MOST_FILES_NAMED))
-        form = self._form(reader.job.role)
-        return (
-            _paragraphs(again, form) + self._brief(reader) + self._closing(budget and self._max_looks, budget)
-        )
+        return _paragraphs(again, self._form("lens")) + self._brief(reader) + self._offer(reader, material)
+
+    def for_their_finder(self, reader: Reader, material: Material) -> str:
+        """In place of the refuter's first prompt, for the reader who reported those findings."""
+        claims = [block.fenced(material.fence) for block in material.claims]
+        return _paragraphs(
+            _text("refuter"),
+            *([_text("proof-for-refuter")] if material.has_proofs else []),
+            Template(_text("own-findings")).substitute(fence=material.fence),
+            *claims,
+            self._form("refuter"),
+        ) + self._offer(reader, material)
+
+    def _offer(self, reader: Reader, material: Material) -> str:
+        budget = _budget_for_looks(self.room(reader) - material.size, material)
+        return self._closing(budget and self._max_looks, budget)
 
     def _shared(self, role: Role, material: Material) -> str:
         return _paragraphs(
@@ -122,6 +132,7 @@ class Prompter:
             "proof": advises_lens and self._wants_proofs,
             "look": self._max_looks > 0,
             "host": self._change.reviewer.is_host,
+            "retract": role == "lens" and self._change.reviewer.is_host,
         }
         return [name for name, wanted in is_wanted.items() if wanted]
 
@@ -130,7 +141,7 @@ class Prompter:
         if not briefs:
             return ""
         if len(briefs) > 1:
-            return _paragraphs(_text("all"), *map(_shortened, briefs))
+            return _paragraphs(_text("all"), *briefs)
         if reader.has_high_risk:
             return _paragraphs(_text("together"), *briefs)
         return _paragraphs(_text("alone"), *briefs, _text("security"))
@@ -144,7 +155,7 @@ class Prompter:
     def _form(self, role: Role) -> str:
         verdicts = "" if role == "lens" else " with a verdict for every id,"
         lines = [
-            f"That is the material. Reply with one JSON object in this form,{verdicts} and nothing else:",
+            f"Reply with one JSON object in this form,{verdicts} and nothing else:",
             replies.schema(role),
         ]
         if role == "lens":
@@ -161,9 +172,10 @@ class Prompter:
         return f"{_ANSWER}\n"
 
 
-def _budget_for_looks(room: int) -> int:
+def _budget_for_looks(room: int, material: Material) -> int:
     """At most two thirds of the room, which leaves some for another look. 0 if there is too little."""
-    budget = min(max((room - _AROUND_AN_ANSWER) * 2 // 3, _LEAST_ANSWER), _MOST_ANSWER)
+    most = min(_USUAL_ANSWER + int(round(_SHARE_OF_THE_PART * len(material.part.text), -2)), _MOST_ANSWER)
+    budget = min(max((room - _AROUND_AN_ANSWER) * 2 // 3, _LEAST_ANSWER), most)
     return budget if budget + _AROUND_AN_ANSWER <= room else 0
 
 
@@ -176,12 +188,6 @@ def _own_files(material: Material) -> str:
 
 def _text(name: str) -> str:
     return (Path(__file__).parent / "templates" / f"{name}.md").read_text(encoding="utf-8").strip()
-
-
-def _shortened(brief: str) -> str:
-    """The lens's question and its list, without the sentence on how to go about it."""
-    opening, _, rest = brief.partition("\n\n")
-    return f"{opening.partition('?')[0]}?\n{rest}"
 
 
 def _paragraphs(*texts: str) -> str:

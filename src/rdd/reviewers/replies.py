@@ -20,15 +20,15 @@ from rdd.reviewers.reply_json import MOST_CHARACTERS as MOST_CHARACTERS
 from rdd.reviewers.reply_json import Table, objects_with
 from rdd.reviewers.reply_json import Unreadable as Unreadable
 
-_SUMMARY = "what the change does, in one or two sentences"
+_SUMMARY = "the change, in one sentence"
 _CLAIM = "what goes wrong, and when"
 _MOST_PROOF, _MOST_WORDS_OF_A_COMMAND = 20_000, 50
 _ID = "the finding's id"
-_PATH = "the file, as the diff names it"
-_QUOTE = "the code on that line, copied exactly"
-_FIX = "the smallest change that cures it"
-_REPLACEMENT = "new text for the quote, or null"
-_LENS = "the lens that found it"
+_PATH = "the file"
+_QUOTE = "the code, copied exactly"
+_FIX = "the smallest cure"
+_REPLACEMENT = "new text for the quote if that is the whole cure, or null"
+_LENS = "its lens"
 _REASON = "the code that shows it"
 # What models write where they have no reason to give.
 _NO_REASON = {"", "n a", "na", "none", "null", "false", "true", "no reason", "reason", "refuted", _REASON}

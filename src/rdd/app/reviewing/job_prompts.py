@@ -81,11 +81,32 @@ class JobPrompts:
             cures_a_check=review.cures_a_check,
             may_look=wording.may_look,
         )
-        if not asked and job.lens and _has_read(prompt, runs):
-            again = self._prompter.after_a_raise(reader, material, [edit.path for edit in edits])
-        else:
-            again = wording.news if _has_asked(prompt, runs) else ""
-        return Question(prompt, wording.text, wording.shared_length, wording.news, again)
+        for_host = self._for_host(reader, material, prompt, asked, wording.news, runs)
+        return Question(prompt, wording.text, wording.shared_length, wording.news, for_host)
+
+    def _for_host(
+        self,
+        reader: Reader,
+        material: Material,
+        prompt: Prompt,
+        asked: list[list[Look]],
+        news: str,
+        runs: list[Run],
+    ) -> str:
+        """Empty where the calling agent needs the whole prompt."""
+        is_their_finder = prompt.job.role == "refuter" and _has_reported(prompt, runs)
+        if asked and _has_asked(prompt, runs):
+            # Their finder was not sent the flagged code, so no answer may leave that out.
+            return (
+                self._prompter.prompt(reader, material._replace(seen={}), asked).news
+                if is_their_finder
+                else news
+            )
+        if not asked and is_their_finder:
+            return self._prompter.for_their_finder(reader, material)
+        if not asked and prompt.job.lens and _has_read(prompt, runs):
+            return self._prompter.after_a_raise(reader, material, [edit.path for edit in prompt.edits])
+        return ""
 
     def _material(
         self, job: Job, edits: list[Edit], room: int, runs: list[Run]
@@ -222,6 +243,11 @@ def _has_read(prompt: Prompt, runs: list[Run]) -> bool:
         if shown.level != "high"
     }
     return read.issuperset(prompt.shown)
+
+
+def _has_reported(prompt: Prompt, runs: list[Run]) -> bool:
+    """Whether the calling agent reported all those findings, on this very content."""
+    return {id for run in runs if run.reviewer.is_host for id in run.finding_ids} >= set(prompt.finding_ids)
 
 
 def _has_asked(prompt: Prompt, runs: list[Run]) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from walks.walk import EPISODES, Walk
 
 from rdd.git.bases import Base
-from rdd.model.facts import Delivery
+from rdd.model.facts import Fetched
 from rdd.review import admission, earlier_work
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="names files as only POSIX allows")
@@ -38,7 +38,7 @@ def a_misquote_is_dropped(quotes, claim, source, admit=admission.Quotes.admit):
 
 
 def one_page_is_enough(work, review, which):
-    return work.ledger.find(Delivery, key=work.change.key)[-1].prompt
+    return work.ledger.find(Fetched, key=work.change.key)[-1].prompt
 
 
 def its_line_is_enough(one, found, *_, **__):

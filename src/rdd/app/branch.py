@@ -174,7 +174,7 @@ class _Reporter:
         for review in self._history.reviews:
             statuses |= {check.name: check.status for check in review.last.checks}
         statuses |= dict.fromkeys(self._judgement.checks_not_run, "not run")
-        runs = checks_of(self._change.record, self._change.policy, self._change.ledger)
+        runs = checks_of(self._change.subject)
         return statuses | {run.result.name: run.result.status for run in runs}
 
     def _files(self, levels: dict[str, Level]) -> list[BranchFile]:

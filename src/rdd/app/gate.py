@@ -19,7 +19,7 @@ from rdd.model.change import Edit, Scope, Version
 from rdd.model.facts import Change, Status
 from rdd.model.finding import Finding
 from rdd.model.gate import Gate
-from rdd.model.receipt import Ground, Receipt
+from rdd.model.receipt import REFS, Ground, Receipt
 from rdd.review import gates
 from rdd.review.blockers import findings_in
 from rdd.review.steps import Receipts, Steps
@@ -80,7 +80,7 @@ def delivery_of(change: FrozenChange, shared: Steps | None = None) -> gates.Deli
     in_base = [] if change.scope.projection == "staged" else committed_blockers.blockers_in_base(change)
     findings = findings_in(change.code, change.ledger, change.record.key, carried=in_base)
     sources: list[Steps] = [own, shared] if shared else [own]
-    return gates.Delivery(change.record, change.code, change.ledger, change.cache, sources, findings)
+    return gates.Delivery(change.subject, sources, findings)
 
 
 def _deliveries(snapshot: Snapshot, options: GateOptions) -> list[tuple[Scope, BaseRule | None]]:
@@ -144,7 +144,7 @@ def _judge(change: FrozenChange, options: GateOptions) -> Judged:
         judgement.gaps
         and options.strict
         and change.scope.of_commits
-        and change.repo.ask("for-each-ref", "--count=1", "refs/rdd/receipts/")
+        and change.repo.ask("for-each-ref", "--count=1", REFS)
     ):
         _note(
             judged, "shared receipts count once the default branch's policy lists their key under `signers`"

@@ -13,6 +13,7 @@ from rdd.model.advice import Action, Again, Choice, Command, Refusal
 from rdd.model.change import Scope
 from rdd.model.facts import Change
 from rdd.model.finding import Finding
+from rdd.model.receipt import REFS
 from rdd.model.reviewer import BUILTIN, HOST
 from rdd.review import gates
 from rdd.review.steps import accepts
@@ -153,7 +154,6 @@ def _get_shared_receipts(judged: Judged) -> list[Choice]:
     if judged.has_shared_receipts is None:
         return []
     from rdd.git.receipt_refs import usual_remote
-    from rdd.sharing.receipts import REFS
 
     change = judged.change
     remote = usual_remote(change.repo)

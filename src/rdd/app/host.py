@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rdd.app.proofs import run_due_proofs
+from rdd.app.reviewing.admitting import admit
 from rdd.app.reviewing.job_prompts import JobPrompts
 from rdd.app.reviewing.next_step import NextStep, context_command, job_command, next_host_step, review_again
 from rdd.app.reviewing.open_review import OpenReview, as_it_was_frozen, last_change
@@ -18,12 +19,12 @@ from rdd.git.snapshot import Snapshot
 from rdd.model.advice import Action, Refusal
 from rdd.model.change import Edit
 from rdd.model.cost import Usage
-from rdd.model.facts import Change, Delivery, Prompt, Run, Spent
+from rdd.model.facts import Change, Fetched, Prompt, Run, Spent
 from rdd.model.job import ALL_LENSES, REFUTER, Job, titles
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
 from rdd.prompts.pages import pages_of
-from rdd.review.answers import AdmittedReply
+from rdd.review.answers import AdmittedReply, facts_of
 from rdd.review.earlier_work import is_abandoned
 from rdd.review.lines import short_hash
 from rdd.review.status import Review
@@ -81,7 +82,7 @@ def context(
         hashes = [short_hash(one) for one in pages]
         sent = Spent(Usage(len(pages[page - 1] if page else text)))
         work.add(
-            lambda: [Delivery(prompt, hashes, hashes[page - 1 : page] if page else hashes, only_new), sent]
+            lambda: [Fetched(prompt, hashes, hashes[page - 1 : page] if page else hashes, only_new), sent]
         )
     if page and page < len(pages):
         onward = NextStep("results", job_command("context", review, job, page + 1, only_new))
@@ -99,15 +100,15 @@ def submit(
     with _under_way(repo, which.review, options) as work:
         review = _with_prompts(work)
         prompt = _fetched_prompt(work, review, which)
-        prompts = JobPrompts(work, review)
         try:
-            reply = prompts.admit(prompt, read_reply(), HOST)
+            reply = admit(work, review, prompt, read_reply(), HOST)
         except replies.Unreadable as problem:
             form = replies.schema(prompt.job.role)
             message = f"The reply cannot be used: {problem}. Send one in this form:\n{form}"
             raise Refusal("reply_unreadable", message, needs="results") from None
         work.change.reviewer = HOST
-        review = work.record(lambda: prompts.facts_of(reply), with_receipt=False)
+        findings = review.findings
+        review = work.record(lambda: facts_of(reply, findings, work), with_receipt=False)
         review = run_due_proofs(work, review, with_receipt=False)
         review.status.outcome = Outcome.AWAITING_RESULTS  # until `finalize`
         result = result_of(work, review)
@@ -181,9 +182,9 @@ def _fetched_prompt(work: OpenReview, review: Review, which: WhichJob) -> Prompt
         message = "The code has changed since that prompt was made, so the reply was not taken."
         raise _not_requested(message, work, review)
     job, _ = _find_job(work, review, which)
-    deliveries = work.ledger.find(Delivery, key=work.change.key)
-    fitting = [one for one in deliveries if which.fits(one.prompt.job) and _is_open(one.prompt, review)]
-    fitting = [one for one in deliveries if one.prompt.job == job] or fitting
+    fetches = work.ledger.find(Fetched, key=work.change.key)
+    fitting = [one for one in fetches if which.fits(one.prompt.job) and _is_open(one.prompt, review)]
+    fitting = [one for one in fetches if one.prompt.job == job] or fitting
     if fitting:
         job = fitting[-1].prompt.job
     runs = work.ledger.find(Run, key=work.change.key)

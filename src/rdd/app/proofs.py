@@ -1,11 +1,9 @@
 """Run findings' proofs: those that a review needs next, and one on request."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from rdd.app.known_secrets import known_secrets, with_local_secrets
 from rdd.app.reviewing.frozen_change import frozen_change
 from rdd.app.reviewing.open_review import OpenReview
 from rdd.config.settings import Settings
@@ -17,11 +15,13 @@ from rdd.model.finding import Finding
 from rdd.model.proof import Proof, ProofRun, TriedProof
 from rdd.review import proofs, replacements
 from rdd.review.status import Review
+from rdd.secrets.known import KnownSecrets
 from rdd.store.ledger import Ledger
 from rdd.store.switch import Switch
 from rdd.support import linediff
 
-RunOn = Callable[..., ProofRun]  # a proof on these changed files
+if TYPE_CHECKING:
+    from rdd.proofs.run import Prover
 
 
 class Proving(NamedTuple):
@@ -44,14 +44,13 @@ def run_due_proofs(work: OpenReview, review: Review, *, with_receipt: bool = Tru
     on_the_fix = proofs.to_run_on_the_fix(review.correction)
     if not (new or on_the_fix) or why_none_run(work.options.settings):
         return review
-    change, files = review.change, work.code.files
-    run_on = _runner(work.repo, change.base, change.head, files)
-    tried = [ProofTried(found.id, _try(proof, found, work, run_on)) for found, proof in new]
+    prover = _prover(work.repo, review.change.base, work.secrets)
+    tried = [ProofTried(found.id, _try(proof, found, work, prover)) for found, proof in new]
     for found in on_the_fix:
         assert found.proof
-        run = run_on(files, found.proof)
+        run = prover.run(work.code.files, found.proof)
         proof = replace(found.proof, on_the_fix=run.said, output=run.output)
-        tried.append(ProofTried(found.id, proof, is_a_step=review.correction.size > 0))
+        tried.append(ProofTried(found.id, proof, is_a_step=review.correction.is_step))
     return work.record(lambda: tried, with_receipt=with_receipt)
 
 
@@ -68,25 +67,24 @@ def prove(repo: Repo, finding_id: str, settings: Settings) -> Proving:
     if why_not:
         return Proving(found, found.proof, None, why_not)
     with frozen_change(repo, Scope()) as change:
-        frozen = change.frozen
-        run = _runner(repo, frozen.base.commit, frozen.head, frozen.files)(frozen.files, found.proof)
+        prover = _prover(repo, change.frozen.base.commit, change.local_secrets)
+        run = prover.run(change.frozen.files, found.proof)
     return Proving(found, found.proof, run, None)
 
 
-def _runner(repo: Repo, base: str, head: str, change: list[FileChange]) -> RunOn:
-    from rdd.proofs.run import Prover
+def _prover(repo: Repo, base: str, secrets: KnownSecrets) -> "Prover":
+    from rdd.proofs.run import Prover  # a review with no proof is spared the sandbox's imports
 
-    secrets = with_local_secrets(known_secrets(repo, base, head, change), repo)
-    return Prover(repo, base, secrets).run
+    return Prover(repo, base, secrets)
 
 
-def _try(proof: Proof, found: Finding, work: OpenReview, run_on: RunOn) -> TriedProof:
+def _try(proof: Proof, found: Finding, work: OpenReview, prover: "Prover") -> TriedProof:
     files = work.code.files
-    run = run_on(files, proof)
-    on_the_base = run_on([], proof).said if run.said == "wrong" else run.said
+    run = prover.run(files, proof)
+    on_the_base = prover.run([], proof).said if run.said == "wrong" else run.said
     tried = TriedProof(proof.path, proof.text, proof.run, proofs.state_of(run.said, on_the_base), run.output)
     patched = _with_its_replacement(found, work.code.file(found.path)) if run.said == "wrong" else None
-    is_cured = bool(patched) and run_on(files, proof, patched=patched).said == "right"
+    is_cured = bool(patched) and prover.run(files, proof, patched=patched).said == "right"
     return replace(tried, replacement_turns_it_right=is_cured)
 
 

@@ -169,7 +169,7 @@ def _needed_by_a_gate(change: FrozenChange) -> list[Step]:
 
 def _with_present_checks(step: Step, change: FrozenChange) -> Step:
     """They may have run again since the receipt was written, as after a rebase."""
-    runs = checks_of(change.record, change.policy, change.ledger)
+    runs = checks_of(change.subject)
     checks = {run.result.name: str(run.result.status) for run in runs if run.tree == change.record.tree}
     return (
         step._replace(receipt=replace(step.receipt, checks=checks, tree=change.record.tree))

@@ -114,7 +114,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
     may_look: bool = False
 
 
-class Delivery(Fact):
+class Fetched(Fact):
     """The calling agent fetched a prompt, or one page of it. Pages are known by their hashes."""
 
     prompt: Prompt

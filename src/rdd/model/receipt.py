@@ -11,6 +11,7 @@ from rdd.model.outcome import Outcome
 from rdd.model.risk import LENSES, Evidence, Level
 
 Authorization = Literal["terminal", "relayed", "signed"]
+REFS = "refs/rdd/receipts/"  # where git carries the shared ones
 NO_REASON = "No reason was given."
 
 

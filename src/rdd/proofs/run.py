@@ -15,7 +15,7 @@ from rdd.secrets.known import KnownSecrets
 from rdd.support.text import printable
 
 MOST_SECONDS = 120  # a compiler starts with an empty cache
-MOST_TEXT, MOST_COMMAND, MOST_PATH = 20_000, 4_000, 250  # characters
+MOST_COMMAND, MOST_PATH = 4_000, 250  # characters
 MOST_OUTPUT = 3_000
 _MOST_REDACTED = 64_000
 # At the start of a line, or behind what `go test` and `node --test` put there. A traceback that quotes the
@@ -83,8 +83,6 @@ def _fault_of(proof: Proof) -> str | None:
     path = proof.path.removeprefix("./")
     if not is_plain_path(path) or not path.isprintable() or len(path.encode()) > MOST_PATH:
         return "A proof's path must be that of a new file within the repository, such as proof_width.py."
-    if len(proof.text) > MOST_TEXT:
-        return f"A proof may have at most {MOST_TEXT:,} characters."
     if not proof.run or not proof.run[0].strip():
         return "The proof has no command."
     command = " ".join(proof.run)

@@ -19,7 +19,7 @@ from rdd.secrets import has_mark, redact, without_marks
 from rdd.secrets.known import KnownSecrets
 
 if TYPE_CHECKING:
-    from rdd.reviewers.replies import Claim, SecurityNote
+    from rdd.reviewers.replies import GivenFinding, SecurityNote
 
 _NEARBY = 3  # lines by which a citation may miss, where its quote stands more than once
 _MOST_WORDS = 4000
@@ -118,7 +118,7 @@ class Quotes:
             pages = [Page(file, "new", self._secrets), Page(file, "old", self._secrets)]
             self._pages.setdefault(file.path, []).extend(pages)
 
-    def admit(self, claim: "Claim", source: str) -> Admitted:
+    def admit(self, claim: "GivenFinding", source: str) -> Admitted:
         """A blocker is unanchored only if not even its file is known."""
         found = Finding(
             path=tidy(claim.path),
@@ -180,7 +180,7 @@ class Quotes:
                 return [Page(file, "new", self._secrets)]
         return []
 
-    def _place(self, claim: "Claim", cited: list[Page]) -> Place | None:
+    def _place(self, claim: "GivenFinding", cited: list[Page]) -> Place | None:
         quotes = _spellings(claim.quote)
         for quote in quotes:
             places = _find(quote, cited)
@@ -220,7 +220,7 @@ def _bare_lines(quote: str) -> list[str]:
     return [re.sub(_GUTTER, "", line) for line in _code_lines(quote)]
 
 
-def _replacement(claim: "Claim", place: Place) -> str | None:
+def _replacement(claim: "GivenFinding", place: Place) -> str | None:
     """None where it could not go into the file as it is: a mark would overwrite the secret that it hides."""
     text = claim.replacement
     if text is None or place.page.side != "new" or place.page.file.form != Form.PLAIN:
@@ -229,7 +229,7 @@ def _replacement(claim: "Claim", place: Place) -> str | None:
     return text if is_kept_whole and not has_mark(text + claim.quote) else None
 
 
-def _choose(places: list[Place], claim: "Claim | None") -> Place | None:
+def _choose(places: list[Place], claim: "GivenFinding | None") -> Place | None:
     """The one place that a citation can mean."""
     # An unchanged line stands on both sides. It is the new side's.
     places = [place for place in places if place.page.side == "new" or place.is_changed] or places

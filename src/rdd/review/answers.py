@@ -12,10 +12,10 @@ from rdd.model.reviewer import ChosenReviewer
 from rdd.model.risk import RAISED_BY_LENS, Evidence
 from rdd.review import carriers, lines
 from rdd.review.admission import Admitted
+from rdd.review.blockers import Standing
 from rdd.review.carriers import Code
-from rdd.review.content_cache import ContentCache
 from rdd.review.fixes import parts_of_fix
-from rdd.review.status import Review
+from rdd.review.subject import Subject
 
 _MOST_REASON = 300
 _MOST_VERSIONS = 60
@@ -33,29 +33,29 @@ class AdmittedReply(Struct, kw_only=True):
     security: Finding | None = None
 
 
-def facts_of(
-    reply: AdmittedReply, review: Review, code: Code, facts: Facts, cache: ContentCache
-) -> list[Fact]:
-    verdicts = [_on_this_content(verdict, reply.prompt, review, code, cache) for verdict in reply.verdicts]
+def facts_of(reply: AdmittedReply, findings: list[Standing], subject: Subject) -> list[Fact]:
+    """`findings` are those that the change had when the prompt was made."""
+    code, facts = subject.code, subject.facts
+    verdicts = [_on_this_content(verdict, reply.prompt, findings, subject) for verdict in reply.verdicts]
     verdicts = [replace(verdict, reviewer=reply.reviewer.name) for verdict in verdicts]
     closed = {verdict.finding_id for verdict in verdicts if verdict.word == "fixed"}
-    known = [found for found in _open_findings(review, facts) if found.id not in closed]
+    known = [found for found in _open_findings(findings, subject) if found.id not in closed]
     claims: list[Claim] = []
     for found, is_exact in reply.findings:
         own = [claim.finding for claim in claims]
         found = replace(found, id=_id_of(found, own, known, facts))
         file = code.changed_file(found.path)
         version = version_label(found.path, file.edit.after) if file else ""
-        claims.append(Claim(found, _carriers(found, is_exact, code, cache), version, reply.reviewer.name))
+        claims.append(Claim(found, _carriers(found, is_exact, subject), version, reply.reviewer.name))
     ids = [claim.finding.id for claim in claims]
     run = Run(reply.prompt, reply.reviewer, time.time(), reply.summary, reply.looks, ids)
     return [run, *verdicts, *claims, *_raises(reply.security, code)]
 
 
-def _open_findings(review: Review, facts: Facts) -> list[Finding]:
-    """With those of the lenses that have answered since `review` was computed."""
-    present = {one.finding.id: one.finding for one in review.findings}
-    for claim in facts.find(Claim, key=review.change.key):
+def _open_findings(findings: list[Standing], subject: Subject) -> list[Finding]:
+    """With those of the lenses that have answered since."""
+    present = {one.finding.id: one.finding for one in findings}
+    for claim in subject.facts.find(Claim, key=subject.change.key):
         present.setdefault(claim.finding.id, claim.finding)
     return [found for found in present.values() if found.state == "open"]
 
@@ -87,7 +87,8 @@ def _overlap(one: Finding, other: Finding) -> bool:
     return second.line <= first.line + first.quote.count("\n")
 
 
-def _carriers(found: Finding, is_exact: bool, code: Code, cache: ContentCache) -> list[Carrier]:
+def _carriers(found: Finding, is_exact: bool, subject: Subject) -> list[Carrier]:
+    code, cache = subject.code, subject.cache
     own_line = carriers.own_line(found, code)
     if (own_line and is_exact) or found.severity != "blocker":
         return own_line
@@ -95,14 +96,13 @@ def _carriers(found: Finding, is_exact: bool, code: Code, cache: ContentCache) -
     return [*own_line, *carriers.causes(found, code, suspects)]
 
 
-def _on_this_content(
-    verdict: Verdict, prompt: Prompt, review: Review, code: Code, cache: ContentCache
-) -> Verdict:
-    judged = next((one for one in review.findings if one.finding.id == verdict.finding_id), None)
+def _on_this_content(verdict: Verdict, prompt: Prompt, findings: list[Standing], subject: Subject) -> Verdict:
+    code, cache = subject.code, subject.cache
+    judged = next((one for one in findings if one.finding.id == verdict.finding_id), None)
     if judged and verdict.word == "open":
-        return replace(verdict, carriers=_carriers(judged.finding, True, code, cache))
+        return replace(verdict, carriers=_carriers(judged.finding, True, subject))
     if verdict.word == "refuted":
-        versions = [edit.after for edit in review.change.edits if edit.after and cache.level(edit) != "low"]
+        versions = [edit.after for edit in subject.change.edits if edit.after and cache.level(edit) != "low"]
         return replace(verdict, versions=versions[:_MOST_VERSIONS])
     if judged and verdict.word == "fixed":
         # A line that took the flagged one's place carries it too, since the rest of the fix can be undone.

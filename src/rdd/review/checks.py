@@ -1,12 +1,13 @@
 """What the policy's check commands have said of a tree."""
 
-from rdd.config.policy import Policy
-from rdd.model.facts import Change, CheckRun, Facts
+from rdd.model.facts import CheckRun
 from rdd.model.finding import Finding
+from rdd.review.subject import Subject
 
 
-def checks_of(change: Change, policy: Policy, facts: Facts) -> list[CheckRun]:
+def checks_of(subject: Subject) -> list[CheckRun]:
     """The last word on each. A failure stays one in its review, until the check has run on a later tree."""
+    change, facts, policy = subject.change, subject.facts, subject.cache.policy
     if not policy.check:
         return []
     on_tree, in_review = facts.find(CheckRun, tree=change.tree), facts.find(CheckRun, review=change.review)

@@ -3,13 +3,13 @@
 from msgspec import Struct
 
 from rdd.model.change import Edit
-from rdd.model.facts import Change, Facts, Run
+from rdd.model.facts import Change, Run
 from rdd.model.finding import Finding
 from rdd.model.risk import Level
 from rdd.review.blockers import Standing
-from rdd.review.carriers import Code
 from rdd.review.content_cache import ContentCache
 from rdd.review.earlier_work import changes_content, since
+from rdd.review.subject import Subject
 from rdd.review.unreadable import is_mere_rename
 from rdd.support.text import count
 
@@ -19,23 +19,22 @@ _LEAST_BUDGET, _MOST_BUDGET = 20, 200
 class Correction(Struct, frozen=True):
     findings: list[Finding] = []  # for the validator: those whose code has been edited since they were judged
     edits: list[Edit] = []
-    size: int = 0  # what the edits take from the budget. With 0 they are no step of it: lenses read them.
+    size: int = 0  # what the edits take from the budget
     levels: dict[str, Level] = {}  # of the files that they are steps in
     budget_left: int = 0
     has_begun: bool = False
     is_held_by_a_proof: bool = False  # which still says wrong, so no model is asked
     why_escalated: str = ""
 
+    @property
+    def is_step(self) -> bool:
+        """Then the validator alone reads the edits. Otherwise lenses do."""
+        return self.size > 0
 
-def correction_of(
-    change: Change,
-    findings: list[Standing],
-    last_edits: list[Edit] | None,
-    code: Code,
-    facts: Facts,
-    cache: ContentCache,
-) -> Correction:
+
+def correction_of(subject: Subject, findings: list[Standing], last_edits: list[Edit]) -> Correction:
     """`last_edits` were made since the review last asked for a correction."""
+    change, facts, cache = subject.change, subject.facts, subject.cache
     blockers = [one for one in findings if one.finding.blocks]
     if not blockers:
         return Correction()
@@ -47,16 +46,16 @@ def correction_of(
     left = budget - sum(run.prompt.budget_spent for run in steps)
     if any(_closed_none(run, findings) for run in steps):
         return Correction(why_escalated="The correction closed no blocker.")
-    edits, asked, has_conflict = _edited_since_judged(change, blockers, code, facts, cache)
+    edits, asked, has_conflict = _edited_since_judged(subject, blockers)
     if not asked:
         return Correction(budget_left=max(left, 0), has_begun=bool(steps))
     asked += [one.finding for one in findings if _is_open_warning(one, change)]
     if has_conflict or not _is_a_step(edits, first, change):
         return Correction(asked, edits)
-    size = _size(edits, code, cache)
+    size = _size(edits, subject)
     if size <= left:
         return Correction(asked, edits, size, budget_left=left)
-    if last_edits and _size(last_edits, code, cache) <= left:  # the rest was there before it asked for a fix
+    if last_edits and _size(last_edits, subject) <= left:  # the rest was there before it asked for a fix
         return Correction(asked, edits)
     budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"
     return Correction(why_escalated=f"The correction changes {count(size, 'line')}, and {budget_words}.")
@@ -71,8 +70,9 @@ def _is_a_step(edits: list[Edit], first: Change, change: Change) -> bool:
     return not has_other_work and any(map(changes_content, edits))
 
 
-def _size(edits: list[Edit], code: Code, cache: ContentCache) -> int:
+def _size(edits: list[Edit], subject: Subject) -> int:
     """Prose, added tests and files that were taken back are free."""
+    code, cache = subject.code, subject.cache
     counted = [edit for edit in edits if code.changed_file(edit.path) and cache.level(edit) != "low"]
     return max(cache.written_lines(counted, count_added_tests=False), 1)
 
@@ -94,18 +94,18 @@ def _is_open_warning(one: Standing, change: Change) -> bool:
 
 
 def _edited_since_judged(
-    change: Change, blockers: list[Standing], code: Code, facts: Facts, cache: ContentCache
+    subject: Subject, blockers: list[Standing]
 ) -> tuple[list[Edit], list[Finding], bool]:
     by_key: dict[str, list[Standing]] = {}
     for one in sorted(blockers, key=lambda one: one.history.last_seen_open.serial):
-        if all(record.key != change.key for record in one.history.records):
+        if all(record.key != subject.change.key for record in one.history.records):
             by_key.setdefault(one.history.last_seen_open.key, []).append(one)
     edits: dict[str, Edit] = {}
     asked, has_conflict = [], False
     for key, waiting in by_key.items():
-        then = next(iter(facts.find(Change, 1, key=key)), Change([]))
-        edited = since(then, change, code, cache)
-        if any(_could_fix(edit, one, cache) for edit in edited.edits for one in waiting):
+        then = next(iter(subject.facts.find(Change, 1, key=key)), Change([]))
+        edited = since(then, subject)
+        if any(_could_fix(edit, one, subject.cache) for edit in edited.edits for one in waiting):
             edits = {edit.path: edit for edit in edited.edits} | edits
             asked += [one.finding for one in waiting]
             has_conflict |= edited.has_conflict

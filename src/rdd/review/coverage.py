@@ -43,6 +43,13 @@ class Coverage(Struct, frozen=True):
         """Of the covered files."""
         return [step for path, trail in self.trails.items() if path not in self.rest for step in trail]
 
+    def of_the_rest(self, further: "Coverage") -> "Coverage":
+        """Of the files that this one leaves uncovered. `further` has another try at some of them."""
+        trails = {path: self.trails[path] for path in self.rest} | further.trails
+        rest = {path: further.rest.get(path, edit) for path, edit in self.rest.items()}
+        arrived = further.trails.keys() - further.rest.keys()
+        return Coverage(trails, {path: edit for path, edit in rest.items() if path not in arrived})
+
 
 def cover(edits: list[Edit], sources: Sequence[Steps], cache: ContentCache, standard: Standard) -> Coverage:
     coverage = Coverage({}, {})
@@ -100,7 +107,8 @@ class _Search:
         # Newest first, so that a tie goes to the version that was reviewed last.
         reached = [version for version in reversed(self.trails) if version != whole.before][:MOST_RECENT]
         rests = [Edit(version, whole.after) for version in reached]
-        for rest in sorted(filter(cache.has, rests), key=self._size):
+        smaller = [rest for rest in rests if cache.has(rest) and self._size(rest) < self._size(whole)]
+        for rest in sorted(smaller, key=self._size):
             trail = self.trails[rest.before]
             since_checkpoint = Edit(trail.checkpoint, whole.after)
             if not cache.has(since_checkpoint):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, FileChange
@@ -11,10 +11,11 @@ from rdd.model.facts import Change, Ending, Facts, Status
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Ground, Link, Step
+from rdd.model.risk import Level
 from rdd.review import lines
-from rdd.review.carriers import Code
 from rdd.review.content_cache import ContentCache
 from rdd.review.steps import pending
+from rdd.review.subject import Subject
 from rdd.review.unreadable import is_mere_rename
 
 _MOST_SEARCHED = 20
@@ -34,6 +35,15 @@ class Since(Struct, frozen=True):
     has_conflict: bool  # with a base that has moved, so `edits` hold other people's work too
 
 
+class Inherited(Struct, frozen=True):
+    """What a change takes over from the blocked work that it goes on from."""
+
+    status: Status = field(default_factory=lambda: Status(Outcome.PENDING))
+    findings: list[Finding] = []
+    free_steps: list[Step] = []
+    last_edits: list[Edit] = []  # since it asked for a correction, if it did
+
+
 def blocked_work(branch: str, facts: Facts) -> Iterator[Blocked]:
     """What awaits a correction on this branch, the newest first."""
     for status in reversed(facts.find(Status, _MOST_SEARCHED, blocked=branch)):
@@ -46,32 +56,48 @@ def is_abandoned(review: str, facts: Facts) -> bool:
     return any(ending.is_abandoned for ending in facts.find(Ending, review=review))
 
 
-def work_before(change: Change, facts: Facts, cache: ContentCache) -> Blocked | None:
-    for then in blocked_work(change.branch, facts):
+def _work_before(now: Subject) -> Blocked | None:
+    change = now.change
+    for then in blocked_work(change.branch, now.facts):
         paths = {edit.path for edit in then.change.edits}
         is_in_sight = all(change.scope.holds(one.path) for one in then.status.blockers if one.path in paths)
-        if then.change.key != change.key and is_in_sight and pair_files(then.change, change, cache):
+        if then.change.key != change.key and is_in_sight and pair_files(then.change, now):
             return then
     return None
 
 
-def outlived(change: Change, status: Status, facts: Facts, cache: ContentCache) -> set[str]:
+def inherited_by(now: Subject, levels: dict[str, Level]) -> Inherited:
+    """`levels` are those of the files that no receipt covers."""
+    then = _work_before(now)
+    if not then:
+        return Inherited()
+    edited = since(then.change, now)
+    unsettled = {path for path, level in levels.items() if level != "low"}
+    return Inherited(
+        status=then.status,
+        findings=_carried_findings(then, edited, unsettled, now.cache),
+        free_steps=_free_steps(then, edited, now),
+        last_edits=edited.edits if then.status.outcome is Outcome.CHANGES_REQUESTED else [],
+    )
+
+
+def outlived(now: Subject, status: Status) -> set[str]:
     """The blocked reviews that are over, since this change has passed or theirs is gone."""
+    change, over = now.change, set()
     has_passed = status.outcome.earns_receipt or status.outcome is Outcome.NOTHING_TO_REVIEW
-    over = set()
-    for then in blocked_work(change.branch, facts):
+    for then in blocked_work(change.branch, now.facts):
         is_comparable = then.change.scope == change.scope or then.status.review == change.review
         is_gone = then.change.base == change.base and then.change.key != change.key
-        if is_comparable and (has_passed or (is_gone and not pair_files(then.change, change, cache))):
+        if is_comparable and (has_passed or (is_gone and not pair_files(then.change, now))):
             over.add(then.status.review)
     return over
 
 
-def pair_files(then: Change, now: Change, cache: ContentCache) -> dict[str, Edit]:
+def pair_files(then: Change, now: Subject) -> dict[str, Edit]:
     earlier = {edit.before.path: edit for edit in then.edits if edit.before}
     earlier |= {edit.path: edit for edit in then.edits}
     pairs, appeared = {}, []
-    for edit in now.edits:
+    for edit in now.change.edits:
         old = earlier.get(edit.path) or (earlier.get(edit.before.path) if edit.before else None)
         if old:
             pairs[edit.path] = old
@@ -80,21 +106,21 @@ def pair_files(then: Change, now: Change, cache: ContentCache) -> dict[str, Edit
     # git sees no rename in a file that it does not have yet.
     paired = set(pairs.values())
     vanished = [edit for edit in then.edits if not edit.before and edit not in paired][:_MOST_COMPARED]
-    for gone in cache.files(vanished):
-        for new in cache.files(appeared[:_MOST_COMPARED]):
+    for gone in now.cache.files(vanished):
+        for new in now.cache.files(appeared[:_MOST_COMPARED]):
             shared = lines.changed(gone).keys() & lines.changed(new).keys()
             if 2 * len(shared) >= len(lines.changed(gone)):
                 pairs.setdefault(new.path, gone.edit)
     return pairs
 
 
-def since(then: Change, now: Change, code: Code, cache: ContentCache) -> Since:
-    pairs = pair_files(then, now, cache)
+def since(then: Change, now: Subject) -> Since:
+    pairs, cache = pair_files(then, now), now.cache
     edits, has_conflict = [], False
-    for edit in now.edits:
+    for edit in now.change.edits:
         old = pairs.get(edit.path)
         start = old.after if old else edit.before
-        if old and then.base != now.base and edit.before not in (old.before, old.after):
+        if old and then.base != now.change.base and edit.before not in (old.before, old.after):
             replayed = cache.replay(old, edit.before)
             has_conflict |= not replayed
             start = replayed or start
@@ -102,8 +128,8 @@ def since(then: Change, now: Change, code: Code, cache: ContentCache) -> Since:
             edits.append(Edit(start, edit.after) if cache.has(Edit(start, edit.after)) else edit)
     paired = set(pairs.values())
     for old in then.edits:  # a file that has left the change may have been reverted, or committed
-        if old not in paired and now.scope.holds(old.path):
-            taken_back = Edit(old.after, code.version(old.path))
+        if old not in paired and now.change.scope.holds(old.path):
+            taken_back = Edit(old.after, now.code.version(old.path))
             edits += [taken_back] if changes_content(taken_back) else []
     return Since(pairs, edits, has_conflict)
 
@@ -112,7 +138,7 @@ def changes_content(edit: Edit) -> bool:
     return (edit.before and edit.before.oid) != (edit.after and edit.after.oid)
 
 
-def carried_findings(
+def _carried_findings(
     then: Blocked, edited: Since, unsettled: Collection[str], cache: ContentCache
 ) -> list[Finding]:
     """The models' blockers, at their present places. Only a validator may say that an edit fixed them.
@@ -148,33 +174,26 @@ def _after_edit(found: Finding, step: FileChange) -> Finding:
     return found
 
 
-def free_steps(then: Blocked, edited: Since, code: Code, cache: ContentCache) -> list[Step]:
+def _free_steps(then: Blocked, edited: Since, now: Subject) -> list[Step]:
     """Edits that only keep what was read, and so need no reader."""
     flagged = {(found.path, found.line - 1) for found in then.status.blockers if found.source == "builtin"}
     free = [
         edit
         for edit in edited.edits
-        if is_mere_rename(edit) or (flagged and _only_deletes(flagged, edit, code, cache))
+        if is_mere_rename(edit) or (flagged and _only_deletes(flagged, edit, now))
     ]
     return [Step(Link(edit, "medium", 1, Ground.READ), pending(), is_correction=True) for edit in free]
 
 
-def _only_deletes(flagged: set[tuple[str, int]], edit: Edit, code: Code, cache: ContentCache) -> bool:
+def _only_deletes(flagged: set[tuple[str, int]], edit: Edit, now: Subject) -> bool:
     """Such as a pasted key that is taken out again. A line that is rewritten is new, and must be read."""
-    step, whole = cache.file(edit), code.changed_file(edit.path)
-    if (
-        not whole
-        or not edit.before
-        or not edit.after
-        or edit.before.mode != edit.after.mode
-        or not step.hunks
-    ):
+    step, whole = now.cache.file(edit), now.code.changed_file(edit.path)
+    keeps_its_mode = edit.before and edit.after and edit.before.mode == edit.after.mode
+    if not whole or not keeps_its_mode or not step.hunks or step.changed("new"):
         return False
-    if any(
-        hunk.new or (edit.path, index) not in flagged for hunk in step.hunks for index in hunk.old or [-1]
-    ):
+    if any((edit.path, index) not in flagged for hunk in step.hunks for index in hunk.old):
         return False
-    return _changed_text(whole) <= _changed_text(cache.file(Edit(whole.edit.before, edit.before)))
+    return _changed_text(whole) <= _changed_text(now.cache.file(Edit(whole.edit.before, edit.before)))
 
 
 def _changed_text(file: FileChange) -> Counter[tuple[str, str]]:

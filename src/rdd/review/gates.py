@@ -3,25 +3,21 @@
 from msgspec import Struct
 
 from rdd.model.change import Edit
-from rdd.model.facts import Change, Facts, Status
+from rdd.model.facts import Status
 from rdd.model.finding import Finding
 from rdd.model.receipt import Ground, Receipt, Step
 from rdd.model.risk import LEVELS, Level
 from rdd.review import checks
 from rdd.review.blockers import Standing
-from rdd.review.carriers import Code
-from rdd.review.content_cache import ContentCache
 from rdd.review.coverage import Coverage, Standard, cover, refused_dismissals, strict_standard
 from rdd.review.dismissals import dismissals_of
 from rdd.review.steps import Steps
+from rdd.review.subject import Subject
 from rdd.review.unreadable import unreadable_findings
 
 
 class Delivery(Struct, frozen=True):
-    change: Change
-    code: Code
-    facts: Facts
-    cache: ContentCache
+    subject: Subject
     sources: list[Steps]  # the clone's own receipts come first
     findings: list[Standing]  # the models'
 
@@ -44,7 +40,8 @@ class Judgement(Struct):
 
 
 def judge(delivery: Delivery, strict: bool) -> Judgement:
-    edits, cache = delivery.change.edits, delivery.cache
+    subject = delivery.subject
+    edits, cache = subject.change.edits, subject.cache
     lenient = cover(edits, delivery.sources, cache, Standard())
     coverage = cover(edits, delivery.sources, cache, strict_standard(cache.policy)) if strict else lenient
     levels = cache.assess(edit for edit in edits if edit.path in coverage.rest).levels
@@ -53,12 +50,7 @@ def judge(delivery: Delivery, strict: bool) -> Judgement:
         if edit.path not in gaps and levels.get(edit.path, "low") != "low":
             gaps[edit.path] = _gap(edit, delivery, lenient)
     if not gaps:  # the files may have passed their reviews on another tree
-        gaps = _gaps_for(
-            checks.failures(checks.checks_of(delivery.change, cache.policy, delivery.facts)),
-            [],
-            delivery,
-            strict,
-        )
+        gaps = _gaps_for(checks.failures(checks.checks_of(subject)), [], subject, strict)
     passing = {edit.path: edit for edit in edits if edit.path not in gaps}
     trails = {path: coverage.trails[path] if path not in coverage.rest else [] for path in passing}
     needing_checks = [path for path in trails if any(step.link.level != "low" for step in trails[path])]
@@ -73,7 +65,7 @@ def judge(delivery: Delivery, strict: bool) -> Judgement:
     grounds = {path: Ground.weakest(step.link.ground for step in trails[path]) for path in trails}
     steps = [step for trail in trails.values() for step in trail]
     return Judgement(
-        sorted(gaps.values(), key=lambda gap: (not delivery.code.changed_file(gap.path), gap.path)),
+        sorted(gaps.values(), key=lambda gap: (not subject.code.changed_file(gap.path), gap.path)),
         steps,
         grounds,
         not_run,
@@ -83,10 +75,10 @@ def judge(delivery: Delivery, strict: bool) -> Judgement:
 
 def _checks_not_run(delivery: Delivery, edits: list[Edit]) -> list[str]:
     """A teammate's checks come with their receipts. One that names no tree speaks of its files alone."""
-    change, policy = delivery.change, delivery.cache.policy
+    change, policy = delivery.subject.change, delivery.subject.cache.policy
     if not policy.check:
         return []
-    runs = checks.checks_of(change, policy, delivery.facts)
+    runs = checks.checks_of(delivery.subject)
     statuses = [(run.result.name, run.result.status) for run in runs]
     ran = {name for name, status in statuses if status != "not run"}
     lacking = set()
@@ -111,16 +103,16 @@ def _blocked_files(delivery: Delivery, low_risk: list[Edit], strict: bool) -> di
         from rdd import checks as builtin_checks  # most gates need none of them, and one runs on every commit
         from rdd.review.admission import identified
 
-        files = delivery.cache.files(low_risk)
+        files = delivery.subject.cache.files(low_risk)
         by_checks += [found for found in identified(builtin_checks.run(files), files) if found.blocks]
-    return _gaps_for(by_checks, delivery.findings, delivery, strict)
+    return _gaps_for(by_checks, delivery.findings, delivery.subject, strict)
 
 
 def _gaps_for(
-    by_checks: list[Finding], by_models: list[Standing], delivery: Delivery, strict: bool
+    by_checks: list[Finding], by_models: list[Standing], subject: Subject, strict: bool
 ) -> dict[str, Gap]:
-    cache, code = delivery.cache, delivery.code
-    dismissals = dismissals_of(by_checks, code, delivery.facts)
+    cache, code = subject.cache, subject.code
+    dismissals = dismissals_of(by_checks, code, subject.facts)
     blockers = [(found, dismissals.get(found.id)) for found in by_checks]
     blockers += [(one.finding, one.dismissal) for one in by_models if one.finding.blocks or one.dismissal]
     gaps = {}
@@ -143,7 +135,7 @@ def _weakly_dismissed(path: str, level: Level, ids: list[str]) -> Gap:
 
 
 def _gap(edit: Edit, delivery: Delivery, lenient: Coverage) -> Gap:
-    cache, unread = delivery.cache, lenient.rest.get(edit.path)
+    cache, unread = delivery.subject.cache, lenient.rest.get(edit.path)
     level = max(cache.level(edit), cache.level(unread or edit), key=LEVELS.index)
     if unread:
         return Gap(edit.path, level, _why_unread(edit, unread, delivery))
@@ -161,13 +153,14 @@ _NEEDS_A_MODEL = "only the built-in checks saw it, and it needs a model"
 
 
 def _why_unread(edit: Edit, unread: Edit, delivery: Delivery) -> str:
+    subject = delivery.subject
     own_links = [step.link for step in delivery.sources[0].leading_to(edit.path, edit.after)]
     if any(link.edit == unread and link.ground is Ground.CHECKED for link in own_links):
         return _NEEDS_A_MODEL
-    for told in delivery.facts.find(Status, 1, key=delivery.change.key):
+    for told in subject.facts.find(Status, 1, key=subject.change.key):
         for found in told.blockers:
             if found.path == edit.path and not found.from_model:
                 return _as_reason(found)
-    if unreadable_findings([edit], delivery.cache):
+    if unreadable_findings([edit], subject.cache):
         return "it cannot be read, and no person has accepted it"
     return "changed since its review" if unread != edit else "not reviewed"

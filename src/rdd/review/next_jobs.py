@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from rdd.model.change import Edit
-from rdd.model.facts import Change, Facts, Run, Shown
+from rdd.model.facts import Change, Run, Shown
 from rdd.model.job import ALL_LENSES, REFUTER, VALIDATOR, Job
 from rdd.model.receipt import Ground
 from rdd.model.risk import LENSES, Level
@@ -13,6 +13,7 @@ from rdd.review.blockers import Standing
 from rdd.review.content_cache import ContentCache
 from rdd.review.correction import Correction
 from rdd.review.steps import Readings
+from rdd.review.subject import Subject
 
 if TYPE_CHECKING:
     from rdd.prompts.parts import Part
@@ -48,15 +49,10 @@ class Jobs(Struct, frozen=True):
 
 
 def next_jobs(
-    change: Change,
-    unread: list[Edit],
-    findings: list[Standing],
-    correction: Correction,
-    readings: Readings,
-    facts: Facts,
-    cache: ContentCache,
+    subject: Subject, unread: list[Edit], findings: list[Standing], correction: Correction, readings: Readings
 ) -> Jobs:
     """The refuter comes last, so that one run judges all the blockers."""
+    change, facts, cache = subject.change, subject.facts, subject.cache
     jobs: dict[Job, list[Edit]] = {VALIDATOR: correction.edits} if correction.findings else {}
     parts: list[Part] = []
     if change.reviewer.is_builtin:  # it answers no job, so nothing is cut into parts for it

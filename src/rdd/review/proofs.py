@@ -62,7 +62,7 @@ def after_proofs(correction: Correction, change: Change, findings: list[Standing
                 why_escalated=f"After two edits, the proof of {one.finding.id} still says wrong."
             )
     others = [found for found in correction.findings if _says(found) != "wrong"]
-    if not correction.size or len(others) == len(correction.findings):
+    if not correction.is_step or len(others) == len(correction.findings):
         return correction
     if change.key in with_progress and any(found.blocks for found in others):
         return replace(correction, findings=others)

@@ -6,16 +6,16 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from rdd.model.change import Edit
-from rdd.model.facts import Approval, Change, Fact, Facts, Status
+from rdd.model.facts import Approval, Fact, Status
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Ground, Link, Receipt, Step
 from rdd.model.reviewer import BUILTIN
 from rdd.model.risk import LEVELS, raises_among
-from rdd.review.carriers import Code
 from rdd.review.content_cache import ContentCache
 from rdd.review.coverage import Coverage
 from rdd.review.dismissals import dismissals_of, dismissed
 from rdd.review.steps import pending
+from rdd.review.subject import Subject
 
 
 def completed(read: Coverage, unreadable: Collection[str], cache: ContentCache) -> dict[str, list[Step]]:
@@ -38,10 +38,9 @@ def outcome_of(links: list[Link]) -> Outcome:
     return Outcome.APPROVED if any(link.ground is not Ground.LOW_RISK for link in links) else Outcome.PASSED
 
 
-def due(
-    change: Change, status: Status, trails: dict[str, list[Step]], code: Code, facts: Facts
-) -> list[Fact]:
+def due(subject: Subject, status: Status, trails: dict[str, list[Step]]) -> list[Fact]:
     """What the ledger lacks, for a review that has ended well."""
+    change, code, facts = subject.change, subject.code, subject.facts
     # A dismissal that held through the correction goes on from the content that was approved.
     findings = {found.id: found for found in status.findings if found.state == "dismissed"}
     lasting = dismissals_of(list(findings.values()), code, facts)
@@ -82,13 +81,12 @@ def _links(trail: list[Step]) -> list[Link]:
     first = next((number for number, step in enumerate(trail) if not step.has_receipt), 0)
     links = [step.link for step in trail[first:]]
     last = links[-1]
+    whole = Edit(links[0].edit.before, last.edit.after)
     if len(links) == 1 or last.ground is Ground.ACCEPTED:
-        return (
-            [last] if len(links) == 1 else [replace(last, edit=Edit(links[0].edit.before, last.edit.after))]
-        )
+        return [replace(last, edit=whole)]
     ground = Ground.weakest(link.ground for link in links)
     joined = Link(
-        Edit(links[0].edit.before, last.edit.after),
+        whole,
         max((link.level for link in links), key=LEVELS.index),
         0 if ground is Ground.CHECKED else max(link.lenses for link in links),
         ground,

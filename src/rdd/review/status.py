@@ -9,18 +9,17 @@ from rdd.model.change import Edit
 from rdd.model.facts import Approval, Change, Fact, Facts, RiskRaised, Run, Status
 from rdd.model.finding import SECRET_IN_HISTORY, Finding, in_order
 from rdd.model.outcome import Outcome
-from rdd.model.receipt import Dismissal, Ground, Link, Step
+from rdd.model.receipt import Ground, Link, Step
 from rdd.model.reviewer import BUILTIN
-from rdd.model.risk import Level
 from rdd.review import checks, earlier_work, proofs, receipts
 from rdd.review.blockers import Standing, findings_in
-from rdd.review.carriers import Code
 from rdd.review.content_cache import MOST_RAISES, ContentCache
 from rdd.review.correction import Correction, correction_of
 from rdd.review.coverage import Coverage, Standard, cover
 from rdd.review.dismissals import dismissals_of
 from rdd.review.next_jobs import Jobs, next_jobs
 from rdd.review.steps import Readings, Receipts, accepts, pending
+from rdd.review.subject import Subject
 from rdd.review.unreadable import UNREADABLE
 
 BuiltinChecks = Callable[[tuple[Edit, ...]], list[Finding]]
@@ -42,47 +41,38 @@ class Review(Struct, kw_only=True):
         return len(self.change.edits) - self.new_files
 
 
-class _Inherited(Struct, frozen=True):
-    """From the blocked work that this change goes on from."""
-
-    findings: list[Finding] = []
-    free_steps: list[Step] = []
-    last_edits: list[Edit] | None = None  # since it asked for a correction, if it did
-
-
-def review_of(
-    change: Change, code: Code, facts: Facts, cache: ContentCache, standard: Standard, builtin: BuiltinChecks
-) -> Review:
+def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> Review:
+    change, code, facts, cache = subject.change, subject.code, subject.facts, subject.cache
     cache.heed(facts.find(RiskRaised, MOST_RAISES))
     receipted = cover(change.edits, [Receipts(facts)], cache, standard)
     new_work = tuple(receipted.rest.values())
-    before = earlier_work.work_before(change, facts, cache)
-    change.review = change.review or _review_id(change, before, facts)
     new_levels = cache.assess(new_work).levels
-    inherited = _inherited(before, change, new_levels, code, cache) if before else _Inherited()
+    inherited = earlier_work.inherited_by(subject, new_levels)
+    change.review = change.review or _review_id(change, inherited.status, facts)
 
     carried = [*change.blockers_in_base, *inherited.findings]
     findings = findings_in(code, facts, change.key, change.review, carried, standard.reviewers)
-    correction = correction_of(change, findings, inherited.last_edits, code, facts, cache)
+    correction = correction_of(subject, findings, inherited.last_edits)
     correction = replace(proofs.after_proofs(correction, change, findings), levels=new_levels)
     assumed = [*inherited.free_steps, *_about_to_be_read(correction, cache)]
     readings = Readings(facts, {one.finding.id for one in findings}, standard.reviewers, assumed)
-    new_edits = [edit for edit in change.edits if edit.path in receipted.rest]
-    read = cover(new_edits, [Receipts(facts), readings], cache, standard)
+    begun = readings.linked_paths(list(receipted.rest)).intersection(receipted.rest)
+    begun_edits = [edit for edit in change.edits if edit.path in begun]
+    read = receipted.of_the_rest(cover(begun_edits, [Receipts(facts), readings], cache, standard))
 
-    status = _status_so_far(change, receipted, before, facts, cache)
-    check_runs = checks.checks_of(change, cache.policy, facts)
+    status = _status_so_far(subject, receipted, inherited.status)
+    check_runs = checks.checks_of(subject)
     status.checks = [run.result for run in check_runs]
     by_checks = [
         *change.secrets,
         *(builtin(new_work) if new_work else status.findings),
         *checks.failures(check_runs),
     ]
-    _add_findings(status, by_checks, _worth_telling(findings, change, read), code, facts)
+    _add_findings(status, by_checks, _worth_telling(findings, change, read), subject)
 
     unreadable = {found.path for found in by_checks if found.rule == UNREADABLE}
     unread = [] if correction.is_held_by_a_proof else _for_lenses(read, unreadable, cache)
-    jobs = next_jobs(change, unread, findings, correction, readings, facts, cache)
+    jobs = next_jobs(subject, unread, findings, correction, readings)
     status.awaits_correction = bool(status.blockers) and not jobs.edits
 
     new_trails = receipts.completed(read, unreadable, cache)
@@ -93,25 +83,13 @@ def review_of(
     earned = _earned_outcome(change, status, jobs, correction, steps)
     review = Review(change=change, status=status, earned=earned, jobs=jobs, correction=correction)
     review.findings, review.new_files = findings, len(new_work)
-    review.cures_a_check = bool(before) and _cures_a_check(before, status)
+    review.cures_a_check = _cures_a_check(inherited.status, status)
     if earned.earns_receipt:
-        review.due = receipts.due(change, replace(status, outcome=earned), new_trails, code, facts)
+        review.due = receipts.due(subject, replace(status, outcome=earned), new_trails)
     if not change.review and not new_work:
         _tell_as_other_reviews_did(status, steps)
     status.outcome = _outcome_to_tell(review, lacks_checks=_lacks_required_checks(status, cache))
     return review
-
-
-def _inherited(
-    before: earlier_work.Blocked, change: Change, levels: dict[str, Level], code: Code, cache: ContentCache
-) -> _Inherited:
-    edited = earlier_work.since(before.change, change, code, cache)
-    unsettled = {path for path, level in levels.items() if level != "low"}
-    return _Inherited(
-        findings=earlier_work.carried_findings(before, edited, unsettled, cache),
-        free_steps=earlier_work.free_steps(before, edited, code, cache),
-        last_edits=edited.edits if before.status.outcome is Outcome.CHANGES_REQUESTED else None,
-    )
 
 
 def _for_lenses(read: Coverage, unreadable: set[str], cache: ContentCache) -> list[Edit]:
@@ -129,28 +107,22 @@ def _tell_as_other_reviews_did(status: Status, steps: list[Step]) -> None:
     status.dismissals = list({one.id: one for step in steps for one in step.receipt.dismissals}.values())
 
 
-def _review_id(change: Change, before: earlier_work.Blocked | None, facts: Facts) -> str:
+def _review_id(change: Change, before: Status, facts: Facts) -> str:
     """That of the same content, or of the work that this corrects. Empty until a review has begun."""
-    known = [one.review for one in facts.find(Change, 1, key=change.key)]
-    known += [before.status.review] if before else []
+    known = [one.review for one in (*facts.find(Change, 1, key=change.key), before)]
     return next((review for review in known if not earlier_work.is_abandoned(review, facts)), "")
 
 
 def _about_to_be_read(correction: Correction, cache: ContentCache) -> list[Step]:
     """The validator alone reads a step of the correction, so no lens is planned for it."""
-    edits = correction.edits if correction.size else []
+    edits = correction.edits if correction.is_step else []
     links = [Link(edit, correction.levels.get(edit.path, "medium"), 1, cache.ground(edit)) for edit in edits]
     return [Step(link, pending(), is_correction=True) for link in links]
 
 
-def _status_so_far(
-    change: Change,
-    receipted: Coverage,
-    before: earlier_work.Blocked | None,
-    facts: Facts,
-    cache: ContentCache,
-) -> Status:
+def _status_so_far(subject: Subject, receipted: Coverage, before: Status) -> Status:
     """With the risk of what is new. A change that has its receipt is told as its review told it."""
+    change, facts, cache = subject.change, subject.facts, subject.cache
     status = Status(Outcome.PENDING, change.branch, review=change.review, key=change.key)
     told = facts.find(Status, 1, key=change.key) if not receipted.rest else []
     if told and told[0].outcome.earns_receipt:
@@ -164,7 +136,7 @@ def _status_so_far(
             status, risk_level=told[0].risk_level, lenses=told[0].lenses, evidence=told[0].evidence
         )
     # A fix may rewrite the very line that raised the risk. The file is no less a matter of security.
-    raises = before.status.evidence if before else []
+    raises = before.evidence
     if not receipted.rest:
         raises = [one for step in receipted.steps for one in step.receipt.raised]
     return status.with_risk(cache.assess(receipted.rest.values() or change.edits).raised_by(raises))
@@ -184,9 +156,9 @@ def _worth_telling(findings: list[Standing], change: Change, read: Coverage) -> 
 
 
 def _add_findings(
-    status: Status, by_checks: list[Finding], by_models: list[Standing], code: Code, facts: Facts
+    status: Status, by_checks: list[Finding], by_models: list[Standing], subject: Subject
 ) -> None:
-    dismissals: dict[str, Dismissal] = dismissals_of(by_checks, code, facts, status.review)
+    dismissals = dismissals_of(by_checks, subject.code, subject.facts, status.review)
     by_checks = [
         replace(found, state="dismissed", reason=dismissals[found.id].reason)
         if found.id in dismissals
@@ -206,10 +178,11 @@ def _add_reviewers(status: Status, steps: list[Step], facts: Facts, standard: St
     status.one_reader = any(step.receipt.one_reader for step in steps)
 
 
-def _cures_a_check(before: earlier_work.Blocked | None, status: Status) -> bool:
+def _cures_a_check(before: Status, status: Status) -> bool:
     still_open = {(found.rule, found.path) for found in status.blockers}
-    blockers = before.status.blockers if before else []
-    return any(not found.from_model and (found.rule, found.path) not in still_open for found in blockers)
+    return any(
+        not found.from_model and (found.rule, found.path) not in still_open for found in before.blockers
+    )
 
 
 def _lacks_required_checks(status: Status, cache: ContentCache) -> bool:

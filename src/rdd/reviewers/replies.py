@@ -34,7 +34,7 @@ _REASON = "the code that shows it"
 _NO_REASON = {"", "n a", "na", "none", "null", "false", "true", "no reason", "reason", "refuted", _REASON}
 
 
-class Claim(Struct, frozen=True, omit_defaults=True):
+class GivenFinding(Struct, frozen=True, omit_defaults=True):
     path: Annotated[str, Meta(description=_PATH)]
     line: int  # 0 if none was given
     side: Side
@@ -56,7 +56,7 @@ class SecurityNote(Struct, frozen=True):
     reason: str
 
 
-class Verdict(Struct, frozen=True):
+class GivenVerdict(Struct, frozen=True):
     id: Annotated[str, Meta(description=_ID)]
     verdict: str  # one of the role's VERDICTS
     reason: Annotated[str, Meta(description=_REASON)]
@@ -66,18 +66,18 @@ class Verdict(Struct, frozen=True):
 class LensReply(Struct, frozen=True, omit_defaults=True):
     inspected: bool
     summary: Annotated[str, Meta(description=_SUMMARY)]
-    findings: list[Claim]
+    findings: list[GivenFinding]
     security: SecurityNote | None = None
-    verdicts: list[Verdict] = []  # a host's second thoughts on findings of its own
+    verdicts: list[GivenVerdict] = []  # a host's second thoughts on findings of its own
 
 
 class RefuterReply(Struct, frozen=True):
-    verdicts: list[Verdict]
+    verdicts: list[GivenVerdict]
 
 
 class ValidatorReply(Struct, frozen=True):
-    verdicts: list[Verdict]
-    findings: list[Claim]
+    verdicts: list[GivenVerdict]
+    findings: list[GivenFinding]
 
 
 class LookReply(Struct, frozen=True):
@@ -184,7 +184,7 @@ def _answer(role: Role, table: Table) -> AnyReply:
     return ValidatorReply(verdicts, findings)
 
 
-def _claim(item: Any) -> Claim:
+def _claim(item: Any) -> GivenFinding:
     """A malformed finding keeps its words. With no path or quote, it cannot be placed."""
     given = item if isinstance(item, dict) else {"claim": item}
     claim = _field(given, "claim") or f"The reviewer gave no reason: {_text(item)[:500]}"
@@ -196,7 +196,7 @@ def _claim(item: Any) -> Claim:
         severity = "blocker"
         was = repr(severity_word[:40]) if severity_word else "missing"
         claim += f" (Counted as a blocker, because its severity was {was}.)"
-    return Claim(
+    return GivenFinding(
         path=_field(given, "path"),
         line=_number(_field(given, "line")) or 0,
         side="old" if _text(given.get("side")).lower() in _OLD_SIDE else "new",
@@ -264,8 +264,8 @@ def _looks(value: Any) -> list[Look]:
     return looks
 
 
-def _verdicts(value: Any, valid: tuple[str, ...]) -> list[Verdict]:
-    verdicts: dict[str, Verdict] = {}
+def _verdicts(value: Any, valid: tuple[str, ...]) -> list[GivenVerdict]:
+    verdicts: dict[str, GivenVerdict] = {}
     for given in _items(value):
         if not isinstance(given, dict) or not _field(given, "id"):
             continue
@@ -274,7 +274,7 @@ def _verdicts(value: Any, valid: tuple[str, ...]) -> list[Verdict]:
         word, reason = _field(given, "verdict").lower(), _field(given, "reason")
         if word not in valid or (word == "refuted" and _words(reason) in _NO_REASON):
             word = valid[-1]
-        verdict = Verdict(finding_id, word, reason, _proof(given.get("proof")))
+        verdict = GivenVerdict(finding_id, word, reason, _proof(given.get("proof")))
         if verdicts.setdefault(finding_id, verdict).verdict != verdict.verdict:
             raise Unreadable("it gives one finding two different verdicts")
     if not verdicts:

@@ -12,7 +12,9 @@ Record = TypeVar("Record")
 File = tuple[str, str]  # a path and its text
 
 # Fields by which a record is looked up. They hold no model's words.
-_IDENTIFIERS = frozenset(("id", "path", "digest", "source", "rule", "side", "state", "severity", "outcome"))
+_IDENTIFIERS = frozenset(
+    ("id", "finding_id", "word", "path", "digest", "source", "rule", "side", "state", "severity", "outcome")
+)
 
 
 class KnownSecrets:

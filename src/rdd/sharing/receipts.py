@@ -15,12 +15,11 @@ from rdd.git import receipt_refs
 from rdd.git.repo import Repo
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import MOST_FILE_BYTES, Version
-from rdd.model.receipt import Receipt, SharedLink, Step, Withdrawal
+from rdd.model.receipt import REFS, Receipt, SharedLink, Step, Withdrawal
 from rdd.secrets import redact
 from rdd.sharing import signatures
 from rdd.support.hashes import sha256
 
-REFS = "refs/rdd/receipts/"
 FORMAT = 1
 _NAMESPACE = "rdd-receipt"
 _MOST_BUNDLE_BYTES = MOST_FILE_BYTES // 2  # a larger file would not be read

@@ -18,6 +18,7 @@ from rdd.model.change import Edit, FileChange, Scope, Version
 from rdd.model.facts import Change, RiskRaised
 from rdd.review.carriers import Code
 from rdd.review.content_cache import MOST_RAISES, ContentCache
+from rdd.review.subject import Subject
 from rdd.secrets.known import KnownSecrets
 from rdd.store.ledger import Ledger
 from rdd.store.switch import Switch
@@ -72,22 +73,26 @@ class FrozenChange:
     def code(self) -> Code:
         return code_on(self.frozen.base.commit, self.frozen.files, self.snapshot, self.cache)
 
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.record, self.code, self.ledger, self.cache)
+
     @cached_property
     def secrets(self) -> KnownSecrets:
         return known_secrets(self.repo, self.frozen.base.commit, self.frozen.head, self.frozen.files)
 
+    @cached_property
+    def local_secrets(self) -> KnownSecrets:
+        return with_local_secrets(self.secrets, self.repo)
+
     def redact(self, words: str) -> str:
         """What a person wrote or a program printed, which may hold what no prompt does."""
-        return redact_output(words, self._local_secrets)
-
-    @cached_property
-    def _local_secrets(self) -> KnownSecrets:
-        return with_local_secrets(self.secrets, self.repo)
+        return redact_output(words, self.local_secrets)
 
     def compare_with(self, base: Base, edits: list[Edit]) -> None:
         """Move the base. `edits` lead from there to the change's own side."""
         self.frozen.base, self.frozen.files = base, load(edits, self.snapshot, self.cache)
-        for derived in ("record", "code", "secrets"):
+        for derived in ("record", "code", "secrets", "local_secrets"):
             vars(self).pop(derived, None)
 
 

@@ -3,15 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec.structs import replace
 
 from rdd.app.judged_files import recall
+from rdd.app.known_secrets import with_local_secrets
 from rdd.app.reviewing.frozen_change import code_on
 from rdd.app.reviewing.options import ReviewOptions, reviewer_for
 from rdd.app.reviewing.rules import policy_at
 from rdd.config.settings import ROLES
+from rdd.git.frozen_tree import FrozenTree
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Edit
 from rdd.model.facts import Approval, Change, Ending, Fact, Run, Status
@@ -23,16 +25,18 @@ from rdd.review.content_cache import ContentCache
 from rdd.review.coverage import Standard
 from rdd.review.status import Review, review_of
 from rdd.review.steps import accepts
+from rdd.review.subject import Subject
 from rdd.review.unreadable import unreadable_findings
+from rdd.secrets.known import KnownSecrets
 from rdd.store.ledger import Ledger, Writer
 
 
-class OpenReview:
+class OpenReview(Subject):
     def __init__(
         self, change: Change, code: Code, ledger: Ledger, content: ContentCache, options: ReviewOptions
     ) -> None:
-        self.change, self.code, self.ledger, self.cache, self.options = change, code, ledger, content, options
-        self.repo = ledger.repo
+        super().__init__(change, code, ledger, content)
+        self.ledger, self.repo, self.options = ledger, ledger.repo, options
         self._builtin_findings = cache(self._run_builtin_checks)
 
     @property
@@ -40,11 +44,19 @@ class OpenReview:
         """False once the ledger has dropped that, for newer changes."""
         return all(map(self.cache.has, self.change.edits))
 
+    @cached_property
+    def tree(self) -> FrozenTree:
+        change = self.change
+        return FrozenTree(self.repo, change.base, change.head, self.code.files, change.briefing.unlike_head)
+
+    @cached_property
+    def secrets(self) -> KnownSecrets:
+        """To hide in what a model or a proof says, who may have seen more than a prompt."""
+        return with_local_secrets(self.tree.secrets, self.repo)
+
     def evaluate(self) -> Review:
         """Nothing is written."""
-        return review_of(
-            self.change, self.code, self.ledger, self.cache, self._standard(), self._builtin_findings
-        )
+        return review_of(self, self._standard(), self._builtin_findings)
 
     def add(self, make_facts: Callable[[], Iterable[Fact]]) -> None:
         """They are made inside the transaction, so that they can rest on all that came before them."""
@@ -78,12 +90,12 @@ class OpenReview:
 
     def end_outlived_work(self, status: Status) -> None:
         """For a change that needs no record of its own."""
-        if earlier_work.outlived(self.change, status, self.ledger, self.cache):
+        if earlier_work.outlived(self, status):
             with self.ledger.write() as writer:
                 self._end_outlived_work(writer, status)
 
     def _end_outlived_work(self, writer: Writer, status: Status) -> None:
-        for review in earlier_work.outlived(self.change, status, self.ledger, self.cache):
+        for review in earlier_work.outlived(self, status):
             writer.add(Ending(review=review))
 
     def _add(self, writer: Writer, facts: Iterable[Fact]) -> None:

@@ -22,11 +22,7 @@ _TAIL_LINES, _TAIL_CHARACTERS = 30, 3000
 def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer) -> list[CheckRun]:
     """Each that has not passed on this tree."""
     tree = work.change.tree
-    tried = {
-        run.result.name: run.result
-        for run in checks_of(work.change, frozen.policy, work.ledger)
-        if run.tree == tree
-    }
+    tried = {run.result.name: run.result for run in checks_of(work) if run.tree == tree}
     due = [
         check
         for check in frozen.policy.check

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-from rdd.app.known_secrets import known_secrets
 from rdd.app.reviewing.next_step import NextStep, next_step
 from rdd.app.reviewing.open_review import OpenReview
 from rdd.model.advice import Action, Command
@@ -45,5 +44,5 @@ def result_of(work: OpenReview, review: Review, undo_secrets: Command | None = N
         unchanged_files=list(filter(None, unchanged)),
         estimate=estimate(review.jobs, work.cache),
         fetched=total(one.usage for one in work.ledger.find(Spent, review=review.change.review)),
-        secrets=known_secrets(work.repo, work.change.base, work.change.head, work.code.files),
+        secrets=work.tree.secrets,
     )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from rdd import reviewers
 from rdd.app.proofs import run_due_proofs
+from rdd.app.reviewing.admitting import admit
 from rdd.app.reviewing.head_start import HeadStart
 from rdd.app.reviewing.job_prompts import JobPrompts, Question
 from rdd.app.reviewing.observer import Observer, Progress
@@ -20,7 +21,7 @@ from rdd.model.job import Job
 from rdd.model.reviewer import ChosenReviewer
 from rdd.prompts.wording import with_reminder
 from rdd.review.admission import tidy
-from rdd.review.answers import AdmittedReply
+from rdd.review.answers import AdmittedReply, facts_of
 from rdd.review.earlier_work import is_abandoned
 from rdd.review.status import Review
 from rdd.reviewers.interface import Conversation, Request, Reviewer
@@ -64,7 +65,7 @@ class _Runner:
             job = next(filter(self._need_not_wait, waiting), None)
             if job and not failure and running < self._work.options.settings.parallel_runs:
                 waiting.remove(job)
-                self._start(prompts, prompts.question(job, review.jobs.edits[job]))
+                self._start(review, prompts.question(job, review.jobs.edits[job]))
                 running += 1
                 continue
             try:
@@ -78,7 +79,7 @@ class _Runner:
                 failure = failure or reply
                 self._progress.finished(job, None)
                 continue
-            self._work.add(partial(prompts.facts_of, reply))
+            self._work.add(partial(facts_of, reply, review.findings, self._work))
             if reply.looks:  # its job is still open, and its next prompt holds the answer
                 self._progress.looked(job)
                 waiting.insert(0, job)
@@ -116,7 +117,7 @@ class _Runner:
         on_response = head_start.end if head_start.take(provider.head_start) else None
         return replace(request, shared_length=question.shared_length, on_response=on_response)
 
-    def _start(self, prompts: JobPrompts, question: Question) -> None:
+    def _start(self, review: Review, question: Question) -> None:
         job, options = question.prompt.job, self._work.options
         who = self._reviewer_of(job)
         try:
@@ -132,7 +133,7 @@ class _Runner:
 
         def work() -> None:
             try:
-                self._arrivals.put((job, self._ask(prompts, question, request, who)))
+                self._arrivals.put((job, self._ask(review, question, request, who)))
             except BaseException as error:
                 self._arrivals.put((job, error))
 
@@ -140,14 +141,14 @@ class _Runner:
         threading.Thread(target=work, daemon=True).start()
 
     def _ask(
-        self, prompts: JobPrompts, question: Question, request: Request, who: ChosenReviewer
+        self, review: Review, question: Question, request: Request, who: ChosenReviewer
     ) -> AdmittedReply:
         """A reply that cannot be read gets one more try."""
         for _ in range(2):
             answer = self._providers[who].ask(request)
             self._observer.answers.append(answer)
             try:
-                reply = prompts.admit(question.prompt, answer.text, who)
+                reply = admit(self._work, review, question.prompt, answer.text, who)
             except Unreadable as unreadable:
                 problem = str(unreadable)
                 request = replace(request.afresh(), prompt=with_reminder(request.prompt, problem))
@@ -155,11 +156,8 @@ class _Runner:
             if reply.looks:
                 self._conversations[question.prompt.job] = answer.conversation
             return reply
-        said = (
-            f"\nIt began: {' '.join(tidy(prompts.secrets.redact(answer.text))[:200].split())}"
-            if answer.text.strip()
-            else ""
-        )
+        start = " ".join(tidy(self._work.secrets.redact(answer.text))[:200].split())
+        said = f"\nIt began: {start}" if start else ""
         title = question.prompt.job.title
         message = f"The {title} reviewer was asked twice, and its reply cannot be used: {problem}.{said}"
         raise Refusal("reply_unreadable", message, needs="world")

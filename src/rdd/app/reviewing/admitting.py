@@ -1,0 +1,107 @@
+"""Take a reviewer's reply: parse it, place its quotes, and hide the secrets in its words."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from rdd.app.reviewing.open_review import OpenReview
+from rdd.context.tree import readable_text
+from rdd.model.change import Edit, FileChange, Version
+from rdd.model.facts import Prompt, Verdict
+from rdd.model.look import Look
+from rdd.model.reviewer import ChosenReviewer
+from rdd.review.admission import Admitted, Quotes, fit_to_keep, tidy
+from rdd.review.answers import AdmittedReply
+from rdd.review.next_jobs import to_refute
+from rdd.review.status import Review
+from rdd.reviewers import replies
+
+_MOST_LOOKS_AT_ONCE = 30
+_MOST_LOOK_CHARACTERS = 500
+
+
+def admit(work: OpenReview, review: Review, prompt: Prompt, text: str, who: ChosenReviewer) -> AdmittedReply:
+    """Raises `replies.Unreadable`: such a reply is never a pass."""
+    reply = replies.parse(prompt.job.role, text, prompt.may_look)
+    admitted = AdmittedReply(prompt=prompt, reviewer=ChosenReviewer(tidy(who.name), who.model))
+    if isinstance(reply, replies.LookReply):
+        admitted.looks = [_fit_to_keep(look) for look in reply.look[:_MOST_LOOKS_AT_ONCE]]
+        return admitted
+    verdicts = _verdicts(prompt, reply.verdicts, review)
+    quotes = _quotes(work, prompt)
+    findings = [] if isinstance(reply, replies.RefuterReply) else _findings(reply.findings, prompt, quotes)
+    secrets = work.secrets.including(lambda: work.tree.texts([found.path for found, _ in findings]))
+    admitted.verdicts = [secrets.redact_all(verdict) for verdict in verdicts]
+    admitted.findings = [Admitted(secrets.redact_all(found), is_exact) for found, is_exact in findings]
+    if isinstance(reply, replies.LensReply):
+        admitted.summary = secrets.redact(tidy(reply.summary))
+        note = quotes.admit_security(reply.security, prompt.job.lens) if reply.security else None
+        if note and any(shown.edit.path == note.path and shown.level != "high" for shown in prompt.shown):
+            admitted.security = secrets.redact_all(note)
+    return admitted
+
+
+def _quotes(work: OpenReview, prompt: Prompt) -> Quotes:
+    """Each file as this prompt showed it, which may be from an approved version on."""
+    files = work.cache.files(prompt.edits)
+    paths = {file.path for file in files}
+    others = [file for file in work.code.files if file.path not in paths]
+    return Quotes([*files, *others], partial(_unchanged_file, work), work.tree.secrets)
+
+
+def _unchanged_file(work: OpenReview, path: str) -> FileChange | None:
+    text = readable_text(work.tree, path)
+    if text is None:
+        return None
+    version = Version(path, mode="100644", oid="")
+    return FileChange(Edit(version, version), {version.oid: text.encode()})
+
+
+def _verdicts(prompt: Prompt, given: list[replies.GivenVerdict], review: Review) -> list[Verdict]:
+    reasons = {said.id: tidy(said.reason) for said in given}
+    words = {said.id: said.verdict for said in given}
+    if prompt.job.role == "lens":
+        ids = [one.finding.id for one in to_refute(review.findings)]
+        return [Verdict(id, "doubted", reasons[id]) for id in ids if words.get(id) == "refuted"]
+    blockers = {found.id for found in review.status.blockers}
+    missing = [id for id in prompt.finding_ids if id in blockers and id not in words]
+    # The refuter's silence leaves a blocker open. The validator's would use up the one correction.
+    if missing and (prompt.job.role == "validator" or words.keys().isdisjoint(prompt.finding_ids)):
+        raise replies.Unreadable(f"it has no verdict on {', '.join(missing)}")
+    if prompt.job.role == "validator":
+        judged = [id for id in prompt.finding_ids if id in words]
+        return [Verdict(id, "fixed" if words[id] == "fixed" else "open", reasons[id]) for id in judged]
+    mended = {said.id: fit_to_keep(said.proof) for said in given}
+    return [
+        Verdict(
+            id,
+            "refuted" if words.get(id) == "refuted" else "stands",
+            reasons.get(id, ""),
+            proof=mended.get(id),
+        )
+        for id in prompt.finding_ids
+    ]
+
+
+def _findings(claims: list[replies.GivenFinding], prompt: Prompt, quotes: Quotes) -> list[Admitted]:
+    """A claim that names none of the prompt's lenses is the first one's."""
+    sources = prompt.lenses or [prompt.job.role]
+    distinct = {replace(claim, proof=None): claim for claim in claims}
+    admitted = [
+        quotes.admit(claim, claim.lens if claim.lens in sources else sources[0])
+        for claim in distinct.values()
+    ]
+    for found, _ in admitted:
+        if (found.severity, found.state) == ("blocker", "unanchored"):
+            raise replies.Unreadable(
+                f"a blocker names the file {found.path[:60]!r}, and there is no such file"
+            )
+    return sorted(admitted, key=lambda one: one.finding.severity != "blocker")  # it keeps its line's own id
+
+
+def _fit_to_keep(look: Look) -> Look:
+    symbol, text, path, word = (
+        words and tidy(words)[:_MOST_LOOK_CHARACTERS]
+        for words in (look.symbol, look.text, look.path, look.word)
+    )
+    return Look(symbol, text, path, look.first, look.last, word)

@@ -11,7 +11,7 @@ from arms import Finding, Result
 from binary import Failed, Rdd
 from cases import git, git_text
 from msgspec import Struct
-from sets import BRANCH, push_before
+from sets import BRANCH
 from study import Study, commit, load, save
 
 VERDICTS = ("passed", "checked", "approved", "changes_requested", "escalated")
@@ -80,7 +80,7 @@ class HostedReview:
     def __init__(self, study: Study, arm: str, name: str) -> None:
         self.study, self.arm, self.name = study, arm, name
         self.is_push = study.change(name).set == BRANCH
-        folder = study.arm(arm) / "reviews" / (BRANCH if self.is_push else name)
+        folder = study.arm(arm) / "reviews" / (study.change(name).base if self.is_push else name)
         self.rdd = Rdd(arms.build_of(study, arm), study, folder / "home", folder / "repository")
         self.kept = study.arm(arm) / "progress" / f"{name}.json"
         if not self.kept.exists():
@@ -117,7 +117,7 @@ class HostedReview:
 
     def _set_up(self) -> None:
         """The pushes of a branch are commits in one repository, so that rdd knows what it has read."""
-        repository, before = self.rdd.repository, push_before(self.name)
+        repository, before = self.rdd.repository, self.study.push_before(self.name)
         if before and not arms.result_of(self.study, self.arm, before):
             raise Failed(f"{before} is not done yet, and comes first.")
         if before:

@@ -105,7 +105,7 @@ def choose(study: Study, options: argparse.Namespace) -> bool:
     regressions = [case for case in drawn(study, options) if case.fix]
     place = partial(place_of, options=options)
     changes = sets.pull_requests(options.samples, place)
-    changes += sets.runs(regressions, revisions, place) + sets.branch(revisions, place)
+    changes += sets.runs(regressions, revisions, place) + sets.branches(revisions, place)
     for change in changes:
         print(" ".join(change).strip())
     return True
@@ -184,7 +184,8 @@ def score(study: Study, options: argparse.Namespace) -> bool:
         print_table({arm: scoring.finds(arm, rulings) for arm in compared})
         print_table({arm: scoring.lenses(arm, rulings) for arm in builds})
         print_table({arm: scoring.reading(study, arm, names) for arm in compared}, "times the diff")
-    print("\n## The branch")
+    print("\n## The branches")
+    pushes.sort(key=lambda name: int(name.removeprefix("push-")))
     print_table({arm: scoring.pushes(study, arm, pushes) for arm in compared}, "characters given")
     print()
     for arm in compared:

@@ -35,13 +35,6 @@ def read_list(path: Path) -> dict[str, Change]:
     return named | {f"push-{number}": push for number, push in enumerate(pushes, 1)}
 
 
-def push_before(name: str) -> str | None:
-    kind, _, number = name.partition("-")
-    if kind != "push" or number == "1":
-        return None
-    return f"push-{int(number) - 1}"
-
-
 def pull_requests(samples: Path, clone_of: CloneOf) -> list[Change]:
     """From each language in turn, by hash, among those whose commits are in a clone."""
     by_language: dict[str, list[Change]] = {}
@@ -67,16 +60,19 @@ def runs(regressions: list[Case], revisions: dict[str, str], clone_of: CloneOf) 
     return _in_turn(by_project, RUNS)
 
 
-def branch(revisions: dict[str, str], clone_of: CloneOf) -> list[Change]:
-    """The newest five commits in a row that one author landed at once, in the first project that has such."""
-    for project, revision in revisions.items():
-        clone = clone_of(project)
-        log = git_text(clone, "log", "--first-parent", f"-{HISTORY}", "--format=%H %ae %ct", revision)
-        for _, rows in groupby(log.splitlines(), key=lambda row: row.partition(" ")[2]):
-            heads = [row.split()[0] for row in rows][::-1][:PUSHES]
-            if len(heads) == PUSHES and _is_a_branch(clone, heads):
-                base = git_text(clone, "rev-parse", f"{heads[0]}^").strip()
-                return [Change(BRANCH, project, base, head) for head in heads]
+def branches(revisions: dict[str, str], clone_of: CloneOf) -> list[Change]:
+    """One of each project that has such."""
+    return [push for project in revisions for push in _branch(project, revisions[project], clone_of(project))]
+
+
+def _branch(project: str, revision: str, clone: Path) -> list[Change]:
+    """The newest five commits in a row that one author landed at once."""
+    log = git_text(clone, "log", "--first-parent", f"-{HISTORY}", "--format=%H %ae %ct", revision)
+    for _, rows in groupby(log.splitlines(), key=lambda row: row.partition(" ")[2]):
+        heads = [row.split()[0] for row in rows][::-1][:PUSHES]
+        if len(heads) == PUSHES and _is_a_branch(clone, heads):
+            base = git_text(clone, "rev-parse", f"{heads[0]}^").strip()
+            return [Change(BRANCH, project, base, head) for head in heads]
     return []
 
 

@@ -31,6 +31,14 @@ class Study:
     def change(self, name: str) -> Change:
         return load(self.key / name / "change.json", Change)
 
+    def push_before(self, name: str) -> str | None:
+        """On the same branch."""
+        kind, _, number = name.partition("-")
+        if kind != "push" or number == "1":
+            return None
+        before = f"push-{int(number) - 1}"
+        return before if self.change(before).base == self.change(name).base else None
+
     def diff_size(self, name: str) -> int:
         return load(self.key / name / "diff-size.json", int)
 

@@ -27,7 +27,7 @@ _FOR_A_BLOCK = 200
 _MOST_FOR_A_LIST = 1_200
 _MOST_INTENT_FOR_THE_REFUTER = 1_200
 _MOST_HINTS, _MOST_REPORTED = 5, 20
-_MOST_FOR_A_CLAIM, _MOST_FOR_AN_UNTOUCHED_ONE = 3_000, 800
+_MOST_FOR_A_CLAIM, _MOST_BESIDE_A_CORRECTION = 3_000, 900
 _FOR_OTHER_EDITS = 12_000  # as the size of a prompt
 _MOST_PROOF, _MOST_OF_ITS_OUTPUT = 3_000, 600
 _LEAST_FOR_CODE = 600
@@ -168,7 +168,7 @@ class Materials:
         findings = _findings(blockers, doubts, room, 1 / 3)
         proofs = self._proofs(blockers, room)
         seen: Seen = {}
-        code = self._code_of(blockers, files, seen, room)
+        code = self._code_of(blockers, files, _MOST_FOR_A_CLAIM, seen, room)
         briefing = self._change.briefing
         intent = self._change.intent or briefing.task or briefing.messages
         about = {
@@ -189,7 +189,8 @@ class Materials:
         flagged_first = sorted(correction, key=lambda file: file.path not in flagged)
         most = self._change.prompt_size if is_step else min(self._change.prompt_size, _FOR_OTHER_EDITS)
         part = first_part(flagged_first, most, self._generated)
-        part = _widened(part, _FOR_FUNCTIONS, room)
+        if is_step:
+            part = _widened(part, _FOR_FUNCTIONS, room)
         is_all = len(part.excerpts) == len(correction) and all(one.is_whole for one in part.excerpts)
         rest = "" if is_all else "(The rest does not fit in this prompt, and is not shown.)"
         change = room.take("THE CORRECTION", part.text + rest)
@@ -197,17 +198,9 @@ class Materials:
         proofs = self._proofs([found for found in blockers if found.is_shown_by_its_proof], room)
         checks = room.fit({_CHECKS: self._checks()}, 1 / 4)
         seen = _seen_in(part)
-        edited = {file.path for file in correction}
-        untouched = [found for found in blockers if found.path not in edited]
-        code = self._code_of(blockers, [], seen, room, briefly=untouched)
-        blocks = [
-            *findings,
-            *proofs,
-            *change,
-            *code,
-            *self._related(part, _FOR_RELATED_CODE, seen, room),
-            *checks,
-        ]
+        code = self._code_of(blockers, [], _MOST_BESIDE_A_CORRECTION, seen, room)
+        related = self._related(part, _FOR_RELATED_CODE, seen, room) if is_step else []
+        blocks = [*findings, *proofs, *change, *code, *related, *checks]
         return Material(blocks, self._fence([repr(blocks)]), part, seen=seen, has_proofs=bool(proofs))
 
     def _proofs(self, findings: list[Finding], room: _Room) -> list[Block]:
@@ -287,19 +280,10 @@ class Materials:
         return room.take(_RELATED, self._chosen[alike].text)
 
     def _code_of(
-        self,
-        findings: list[Finding],
-        files: list[FileChange],
-        seen: Seen,
-        room: _Room,
-        briefly: Sequence[Finding] = (),
+        self, findings: list[Finding], files: list[FileChange], most: int, seen: Seen, room: _Room
     ) -> list[Block]:
-        budget = min(room.share(_FLAGGED, 1 / 2) // max(len(findings), 1), _MOST_FOR_A_CLAIM)
-        brief = min(budget, _MOST_FOR_AN_UNTOUCHED_ONE)
-        texts = [
-            claims.code_of(found, files, self._tree, brief if found in briefly else budget, seen)
-            for found in findings
-        ]
+        budget = min(room.share(_FLAGGED, 1 / 2) // max(len(findings), 1), most)
+        texts = [claims.code_of(found, files, self._tree, budget, seen) for found in findings]
         return room.take(_FLAGGED, "".join(texts))
 
 

@@ -10,8 +10,8 @@ from rdd.review.content_cache import ContentCache
 from rdd.review.next_jobs import Jobs
 
 # In characters, as they are in ordinary changes.
-_FOR_EACH_RUN = 9_000  # the instructions, and the related code
-_AROUND_A_HUNK = 700  # the rest of its function
+_FOR_EACH_RUN = 7_000  # the instructions, and the related code
+_AROUND_A_HUNK = 450  # the rest of its function
 _BEFORE_A_LINE = 9  # its number and sign
 _USUAL_PART = 30_000
 _IN_A_TOKEN = 3.5

@@ -5,7 +5,6 @@ It knows one flaw and one fix, both in the corpus's login code. A journey sets i
 
 import json
 import os
-import subprocess
 import sys
 import time
 
@@ -70,6 +69,8 @@ def _main(folder: str, tool: str) -> None:
         case "slow":
             time.sleep(4)
         case "switches-off-once":  # the user switches review off while the reviewer reads
+            import subprocess  # here, since it adds a quarter to what any other run costs
+
             subprocess.run([tool, "review", "mode", "disable"], capture_output=True, check=True)
     print(reply)
 

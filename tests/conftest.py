@@ -1,3 +1,6 @@
+import gc
+import shutil
+
 import harness
 import pytest
 from harness import Place, sealed_environment
@@ -8,6 +11,10 @@ pytest_plugins = ["refusal_audit"]
 
 # Between them these take each feature through a whole story, so they meet the imports that a fork has done.
 COLD_TESTS = ("tests/release/", "tests/review/test_one_command.py", "tests/hooks/test_as_installed.py")
+# A long test that starts late leaves the other cores idle at the end.
+LONGEST_TEST = "test_every_reachable_state_has_a_way_to_an_end"
+
+gc.set_threshold(100_000)  # by default, Python searches all that pytest has collected again and again
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.register_profile("long", settings.get_profile("seeded"), max_examples=10_000)
@@ -16,6 +23,20 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start a new process for every call of rdd")
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests also wait: for the disk, and for time limits."""
+    return (yield) + 1
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.name != LONGEST_TEST)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -30,11 +51,19 @@ def folder(tmp_path):
     return Place(tmp_path / "work", sealed_environment(tmp_path))
 
 
+@pytest.fixture(scope="session")
+def repo_to_copy(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("to-copy")
+    place = Place(scratch / "work", sealed_environment(scratch))
+    place.git("init", "--quiet", "--template=")
+    place.commit({"README.md": "# Project\n"}, "start")
+    return place.path
+
+
 @pytest.fixture
-def repo(folder):
+def repo(folder, repo_to_copy):
     """A repository on `main` with one commit and no remote."""
-    folder.git("init", "--quiet", "--template=")
-    folder.commit({"README.md": "# Project\n"}, "start")
+    shutil.copytree(repo_to_copy, folder.path, copy_function=shutil.copy, dirs_exist_ok=True)
     return folder
 
 

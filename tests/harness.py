@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import warm
@@ -56,7 +57,9 @@ class Place:
         program = shutil.which(str(argv[0]), path=self.env["PATH"]) or str(argv[0])
         argv, env = [program, *map(str, argv[1:])], self.env | (env or {})
         if FORK_RDD and program == str(SCRIPTS / "rdd") and warm.can_run(argv, env):
-            return warm.run(argv, cwd=self.path, env=env, stdin=stdin, timeout=timeout)
+            done = warm.run(argv, cwd=self.path, env=env, stdin=stdin, timeout=timeout)
+            if done:
+                return done
         return subprocess.run(
             argv,
             cwd=self.path,
@@ -176,6 +179,12 @@ class Place:
         return Result(subprocess.CompletedProcess(words, process.wait(), screen.decode(), ""), as_json=False)
 
 
+@cache
+def _basic_programs():
+    names = "git ssh-keygen sh bash env cat sleep true false grep sed uname dirname basename"
+    return {name: shutil.which(name) for name in names.split()}
+
+
 def sealed_environment(folder):
     """A scratch home, and a PATH with rdd, git and the system's basics but no agent of the user's."""
     home, tools, scratch = folder / "home", folder / "bin", folder / "tmp"
@@ -189,8 +198,8 @@ def sealed_environment(folder):
         system = [str(Path(shutil.which(name)).parent) for name in ("git", "ssh-keygen", "cmd")]
     else:
         system = []
-        for name in "git ssh-keygen sh bash env cat sleep true false grep sed uname dirname basename".split():  # noqa: SIM905
-            (tools / name).symlink_to(shutil.which(name))
+        for name, program in _basic_programs().items():
+            (tools / name).symlink_to(program)
     kept = {name: os.environ[name] for name in ("SYSTEMROOT", "COMSPEC", "PATHEXT") if name in os.environ}
     return kept | {
         "PATH": os.pathsep.join([str(tools), str(SCRIPTS), *system]),

@@ -62,4 +62,5 @@ elif role == "lens" and reply is None:
 elif role != "lens" and reply in (None, "stands", "refuted", "unsure", "fixed", "open"):
     verdict = reply or ("stands" if role == "refuter" else "open" if list(bugs("+ ")) else "fixed")
     reply = {"verdicts": [{"id": id, "verdict": verdict, "reason": "I looked."} for id in ids]}
-print(reply if isinstance(reply, str) else as_json(reply))
+print(reply if isinstance(reply, str) else as_json(reply), flush=True)
+os._exit(0)  # taking the interpreter apart is a tenth of a run

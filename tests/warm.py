@@ -23,7 +23,8 @@ READ_AT_START = re.compile(r"PYTHON|LC_|LD_|LANG|TZ$")
 START_ENVIRONMENT = {"LANG": "C.UTF-8"}
 LONGEST_MESSAGE = 128 * 1024
 
-_idle = deque()
+# Two take turns, so that one call and the next differ in what a process draws at random as it starts.
+_idle = deque([None, None])  # each starts when it is first needed
 
 
 def can_run(argv, env):
@@ -36,13 +37,18 @@ def can_run(argv, env):
 
 
 def run(argv, *, cwd, env, stdin, timeout):
-    """As `subprocess.run`, with the output captured as text."""
+    """As `subprocess.run`, with the output captured as text. None if other threads keep both parents busy."""
     os.stat(cwd)  # a missing folder is the test's error, and not the command's
-    # Two take turns, so that one call and the next differ in what a process draws at random as it starts.
-    parent = _idle.popleft() if len(_idle) >= 2 else _WarmProcess()
-    done = parent.run(argv, os.path.abspath(cwd), env, stdin, timeout)
-    _idle.append(parent)
-    return done
+    try:
+        parent = _idle.popleft()
+    except IndexError:
+        return None
+    try:
+        if not parent or parent.process.returncode is not None:
+            parent = _WarmProcess()
+        return parent.run(argv, os.path.abspath(cwd), env, stdin, timeout)
+    finally:
+        _idle.append(parent)
 
 
 class _WarmProcess:

@@ -15,9 +15,11 @@ FORMATS = ("text", "markdown", "html", "sarif", "patch")
 
 def assert_hidden(secrets, **texts):
     for route, text in texts.items():
+        lines = "\n".join(dict.fromkeys(text.split("\n")))  # prompts repeat most of theirs
         for secret in secrets:
-            lines = [line for line in text.split("\n") if any(piece in line for piece in pieces(secret))]
-            assert not lines, f"{secret} got out by {route}: {lines[0][:3000]}"
+            for piece in filter(lines.__contains__, pieces(secret)):
+                line = next(line for line in lines.split("\n") if piece in line)
+                pytest.fail(f"{secret} got out by {route}: {line[:3000]}")
 
 
 def all_reports(repo):

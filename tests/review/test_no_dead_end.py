@@ -11,7 +11,7 @@ from collections import deque
 from pathlib import Path
 from unittest import mock
 
-from harness import Place, sealed_environment
+from harness import Place, files_under, sealed_environment
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -63,6 +63,7 @@ class World:
         self.model = FakeModel()
         self.content = self.committed = "revert"
         self.dismissed = False
+        self.statuses = {}
         self.patches = [
             mock.patch.dict(
                 os.environ, self.place.env | {"RDD_REVIEWER": "command:fake", "CI": "1"}, clear=True
@@ -93,6 +94,13 @@ class World:
             assert self.dismissed, f"a bug was approved: {reply}"
         return reply
 
+    def status(self):
+        """Many events leave each byte of the repository and its store as it was, or as another left it."""
+        files = (frozenset(files_under(self.place.path).items()), self.dismissed)
+        if files not in self.statuses:
+            self.statuses[files] = self.rdd("review", "status")
+        return self.statuses[files]
+
     def obey(self, argv):
         return self.rdd(*argv[argv.index("review") : argv.index("--cwd")])
 
@@ -116,7 +124,7 @@ class World:
             assert self.rdd("review")["outcome"] == "disabled"
             self.rdd("review", "mode", "enable", "--scope", "clone")
         elif event == "dismiss":
-            self.choose(self.rdd("review", "status"), "dismiss")
+            self.choose(self.status(), "dismiss")
         else:
             self.model.down = event == "review fails"
             self.rdd("review", *([] if event.startswith("review") else [event]))
@@ -124,14 +132,14 @@ class World:
 
     def state(self):
         """All that a user can observe, less the ids."""
-        status = self.rdd("review", "status")
+        status = self.status()
         findings = tuple(sorted({(found["quote"], found["state"]) for found in status["findings"]}))
         return self.content, self.committed, status["outcome"], status["needs"], findings
 
     def find_the_end(self):
         """Do only what the replies say, with no edit. The gate must agree at the end."""
         for _ in range(8):
-            status = self.rdd("review", "status")
+            status = self.status()
             if status["outcome"] in ENDS:
                 gate = self.rdd("review", "validate", "--gate", "post-apply")
                 if gate["outcome"] == "covered":

@@ -7,6 +7,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 PYTEST := $(BIN)/python -m pytest
+# Or each of pytest's workers compiles every test again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint test-cold test-slow test-agents test-forge bench risk quality proof-cases friction faults limits fuzz reference
 

@@ -10,7 +10,7 @@ from models import LOGIN, LOGIN_BEFORE, Model
 pytest_plugins = ["refusal_audit"]
 
 # Between them these take each feature through a whole story, so they meet the imports that a fork has done.
-COLD_TESTS = ("tests/release/", "tests/review/test_one_command.py", "tests/hooks/test_as_installed.py")
+COLD_TESTS = ("tests/release/", "tests/hooks/test_as_installed.py")
 # A long test that starts late leaves the other cores idle at the end.
 LONGEST_TEST = "test_every_reachable_state_has_a_way_to_an_end"
 

@@ -26,7 +26,7 @@ LEFT_COLD = (
     "rdd.mcp.",  # few calls need its libraries, and a larger process is slower to fork
 )
 ALSO_WARM = (
-    *("encodings.idna", "encodings.utf_8_sig", "httpcore", "symtable"),
+    *("encodings.idna", "encodings.utf_8_sig", "httpcore", "importlib.resources", "symtable"),
     *("rdd.cli.ask", "rdd.cli.reviewing", "rdd.cli.scope", "rdd.cli.watcher"),  # these define no command
 )
 

@@ -11,7 +11,7 @@ from collections import deque
 from pathlib import Path
 from unittest import mock
 
-from harness import Place, files_under, sealed_environment
+from harness import Place, sealed_environment
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -96,7 +96,7 @@ class World:
 
     def status(self):
         """Many events leave each byte of the repository and its store as it was, or as another left it."""
-        files = (frozenset(files_under(self.place.path).items()), self.dismissed)
+        files = (frozenset(self.files().items()), self.dismissed)
         if files not in self.statuses:
             self.statuses[files] = self.rdd("review", "status")
         return self.statuses[files]
@@ -151,14 +151,34 @@ class World:
                 assert self.choose(status, "dismiss"), status
         raise AssertionError(f"no end in sight: {status}")
 
-    def save(self, number):
-        shutil.copytree(self.place.path, self.scratch / str(number))
-        return number, self.content, self.committed, self.dismissed
+    def files(self):
+        """By path, the bytes of the working tree, git and the store. A folder has None."""
+        found = {}
+        for folder, _, names in os.walk(self.place.path):
+            found[folder] = None
+            for name in names:
+                with open(os.path.join(folder, name), "rb") as file:
+                    found[file.name] = file.read()
+        return found
+
+    def save(self):
+        return self.files(), self.content, self.committed, self.dismissed
 
     def restore(self, saved):
-        number, self.content, self.committed, self.dismissed = saved
-        self.place.path.rename(tempfile.mkdtemp(dir=self.scratch) + "/used")
-        shutil.copytree(self.scratch / str(number), self.place.path)
+        """Writes only what differs, which is little."""
+        wanted, self.content, self.committed, self.dismissed = saved
+        present = self.files()
+        for path, data in sorted(present.items() - wanted.items(), reverse=True):
+            if data is None:
+                os.rmdir(path)
+            else:
+                os.chmod(path, 0o600)  # git's objects are read-only, and Windows would not delete them
+                os.remove(path)
+        for path, data in sorted(wanted.items() - present.items()):
+            if data is None:
+                os.mkdir(path)
+            else:
+                Path(path).write_bytes(data)
 
 
 def test_every_reachable_state_has_a_way_to_an_end():
@@ -166,7 +186,7 @@ def test_every_reachable_state_has_a_way_to_an_end():
     world = World()
     try:
         seen = {world.state()}
-        frontier = deque([(world.save(0), [])])
+        frontier = deque([(world.save(), [])])
         while frontier:
             saved, story = frontier.popleft()
             print(*story, sep=", ")
@@ -177,7 +197,7 @@ def test_every_reachable_state_has_a_way_to_an_end():
                 world.happen(event)
                 if (state := world.state()) not in seen:
                     seen.add(state)
-                    frontier.append((world.save(len(seen)), [*story, event]))
+                    frontier.append((world.save(), [*story, event]))
             world.restore(saved)
             world.find_the_end()
     finally:

@@ -12,6 +12,7 @@ CLEAN = json.dumps({"inspected": True, "summary": "Fine.", "findings": []})
 
 
 @pytest.mark.parametrize("lines", [1, 1000])
+@pytest.mark.cold
 def test_prose_passes_with_no_model_and_one_line(repo, model, lines):
     repo.write("docs/guide.md", "".join(f"Sentence number {number}.\n" for number in range(lines)))
     text = repo.rdd_text("review")
@@ -21,6 +22,7 @@ def test_prose_passes_with_no_model_and_one_line(repo, model, lines):
     assert model.calls == []
 
 
+@pytest.mark.cold
 def test_login_code_gets_four_lenses_and_is_never_paid_for_twice(login, model):
     first = login.rdd("review")
     assert (first.outcome, first.exit_code, first.model_runs) == ("approved", 0, 4)
@@ -64,6 +66,7 @@ def test_the_refuter_decides_whether_a_blocker_stands(login, model, verdict, out
     assert (login.rdd("review").outcome, len(model.calls)) == (outcome, 5)
 
 
+@pytest.mark.cold
 def test_a_finding_is_shown_with_its_code_and_fix_and_no_colour_when_piped(login, model):
     model.finds(blocker("user.password_hash != hash_password(password)"))
     text = login.rdd_text("review").stdout
@@ -72,6 +75,7 @@ def test_a_finding_is_shown_with_its_code_and_fix_and_no_colour_when_piped(login
     assert "Fix: Use compare_digest." in text and "5 model runs" in text and "\x1b" not in text
 
 
+@pytest.mark.cold
 def test_without_a_reviewer_it_says_that_no_model_read_it_and_naming_one_upgrades(login, model):
     del login.env["RDD_REVIEWER"]
     checked = login.rdd("review")
@@ -83,11 +87,13 @@ def test_without_a_reviewer_it_says_that_no_model_read_it_and_naming_one_upgrade
     assert login.rdd("review").outcome == "approved"
 
 
+@pytest.mark.cold
 def test_an_empty_change(repo):
     assert repo.rdd("review").outcome == "nothing_to_review"
     assert not (repo.path / ".git/rdd").exists()
 
 
+@pytest.mark.cold
 def test_the_agent_drives_it_by_next_argv_alone_from_another_folder(login, tmp_path):
     login.write("auth/login.py", BUGGY_LOGIN)
     elsewhere = login.at(tmp_path / "some where")
@@ -186,6 +192,7 @@ def test_wrong_usage_is_one_json_object_with_a_way_on(repo, words):
     assert repo.follow(result).exit_code == 0
 
 
+@pytest.mark.cold
 def test_a_failed_lens_keeps_the_finished_ones(login, model):
     model.script(fail=["resilience"])
     failed = login.rdd("review")

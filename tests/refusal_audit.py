@@ -3,6 +3,7 @@ that saw its reason in both the text and the JSON, and then followed its advice 
 
 import ast
 import os
+from functools import cache
 from pathlib import Path
 
 import harness
@@ -12,6 +13,7 @@ SOURCE = Path(__file__).parents[1] / "src/rdd"
 _met = set()
 
 
+@cache
 def refusal_codes():
     codes = set()
     for path in SOURCE.rglob("*.py"):

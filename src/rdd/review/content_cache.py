@@ -11,7 +11,6 @@ from rdd.model.facts import RiskRaised
 from rdd.model.receipt import Ground
 from rdd.model.risk import Assessment, Evidence, Level
 from rdd.review.carriers import Code
-from rdd.review.safe_evidence import without_secrets
 from rdd.support import linediff
 
 MOST_RAISES = 200  # the newest
@@ -87,6 +86,8 @@ class ContentCache:
 
     def assess(self, edits: Iterable[Edit]) -> Assessment:
         """By the rules, and by what lenses have said of these lines before."""
+        from rdd.review.safe_evidence import without_secrets
+
         edits = tuple(edits)
         if edits not in self._assessments:
             files = self.files(edits)
@@ -96,6 +97,14 @@ class ContentCache:
             self._assessments[edits] = assessment
         return self._assessments[edits]
 
+    def levels(self, edits: Iterable[Edit]) -> dict[str, Level]:
+        """Those of `assess`. A gate shows no evidence, and is spared its cost."""
+        files = self.files(edits)
+        levels = risk.levels(files, self.policy)
+        levels |= {one.path: "high" for one in self._raises_in(files) if one.path in levels}
+        self._levels |= {file.edit: levels[file.path] for file in files}
+        return levels
+
     def _raises_in(self, files: list[FileChange]) -> list[Evidence]:
         code = Code(files)
         places = [(one.evidence, code.find(one.carrier, one.evidence.line)) for one in self._raises]
@@ -104,7 +113,7 @@ class ContentCache:
     def level(self, edit: Edit) -> Level:
         if edit.before == edit.after:
             return "low"
-        return self._levels.get(edit) or self.assess([edit]).level
+        return self._levels.get(edit) or self.levels([edit])[edit.path]
 
     def replay(self, edit: Edit, base: Version | None) -> Version | None:
         """What `base` becomes under `edit`, if the edit merges into it cleanly."""

@@ -44,7 +44,7 @@ def judge(delivery: Delivery, strict: bool) -> Judgement:
     edits, cache = subject.change.edits, subject.cache
     lenient = cover(edits, delivery.sources, cache, Standard())
     coverage = cover(edits, delivery.sources, cache, strict_standard(cache.policy)) if strict else lenient
-    levels = cache.assess(edit for edit in edits if edit.path in coverage.rest).levels
+    levels = cache.levels(edit for edit in edits if edit.path in coverage.rest)
     gaps = _blocked_files(delivery, [edit for edit in edits if levels.get(edit.path) == "low"], strict)
     for edit in edits:
         if edit.path not in gaps and levels.get(edit.path, "low") != "low":

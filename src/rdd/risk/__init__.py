@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rdd.config.policy import Policy
     from rdd.model.change import FileChange
-    from rdd.model.risk import Assessment
+    from rdd.model.risk import Assessment, Level
 
 
 def assess(files: Sequence[FileChange], policy: Policy) -> Assessment:
@@ -23,6 +23,13 @@ def assess(files: Sequence[FileChange], policy: Policy) -> Assessment:
     from rdd.risk import judge
 
     return judge.assess(files, policy)
+
+
+def levels(files: Sequence[FileChange], policy: Policy) -> dict[str, Level]:
+    """Those of `assess`, with no evidence to word and to search for secrets."""
+    from rdd.risk import judge
+
+    return judge.levels(files, policy)
 
 
 def is_lock_file(path: str) -> bool:

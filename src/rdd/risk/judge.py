@@ -39,8 +39,13 @@ def assess(changed: Sequence[FileChange], policy: Policy) -> Assessment:
     # That the policy lowered a file comes first, or its strong evidence would contradict its level.
     ranked.sort(key=lambda pair: (-LEVELS.index(pair[0].level), pair[1].rule != LOWERED))
     evidence = [_evidence(file, signal) for file, signal in ranked]
-    levels = {file.path: file.level for file in judged}
-    return Assessment(riskiest.level, lenses[riskiest.level], evidence, levels)
+    by_path = {file.path: file.level for file in judged}
+    return Assessment(riskiest.level, lenses[riskiest.level], evidence, by_path)
+
+
+def levels(changed: Sequence[FileChange], policy: Policy) -> dict[str, Level]:
+    tuning = Tuning(policy)
+    return {file.path: _judge(file, policy, tuning).level for file in in_turn(changed)}
 
 
 def _judge(file: FileChange, policy: Policy, tuning: Tuning) -> _JudgedFile:

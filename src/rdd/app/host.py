@@ -111,7 +111,7 @@ def submit(
         review = work.record(lambda: facts_of(reply, findings, work), with_receipt=False)
         review = run_due_proofs(work, review, with_receipt=False)
         review.status.outcome = Outcome.AWAITING_RESULTS  # until `finalize`
-        result = replace(result_of(work, review), secrets=prompts.secrets)  # they are found already
+        result = result_of(work, review)
         same_reader = _step_of_the_same_reader(review, reply, options)
     if same_reader:
         result.next_step = NextStep("results", same_reader)

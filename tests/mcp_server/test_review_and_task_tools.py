@@ -97,7 +97,7 @@ def test_a_scope_and_an_intent_reach_the_review_and_stay_in_its_next_steps(repo,
 def test_a_long_prompt_arrives_whole_in_pages_and_one_reader_answers_it_after_a_look(repo, agent):
     repo.commit({"views.py": GUARDED, "store.py": "RETENTION_DAYS = 90\n"})
     repo.write("views.py", OPEN)
-    repo.write("shapes.py", "".join(f"AREA_{number} = {number} * {'9' * 50}\n" for number in range(450)))
+    repo.write("shapes.py", "".join(f"AREA_{number} = {number} * {'9' * 50}\n" for number in range(500)))
     agent.call("review_start")
     pages = [agent.call("review_context", lens="all", page=1)]
     while pages[-1]["next_tool"]["name"] == "review_context":

@@ -181,18 +181,9 @@ def _fetched_prompt(work: OpenReview, review: Review, which: WhichJob) -> Prompt
     if not work.change.key.startswith((which.change or "").lower()):
         message = "The code has changed since that prompt was made, so the reply was not taken."
         raise _not_requested(message, work, review)
-    job, _ = _find_job(work, review, which)
-    fetches = work.ledger.find(Fetched, key=work.change.key)
-    fitting = [one for one in fetches if which.fits(one.prompt.job) and _is_open(one.prompt, review)]
-    fitting = [one for one in fetches if one.prompt.job == job] or fitting
-    if fitting:
-        job = fitting[-1].prompt.job
-    runs = work.ledger.find(Run, key=work.change.key)
-    looked = [run.serial for run in runs if run.looks and run.prompt.job == job]
-    if looked and fitting and fitting[-1].serial < looked[-1]:  # what it fetched lacks the answer
-        fitting = []
+    job, fitting = _fetches_that_count(work, review, which)
     pages = fitting[-1].pages if fitting else []
-    fetched = {page for one in fitting if one.prompt.job == job for page in one.fetched}
+    fetched = {page for one in fitting for page in one.fetched}
     missing = [number for number, page in enumerate(pages, 1) if page not in fetched]
     if fitting and not missing and _asks_what_is_open(fitting[-1].prompt, review):
         return fitting[-1].prompt
@@ -204,6 +195,26 @@ def _fetched_prompt(work: OpenReview, review: Review, which: WhichJob) -> Prompt
     )
     message = f"{what} was never fetched, so the reply was not taken. Read it, and answer then."
     raise Refusal("not_requested", message, needs="results", next=fetch)
+
+
+def _fetches_that_count(work: OpenReview, review: Review, which: WhichJob) -> tuple[Job, list[Fetched]]:
+    """With the job that a reply is meant for: the one that is named, or else the open one fetched last."""
+    job, _ = _find_job(work, review, which)
+    fetches = work.ledger.find(Fetched, key=work.change.key)
+    open_ones = [
+        one.prompt.job for one in fetches if which.fits(one.prompt.job) and _is_open(one.prompt, review)
+    ]
+    if open_ones and job not in [one.prompt.job for one in fetches]:
+        job = open_ones[-1]
+    fitting = [one for one in fetches if one.prompt.job == job]
+    if fitting and fitting[-1].serial < _last_look(work, job):  # what it fetched lacks the answer
+        return job, []
+    return job, fitting
+
+
+def _last_look(work: OpenReview, job: Job) -> int:
+    runs = work.ledger.find(Run, key=work.change.key)
+    return max((run.serial for run in runs if run.looks and run.prompt.job == job), default=0)
 
 
 def _is_open(prompt: Prompt, review: Review) -> bool:

@@ -19,7 +19,7 @@ from rdd.git.repo import Repo
 from rdd.model.advice import Command
 from rdd.model.change import Scope
 from rdd.model.cost import total
-from rdd.model.facts import Change, Ending, Spent, Status
+from rdd.model.facts import Change, CheckRun, Ending, Spent, Status
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
 from rdd.review.earlier_work import is_abandoned
@@ -147,15 +147,7 @@ def _ask_for_reviewer(observer: Observer) -> str | None:
 
 def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observer) -> Review:
     """The policy's checks first, so that the lenses see their results."""
-    change, check_runs = work.change, []
-    if (
-        frozen.policy.check
-        and not state.correction.why_escalated
-        and work.cache.assess(change.edits).level != "low"
-    ):
-        from rdd.app.reviewing.policy_checks import run_policy_checks
-
-        check_runs = run_policy_checks(frozen, work, observer)
+    change, check_runs = work.change, _run_checks(work, state, frozen, observer)
     if not (change.review or state.new_files or state.status.blockers or check_runs):
         work.end_outlived_work(state.status)
         return state
@@ -177,6 +169,16 @@ def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observ
             if observer.answers:
                 work.add(lambda: [Spent(total(answer.usage for answer in observer.answers))])
     return state
+
+
+def _run_checks(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observer) -> list[CheckRun]:
+    if not frozen.policy.check or state.correction.why_escalated:
+        return []
+    if work.cache.assess(work.change.edits).level == "low":
+        return []
+    from rdd.app.reviewing.policy_checks import run_policy_checks
+
+    return run_policy_checks(frozen, work, observer)
 
 
 def _result(

@@ -235,13 +235,20 @@ def _choose(places: list[Place], claim: "GivenFinding | None") -> Place | None:
     places = [place for place in places if place.page.side == "new" or place.is_changed] or places
     places = list({(place.page.file.path, place.page.side, place.first): place for place in places}.values())
     if claim:
-        places = [place for place in places if place.page.side == claim.side] or places
-        misses = [max(place.first - claim.line, claim.line - place.last, 0) for place in places]
-        if (least := min(misses)) <= _NEARBY:
-            places = [place for place, miss in zip(places, misses, strict=True) if miss == least]
+        places = _nearest(places, claim)
     if len(places) > 1:
         places = [place for place in places if place.is_changed]
     return places[0] if len(places) == 1 else None
+
+
+def _nearest(places: list[Place], claim: "GivenFinding") -> list[Place]:
+    """Those on the cited side, and of them those at the cited line, if any is near it."""
+    places = [place for place in places if place.page.side == claim.side] or places
+    misses = [max(place.first - claim.line, claim.line - place.last, 0) for place in places]
+    least = min(misses)
+    if least > _NEARBY:
+        return places
+    return [place for place, miss in zip(places, misses, strict=True) if miss == least]
 
 
 def _anchored(found: Finding, place: Place) -> Finding:

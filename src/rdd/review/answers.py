@@ -66,9 +66,7 @@ def _id_of(found: Finding, own: list[Finding], known: list[Finding], facts: Fact
     One reply may say two things about a line. What two replies say of the very same line is one finding.
     """
     taken = {one.id for one in own}
-    overlapping = [
-        one for one in (*own, *known) if found.state == one.state == "open" and _overlap(one, found)
-    ]
+    overlapping = [one for one in (*own, *known) if _overlap(one, found)]
     overlapping = [one for one in overlapping if one.id not in taken or one.replacement == found.replacement]
     same = [one for one in overlapping if lines.claims_agree(one.claim, found.claim)]
     same += [one for one in overlapping if one.line == found.line and one.id not in taken]
@@ -81,7 +79,7 @@ def _id_of(found: Finding, own: list[Finding], known: list[Finding], facts: Fact
 
 
 def _overlap(one: Finding, other: Finding) -> bool:
-    if (one.path, one.side) != (other.path, other.side):
+    if not one.state == other.state == "open" or (one.path, one.side) != (other.path, other.side):
         return False
     first, second = sorted((one, other), key=lambda found: found.line)
     return second.line <= first.line + first.quote.count("\n")

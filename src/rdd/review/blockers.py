@@ -78,11 +78,7 @@ def findings_in(
     if not facts.find(Claim, most=1):
         return []
     carried_by_id = {found.id: found for found in carried}
-    digests = [digest for _, digest in code.changed_lines]
-    versions = [version_label(file.path, file.edit.after) for file in code.files]
-    claims = facts.find(Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions)
-    verdicts = facts.find(Verdict, _MOST_FOUND, key=key, review=review, line=digests)
-    ids = [*(one.finding.id for one in claims), *(one.finding_id for one in verdicts), *carried_by_id]
+    ids = [*_ids_that_may_bear(code, facts, key, review), *carried_by_id]
     present = []
     for history in histories(ids, facts):
         found = _place(history, code, key, carried_by_id.get(history.finding.id))
@@ -95,6 +91,14 @@ def findings_in(
     present = _less_those_disproved_here(present, key)
     dismissals = dismissals_of([one.finding for one in present], code, facts, review)
     return [_after_dismissal(one, dismissals.get(one.finding.id)) for one in present]
+
+
+def _ids_that_may_bear(code: Code, facts: Facts, key: str, review: str) -> list[str]:
+    digests = [digest for _, digest in code.changed_lines]
+    versions = [version_label(file.path, file.edit.after) for file in code.files]
+    claims = facts.find(Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions)
+    verdicts = facts.find(Verdict, _MOST_FOUND, key=key, review=review, line=digests)
+    return [*(one.finding.id for one in claims), *(one.finding_id for one in verdicts)]
 
 
 def histories(ids: Iterable[str], facts: Facts) -> list[History]:
@@ -138,10 +142,13 @@ def _place(history: History, code: Code, key: str, carried: Finding | None) -> F
         return located or carried
     if any(record.key == key for record in history.verdicts):
         return code.follow(found) or found
-    has_lost_its_fix = any(fixes.is_taken_out(part, code) for one in history.verdicts for part in one.fix)
-    if found.severity != "blocker" or has_lost_its_fix:
+    if found.severity != "blocker" or _has_lost_its_fix(history, code):
         return code.follow(found)
     return None
+
+
+def _has_lost_its_fix(history: History, code: Code) -> bool:
+    return any(fixes.is_taken_out(part, code) for verdict in history.verdicts for part in verdict.fix)
 
 
 def _less_those_disproved_here(present: list[Standing], key: str) -> list[Standing]:

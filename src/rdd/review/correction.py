@@ -39,9 +39,7 @@ def correction_of(subject: Subject, findings: list[Standing], last_edits: list[E
     if not blockers:
         return Correction()
     first = next(iter(facts.find(Change, review=change.review)), change)
-    steps = [
-        run for run in facts.find(Run, review=change.review) if run.prompt.budget_spent and not run.looks
-    ]
+    steps = _steps_so_far(subject)
     budget = min(_MOST_BUDGET, max(_LEAST_BUDGET, cache.written_lines(first.edits) // 2))
     left = budget - sum(run.prompt.budget_spent for run in steps)
     if any(_closed_none(run, findings) for run in steps):
@@ -49,7 +47,7 @@ def correction_of(subject: Subject, findings: list[Standing], last_edits: list[E
     edits, asked, has_conflict = _edited_since_judged(subject, blockers)
     if not asked:
         return Correction(budget_left=max(left, 0), has_begun=bool(steps))
-    asked += [one.finding for one in findings if _is_open_warning(one, change)]
+    asked += _open_warnings(findings, change)
     if has_conflict or not _is_a_step(edits, first, change):
         return Correction(asked, edits)
     size = _size(edits, subject)
@@ -59,6 +57,11 @@ def correction_of(subject: Subject, findings: list[Standing], last_edits: list[E
         return Correction(asked, edits)
     budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"
     return Correction(why_escalated=f"The correction changes {count(size, 'line')}, and {budget_words}.")
+
+
+def _steps_so_far(subject: Subject) -> list[Run]:
+    runs = subject.facts.find(Run, review=subject.change.review)
+    return [run for run in runs if run.prompt.budget_spent and not run.looks]
 
 
 def _is_a_step(edits: list[Edit], first: Change, change: Change) -> bool:
@@ -88,9 +91,9 @@ def _closed_none(step: Run, findings: list[Standing]) -> bool:
     return not fixed and not step.prompt.cures_a_check and any(one.finding.blocks for one in asked)
 
 
-def _is_open_warning(one: Standing, change: Change) -> bool:
-    is_of_this_review = one.history.claims[0].review == change.review
-    return is_of_this_review and (one.finding.severity, one.finding.state) == ("warning", "open")
+def _open_warnings(findings: list[Standing], change: Change) -> list[Finding]:
+    own = [one.finding for one in findings if one.history.claims[0].review == change.review]
+    return [found for found in own if (found.severity, found.state) == ("warning", "open")]
 
 
 def _edited_since_judged(

@@ -145,9 +145,7 @@ class _Search:
         if start not in self.trails or end == self._edit.before:
             return False
         so_far = self.trails[start]
-        was_read_by_four = so_far.steps and so_far.checkpoint == start
-        if step.is_correction and was_read_by_four:  # it counts with the lenses that it answers
-            step = step._replace(link=replace(step.link, lenses=len(LENSES)))
+        step = _with_the_lenses_it_answers(step, so_far, start)
         is_checkpoint = step.link.is_enough_for_high_risk and self._accepts_reviewers(step.receipt)
         trail = _Trail(end if is_checkpoint else so_far.checkpoint, (*so_far.steps, step))
         rival = self.trails.get(end)
@@ -223,6 +221,13 @@ class _Search:
 
     def _size(self, edit: Edit) -> int:
         return self._cache.file(edit).changed_lines
+
+
+def _with_the_lenses_it_answers(step: Step, so_far: _Trail, start: Version | None) -> Step:
+    """The validator's reading of a correction is enough for what four lenses have just read."""
+    if step.is_correction and so_far.steps and so_far.checkpoint == start:
+        return step._replace(link=replace(step.link, lenses=len(LENSES)))
+    return step
 
 
 def _in_order(steps: list[Step]) -> list[Step]:

@@ -41,53 +41,57 @@ class Judgement(Struct):
 
 def judge(delivery: Delivery, strict: bool) -> Judgement:
     subject = delivery.subject
-    edits, cache = subject.change.edits, subject.cache
-    lenient = cover(edits, delivery.sources, cache, Standard())
-    coverage = cover(edits, delivery.sources, cache, strict_standard(cache.policy)) if strict else lenient
-    levels = cache.levels(edit for edit in edits if edit.path in coverage.rest)
-    gaps = _blocked_files(delivery, [edit for edit in edits if levels.get(edit.path) == "low"], strict)
-    for edit in edits:
-        if edit.path not in gaps and levels.get(edit.path, "low") != "low":
-            gaps[edit.path] = _gap(edit, delivery, lenient)
-    if not gaps:  # the files may have passed their reviews on another tree
-        gaps = _gaps_for(checks.failures(checks.checks_of(subject)), [], subject, strict)
-    passing = {edit.path: edit for edit in edits if edit.path not in gaps}
-    trails = {path: coverage.trails[path] if path not in coverage.rest else [] for path in passing}
-    needing_checks = [path for path in trails if any(step.link.level != "low" for step in trails[path])]
-    not_run = _checks_not_run(delivery, [passing[path] for path in needing_checks]) if needing_checks else []
+    gaps, trails = _gaps_and_trails(delivery, strict)
     lacks_only_checks = not gaps
-    if not_run and strict and cache.policy.strict.checks == "required":
+    reviewed = {path for path, trail in trails.items() if any(step.link.level != "low" for step in trail)}
+    needing_checks = [edit for edit in subject.change.edits if edit.path in reviewed]
+    not_run = _checks_not_run(delivery, needing_checks)
+    if not_run and strict and subject.cache.policy.strict.checks == "required":
         reason = f"the policy requires a check that never ran on this tree: {', '.join(not_run)}"
-        for path in needing_checks:
-            gaps[path] = Gap(path, cache.level(passing[path]), reason)
-            del trails[path]
-    # A file that passes with no receipt is low risk.
-    grounds = {path: Ground.weakest(step.link.ground for step in trails[path]) for path in trails}
-    steps = [step for trail in trails.values() for step in trail]
+        for edit in needing_checks:
+            gaps[edit.path] = Gap(edit.path, subject.cache.level(edit), reason)
+            del trails[edit.path]
     return Judgement(
         sorted(gaps.values(), key=lambda gap: (not subject.code.changed_file(gap.path), gap.path)),
-        steps,
-        grounds,
+        [step for trail in trails.values() for step in trail],
+        {path: Ground.weakest(step.link.ground for step in trail) for path, trail in trails.items()},
         not_run,
         lacks_only_checks,
     )
 
 
+def _gaps_and_trails(delivery: Delivery, strict: bool) -> tuple[dict[str, Gap], dict[str, list[Step]]]:
+    """By path. A file that passes with an empty trail is low risk."""
+    subject = delivery.subject
+    edits, cache = subject.change.edits, subject.cache
+    lenient = cover(edits, delivery.sources, cache, Standard())
+    coverage = cover(edits, delivery.sources, cache, strict_standard(cache.policy)) if strict else lenient
+    uncovered = [edit for edit in edits if edit.path in coverage.rest]
+    levels = cache.levels(uncovered)
+    gaps = _blocked_files(delivery, [edit for edit in uncovered if levels[edit.path] == "low"], strict)
+    for edit in uncovered:
+        if edit.path not in gaps and levels[edit.path] != "low":
+            gaps[edit.path] = _gap(edit, delivery, lenient)
+    if not gaps:  # the files may have passed their reviews on another tree
+        gaps = _gaps_for(checks.failures(checks.checks_of(subject)), [], subject, strict)
+    trails: dict[str, list[Step]] = coverage.trails | {path: [] for path in coverage.rest}
+    return gaps, {path: trail for path, trail in trails.items() if path not in gaps}
+
+
 def _checks_not_run(delivery: Delivery, edits: list[Edit]) -> list[str]:
-    """A teammate's checks come with their receipts. One that names no tree speaks of its files alone."""
-    change, policy = delivery.subject.change, delivery.subject.cache.policy
-    if not policy.check:
+    names = [check.name for check in delivery.subject.cache.policy.check]
+    if not names or not edits:
         return []
-    runs = checks.checks_of(delivery.subject)
-    statuses = [(run.result.name, run.result.status) for run in runs]
-    ran = {name for name, status in statuses if status != "not run"}
-    lacking = set()
-    for edit in edits:
-        steps = [step for source in delivery.sources for step in source.leading_to(edit.path, edit.after)]
-        receipts = [step.receipt for step in steps if step.receipt.tree in ("", change.tree)]
-        vouched = {name for receipt in receipts for name in receipt.checks if _has_passed(receipt, name)}
-        lacking |= {check.name for check in policy.check} - ran - vouched
-    return [check.name for check in policy.check if check.name in lacking]
+    ran = {run.result.name for run in checks.checks_of(delivery.subject) if run.result.status != "not run"}
+    vouched = set.intersection(*(_checks_in_receipts(delivery, edit) for edit in edits))
+    return [name for name in names if name not in ran | vouched]
+
+
+def _checks_in_receipts(delivery: Delivery, edit: Edit) -> set[str]:
+    """A teammate's checks come with their receipts. One that names no tree speaks of its files alone."""
+    steps = [step for source in delivery.sources for step in source.leading_to(edit.path, edit.after)]
+    receipts = [step.receipt for step in steps if step.receipt.tree in ("", delivery.subject.change.tree)]
+    return {name for receipt in receipts for name in receipt.checks if _has_passed(receipt, name)}
 
 
 def _has_passed(receipt: Receipt, check: str) -> bool:

@@ -1,8 +1,10 @@
 """What running a finding's proof has shown, and which proofs are to be run next."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
-from rdd.model.facts import Change
+from rdd.model.facts import Change, ProofTried
 from rdd.model.finding import Finding
 from rdd.model.proof import Proof, ProofState, Said
 from rdd.review.blockers import Standing
@@ -47,26 +49,30 @@ def to_run_on_the_fix(correction: Correction) -> list[Finding]:
 
 def after_proofs(correction: Correction, change: Change, findings: list[Standing]) -> Correction:
     """A fix that fails a proof costs no model run. A second such fix is for a person to judge."""
-    steps = [
-        tried
-        for one in findings
-        for tried in one.history.proofs
-        if tried.is_a_step and tried.review == change.review
-    ]
+    steps = _tries_on_steps(findings, change.review)
     with_progress = {tried.key for tried in steps if tried.proof.on_the_fix == "right"}
-    failures = [tried for tried in steps if tried.proof.on_the_fix == "wrong"]
-    for one in findings:
-        failed = {tried.key for tried in failures if tried.finding_id == one.finding.id}
-        if one.finding.blocks and len(failed - with_progress) >= _TRIES_AT_A_FIX:
-            return Correction(
-                why_escalated=f"After two edits, the proof of {one.finding.id} still says wrong."
-            )
+    if hopeless := _failed_twice(findings, steps, with_progress):
+        return Correction(why_escalated=f"After two edits, the proof of {hopeless[0]} still says wrong.")
     others = [found for found in correction.findings if _says(found) != "wrong"]
     if not correction.is_step or len(others) == len(correction.findings):
         return correction
     if change.key in with_progress and any(found.blocks for found in others):
         return replace(correction, findings=others)
     return Correction(budget_left=correction.budget_left, has_begun=True, is_held_by_a_proof=True)
+
+
+def _tries_on_steps(findings: list[Standing], review: str) -> list[ProofTried]:
+    tries = (tried for one in findings for tried in one.history.proofs)
+    return [tried for tried in tries if tried.is_a_step and tried.review == review]
+
+
+def _failed_twice(findings: list[Standing], steps: list[ProofTried], with_progress: set[str]) -> list[str]:
+    """The ids of such blockers. An edit that turned another proof right is no failed try."""
+    failed = {(tried.finding_id, tried.key) for tried in steps if tried.proof.on_the_fix == "wrong"}
+    tries = Counter(id for id, key in failed if key not in with_progress)
+    return [
+        one.finding.id for one in findings if one.finding.blocks and tries[one.finding.id] >= _TRIES_AT_A_FIX
+    ]
 
 
 def _says(found: Finding) -> Said | None:

@@ -40,13 +40,8 @@ def outcome_of(links: list[Link]) -> Outcome:
 
 def due(subject: Subject, status: Status, trails: dict[str, list[Step]]) -> list[Fact]:
     """What the ledger lacks, for a review that has ended well."""
-    change, code, facts = subject.change, subject.code, subject.facts
-    # A dismissal that held through the correction goes on from the content that was approved.
-    findings = {found.id: found for found in status.findings if found.state == "dismissed"}
-    lasting = dismissals_of(list(findings.values()), code, facts)
-    missing: list[Fact] = [
-        dismissed(findings[one.id], one, code) for one in status.dismissals if one.id not in lasting
-    ]
+    change = subject.change
+    missing = _dismissals_to_renew(subject, status)
     receipt = Receipt(
         review=change.review,
         outcome=status.outcome,
@@ -59,7 +54,7 @@ def due(subject: Subject, status: Status, trails: dict[str, list[Step]]) -> list
         tree=change.tree,
     )
     links = [link for trail in trails.values() for link in _links(trail)]
-    for last in facts.find(Approval, 1, key=change.key):
+    for last in subject.facts.find(Approval, 1, key=change.key):
         # High risk stays uncovered under `checked`, however often that is said.
         if all(
             link in last.links and (link.level, link.ground) == ("high", Ground.CHECKED) for link in links
@@ -71,6 +66,15 @@ def due(subject: Subject, status: Status, trails: dict[str, list[Step]]) -> list
             )
             links = [] if receipt == last.receipt else last.links
     return [*missing, Approval(replace(receipt, created=time.time()), links)] if links else missing
+
+
+def _dismissals_to_renew(subject: Subject, status: Status) -> list[Fact]:
+    """A dismissal that held through the correction goes on from the content that was approved."""
+    findings = {found.id: found for found in status.findings if found.state == "dismissed"}
+    lasting = dismissals_of(list(findings.values()), subject.code, subject.facts)
+    return [
+        dismissed(findings[one.id], one, subject.code) for one in status.dismissals if one.id not in lasting
+    ]
 
 
 def _links(trail: list[Step]) -> list[Link]:

@@ -63,7 +63,7 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
     written = found.replacement.replace("\r\n", "\n")
     if has_mark(found.path + found.quote + written) or not _is_all_visible(written):
         return None
-    lines, shown = file.derived(_lines_and_redacted)
+    lines, _ = file.derived(_lines_and_redacted)
     quote = found.quote.strip()
     start = found.line - 1
     end = start + quote.count("\n") + 1
@@ -75,17 +75,20 @@ def _fit(found: Finding, file: FileChange) -> Replacement | None:
         return None
     uses_crlf = lines[min(start, max(len(lines) - 2, 0))].endswith("\r\n")  # the last line may have no ending
     new = _split((rewritten.replace("\n", "\r\n") if uses_crlf else rewritten).encode())
-
-    if _repeats_a_neighbour(new, lines, start, end) or _is_indented_otherwise(new, old, lines):
+    if new == old or _repeats_a_neighbour(new, lines, start, end) or _is_indented_otherwise(new, old, lines):
         return None
+    return _with_context(file, start, end, new)
 
+
+def _with_context(file: FileChange, start: int, end: int, new: list[str]) -> Replacement | None:
+    lines, shown = file.derived(_lines_and_redacted)
     before = _without_secrets(lines, shown, range(start - 1, max(start - 1 - _CONTEXT_LINES, -1), -1))[::-1]
     after = _without_secrets(lines, shown, range(end, min(end + _CONTEXT_LINES, len(lines))))
     # git takes a hunk with no line after it to be at the end of the file.
     lacks_context = not after and end < len(lines)
-    if new == old or shown[start:end] != old or lacks_context:
+    if shown[start:end] != lines[start:end] or lacks_context:
         return None
-    return Replacement(file.path, found.line, old, new, before, after)
+    return Replacement(file.path, start + 1, lines[start:end], new, before, after)
 
 
 def _lines_and_redacted(file: FileChange) -> tuple[list[str], list[str]]:

@@ -56,9 +56,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     correction = replace(proofs.after_proofs(correction, change, findings), levels=new_levels)
     assumed = [*inherited.free_steps, *_about_to_be_read(correction, cache)]
     readings = Readings(facts, {one.finding.id for one in findings}, standard.reviewers, assumed)
-    begun = readings.linked_paths(list(receipted.rest)).intersection(receipted.rest)
-    begun_edits = [edit for edit in change.edits if edit.path in begun]
-    read = receipted.of_the_rest(cover(begun_edits, [Receipts(facts), readings], cache, standard))
+    read = _read_further(receipted, readings, subject, standard)
 
     status = _status_so_far(subject, receipted, inherited.status)
     check_runs = checks.checks_of(subject)
@@ -76,9 +74,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     status.awaits_correction = bool(status.blockers) and not jobs.edits
 
     new_trails = receipts.completed(read, unreadable, cache)
-    steps = [step for trail in new_trails.values() for step in trail if not step.has_receipt]
-    if not new_work and not _has_passed(change, facts):
-        steps = receipted.steps
+    steps = _steps_to_tell(receipted, new_trails, subject)
     _add_reviewers(status, steps, facts, standard)
     earned = _earned_outcome(change, status, jobs, correction, steps)
     review = Review(change=change, status=status, earned=earned, jobs=jobs, correction=correction)
@@ -97,8 +93,19 @@ def _for_lenses(read: Coverage, unreadable: set[str], cache: ContentCache) -> li
     return [edit for path, edit in read.rest.items() if path not in unreadable and levels[path] != "low"]
 
 
-def _has_passed(change: Change, facts: Facts) -> bool:
-    return any(one.receipt.outcome is Outcome.PASSED for one in facts.find(Approval, 1, key=change.key))
+def _read_further(receipted: Coverage, readings: Readings, subject: Subject, standard: Standard) -> Coverage:
+    """How far receipts and readings together lead, in the files that receipts alone do not cover."""
+    begun = readings.linked_paths(list(receipted.rest)).intersection(receipted.rest)
+    edits = [edit for edit in subject.change.edits if edit.path in begun]
+    return receipted.of_the_rest(cover(edits, [Receipts(subject.facts), readings], subject.cache, standard))
+
+
+def _steps_to_tell(receipted: Coverage, new_trails: dict[str, list[Step]], subject: Subject) -> list[Step]:
+    """The outcome speaks of what is new. Where nothing is, it speaks of the receipts."""
+    if receipted.rest:
+        return [step for trail in new_trails.values() for step in trail if not step.has_receipt]
+    last = subject.facts.find(Approval, 1, key=subject.change.key)
+    return [] if last and last[0].receipt.outcome is Outcome.PASSED else receipted.steps
 
 
 def _tell_as_other_reviews_did(status: Status, steps: list[Step]) -> None:
@@ -215,19 +222,23 @@ def _earned_outcome(
 
 def _outcome_to_tell(review: Review, lacks_checks: bool) -> Outcome:
     """What it has earned, except that nothing is claimed that no review has put on record."""
-    earned, change, status = review.earned, review.change, review.status
+    earned, change = review.earned, review.change
     has_begun_as_host = change.reviewer.is_host and change.serial
     if earned.earns_receipt and lacks_checks:
         return Outcome.PENDING
     if earned in (Outcome.APPROVED, Outcome.CHECKED) and any(isinstance(one, Approval) for one in review.due):
         return Outcome.AWAITING_RESULTS if has_begun_as_host else Outcome.PENDING
     if earned is Outcome.PENDING or (earned is Outcome.AWAITING_RESULTS and not has_begun_as_host):
-        is_confirmed = any(one.finding.blocks and one.history.said("stands") for one in review.findings)
-        return Outcome.CHANGES_REQUESTED if is_confirmed else Outcome.PENDING
-    if (
-        earned is Outcome.CHANGES_REQUESTED
-        and review.new_files
-        and not (change.review or status.model_blockers)
-    ):
-        return Outcome.PENDING  # not even the built-in findings have been reported
+        return Outcome.CHANGES_REQUESTED if _has_a_confirmed_blocker(review) else Outcome.PENDING
+    if earned is Outcome.CHANGES_REQUESTED and _is_unreported(review):
+        return Outcome.PENDING
     return earned
+
+
+def _has_a_confirmed_blocker(review: Review) -> bool:
+    return any(one.finding.blocks and one.history.said("stands") for one in review.findings)
+
+
+def _is_unreported(review: Review) -> bool:
+    """Whether no review has yet reported even the built-in findings."""
+    return bool(review.new_files) and not review.change.review and not review.status.model_blockers

@@ -58,29 +58,39 @@ def _unchanged_file(work: OpenReview, path: str) -> FileChange | None:
 
 
 def _verdicts(prompt: Prompt, given: list[replies.GivenVerdict], review: Review) -> list[Verdict]:
-    reasons = {said.id: tidy(said.reason) for said in given}
-    words = {said.id: said.verdict for said in given}
+    by_id = {said.id: said for said in given}
     if prompt.job.role == "lens":
-        ids = [one.finding.id for one in to_refute(review.findings)]
-        return [Verdict(id, "doubted", reasons[id]) for id in ids if words.get(id) == "refuted"]
-    blockers = {found.id for found in review.status.blockers}
-    missing = [id for id in prompt.finding_ids if id in blockers and id not in words]
-    # The refuter's silence leaves a blocker open. The validator's would use up the one correction.
-    if missing and (prompt.job.role == "validator" or words.keys().isdisjoint(prompt.finding_ids)):
-        raise replies.Unreadable(f"it has no verdict on {', '.join(missing)}")
+        doubted = [by_id.get(one.finding.id) for one in to_refute(review.findings)]
+        return [
+            Verdict(one.id, "doubted", tidy(one.reason))
+            for one in doubted
+            if one and one.verdict == "refuted"
+        ]
+    _require_verdicts(prompt, set(by_id), review)
     if prompt.job.role == "validator":
-        judged = [id for id in prompt.finding_ids if id in words]
-        return [Verdict(id, "fixed" if words[id] == "fixed" else "open", reasons[id]) for id in judged]
-    mended = {said.id: fit_to_keep(said.proof) for said in given}
+        return [_of_the_validator(by_id[id]) for id in prompt.finding_ids if id in by_id]
     return [
-        Verdict(
-            id,
-            "refuted" if words.get(id) == "refuted" else "stands",
-            reasons.get(id, ""),
-            proof=mended.get(id),
-        )
-        for id in prompt.finding_ids
+        _of_the_refuter(by_id.get(id) or replies.GivenVerdict(id, "unsure", "")) for id in prompt.finding_ids
     ]
+
+
+def _require_verdicts(prompt: Prompt, judged: set[str], review: Review) -> None:
+    """The refuter's silence leaves a blocker open. The validator's would use up the one correction."""
+    blockers = {found.id for found in review.status.blockers}
+    missing = [id for id in prompt.finding_ids if id in blockers and id not in judged]
+    if missing and (prompt.job.role == "validator" or judged.isdisjoint(prompt.finding_ids)):
+        raise replies.Unreadable(f"it has no verdict on {', '.join(missing)}")
+
+
+def _of_the_validator(said: replies.GivenVerdict) -> Verdict:
+    return Verdict(said.id, "fixed" if said.verdict == "fixed" else "open", tidy(said.reason))
+
+
+def _of_the_refuter(said: replies.GivenVerdict) -> Verdict:
+    mended = fit_to_keep(said.proof)
+    return Verdict(
+        said.id, "refuted" if said.verdict == "refuted" else "stands", tidy(said.reason), proof=mended
+    )
 
 
 def _findings(claims: list[replies.GivenFinding], prompt: Prompt, quotes: Quotes) -> list[Admitted]:

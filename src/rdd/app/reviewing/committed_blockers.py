@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rdd.app.reviewing.frozen_change import FrozenChange, code_on, load
 from rdd.git.bases import Base
+from rdd.model.change import Edit
 from rdd.model.facts import Change, Claim
 from rdd.model.finding import Finding
 from rdd.review import lines
@@ -43,17 +44,19 @@ def _search(change: FrozenChange, tip: str | None) -> Iterator[tuple[str, list[F
     if scope.base_ref or scope.typed_as or not frozen.head:  # the user chose the base
         return
     for start, candidates in _starts(change):
-        edits = scope.among(change.snapshot.edits(start, tip))
-        if len(edits) > _MOST_FILES_SEARCHED:
-            homes = {carrier.path for history in candidates for carrier in history.carriers}
-            edits = [
-                edit for edit in edits if edit.path in homes or (edit.before and edit.before.path in homes)
-            ]
+        edits = _worth_searching(scope.among(change.snapshot.edits(start, tip)), candidates)
         code = code_on(start, load(edits, change.snapshot, change.cache), change.snapshot, change.cache)
         ids = {history.finding.id for history in candidates}
         standing = [one.finding for one in findings_in(code, change.ledger) if one.finding.id in ids]
         if blockers := [found for found in standing if found.blocks]:
             yield start, blockers
+
+
+def _worth_searching(edits: list[Edit], candidates: list[History]) -> list[Edit]:
+    if len(edits) <= _MOST_FILES_SEARCHED:
+        return edits
+    homes = {carrier.path for history in candidates for carrier in history.carriers}
+    return [edit for edit in edits if edit.path in homes or (edit.before and edit.before.path in homes)]
 
 
 def _starts(change: FrozenChange) -> Iterator[tuple[str, list[History]]]:
@@ -66,11 +69,8 @@ def _starts(change: FrozenChange) -> Iterator[tuple[str, list[History]]]:
         return
     # With nothing published, a branch that was merged here has brought its blockers along.
     takes_any = not is_on_a_branch and not frozen.base.published
-    by_base: dict[str, list[History]] = {}
     candidates = list(_candidates(change))
-    for history, then in candidates:
-        if (then.branch == now.branch or (takes_any and then.worktree)) and then.base != now.base:
-            by_base.setdefault(then.base, []).append(history)
+    by_base = _by_base(candidates, now, takes_any)
     if candidates and beyond:  # this branch may have been cut from one that has them
         by_base = dict(list(by_base.items())[-_MOST_STARTS:]) | {
             beyond[0]: [history for history, _ in candidates]
@@ -79,6 +79,17 @@ def _starts(change: FrozenChange) -> Iterator[tuple[str, list[History]]]:
         start = base if base == repo.empty_tree else repo.ask("merge-base", frozen.head, base, *beyond)
         if start and start != now.base:
             yield start, by_base[base]
+
+
+def _by_base(
+    candidates: list[tuple[History, Change]], now: Change, of_any_branch: bool
+) -> dict[str, list[History]]:
+    """By the base that each was found on."""
+    by_base: dict[str, list[History]] = {}
+    for history, then in candidates:
+        if (then.branch == now.branch or (of_any_branch and then.worktree)) and then.base != now.base:
+            by_base.setdefault(then.base, []).append(history)
+    return by_base
 
 
 def _candidates(change: FrozenChange) -> Iterator[tuple[History, Change]]:

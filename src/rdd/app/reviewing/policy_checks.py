@@ -23,20 +23,12 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
     """Each that has not passed on this tree."""
     tree = work.change.tree
     tried = {run.result.name: run.result for run in checks_of(work) if run.tree == tree}
-    due = [
-        check
-        for check in frozen.policy.check
-        if check.name not in tried or tried[check.name].status != "passed"
-    ]
+    passed = {name for name, result in tried.items() if result.status == "passed"}
+    due = [check for check in frozen.policy.check if check.name not in passed]
     if not due:
         return []
-    untrusted = trust.untrusted(frozen.repo, [check.run for check in due])
     # A person is asked once for each tree, and not each time that its review resumes.
-    if untrusted and (
-        work.options.trust or (work.options.at_terminal and not tried and _confirm(untrusted, observer))
-    ):
-        trust.grant(frozen.repo, untrusted)
-        untrusted = []
+    untrusted = _still_untrusted([check.run for check in due], work, observer, may_ask=not tried)
     differing = _differences(frozen)
     runs = []
     for check in due:
@@ -46,21 +38,37 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
         elif differing:
             result = _not_run(check, "the working tree is not the reviewed change", differing)
         else:
-            result = _run(check, frozen, observer)
-            left_behind = _differences(frozen)
-            if left_behind and result.status == "passed":
-                result = _not_run(check, "the working tree changed while it ran", left_behind)
-            # A report that it wrote must not hide a failure, its own or the next check's.
-            differing = [edit for edit in left_behind if edit.before or edit in frozen.edits]
+            result, differing = _run_and_compare(check, frozen, observer)
         if result != tried.get(check.name):
             runs.append(CheckRun(check.run, tree, result, short_hash(tree, check.name)[:8]))
     return runs
+
+
+def _still_untrusted(commands: list[str], work: OpenReview, observer: Observer, may_ask: bool) -> list[str]:
+    untrusted = trust.untrusted(work.repo, commands)
+    may_ask = may_ask and work.options.at_terminal
+    if untrusted and (work.options.trust or (may_ask and _confirm(untrusted, observer))):
+        trust.grant(work.repo, untrusted)
+        return []
+    return untrusted
 
 
 def _confirm(commands: list[str], observer: Observer) -> bool:
     for command in commands:
         observer.tell(f"The policy asks to run: {command}")
     return observer.confirm("Trust exactly that in this clone?")
+
+
+def _run_and_compare(
+    check: Check, frozen: FrozenChange, observer: Observer
+) -> tuple[CheckResult, list[Edit]]:
+    """With the edits that it made to the reviewed files."""
+    result = _run(check, frozen, observer)
+    left_behind = _differences(frozen)
+    if left_behind and result.status == "passed":
+        result = _not_run(check, "the working tree changed while it ran", left_behind)
+    # A report that it wrote must not hide a failure, its own or the next check's.
+    return result, [edit for edit in left_behind if edit.before or edit in frozen.edits]
 
 
 def _not_run(check: Check, why: str, differing: list[Edit]) -> CheckResult:

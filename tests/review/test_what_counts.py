@@ -9,6 +9,7 @@ import pytest
 from models import ORDINARY, blocker
 
 CLEAN = json.dumps({"inspected": True, "summary": "Read it.", "findings": []})
+TOKEN = "ghp_" + "Zx81kQm4Vt7LpR2wYc9HbN3sJd6FgA0uEo5T"
 BUGGY = "def height(n):\n    return BUG(n) * 3\n"
 
 
@@ -128,6 +129,37 @@ def test_the_later_of_two_steps_is_covered_once_the_earlier_is_merged(topic, mod
     assert gate(topic).outcome == "covered"
 
 
+def test_a_rename_beside_blocked_work_is_read_like_any_other(topic, model):
+    on_main(topic, {"util.py": ORDINARY})
+    topic.write("README.md", f"# Project\nUse it.\n{TOKEN}\n")
+    assert topic.rdd("review", "--reviewer", "builtin").outcome == "changes_requested"
+    topic.write("README.md", "# Project\nUse it.\n")
+    topic.git("mv", "util.py", "helpers.py")
+    assert topic.rdd("review", "--reviewer", "builtin").outcome == "checked"
+    assert (topic.rdd("review").outcome, len(model.calls)) == ("approved", 1)
+
+
+def test_strict_takes_no_refutation_from_a_reviewer_that_it_does_not_accept(topic, model):
+    on_main(topic, {".rdd/policy.toml": '[strict]\nreviewers = ["command"]\n'})
+    topic.commit({"new.py": ORDINARY})
+    assert topic.rdd("review").outcome == "approved"
+    topic.git("switch", "--quiet", "--create", "wider")
+    topic.commit({"caller.py": "size = area(1, 2)\n"})
+    topic.rdd("review", "start")
+    claim = {"inspected": True, "findings": [blocker("return width * height", 2, "new.py")]}
+    [found] = topic.hand_in(claim, "--lens", "all").findings
+    verdict = {"id": found["id"], "verdict": "refuted", "reason": "Both sides are numbers."}
+    topic.hand_in({"verdicts": [verdict]}, "--role", "refuter")
+    topic.rdd("review", "finalize")
+    topic.git("switch", "--quiet", "topic")
+    assert topic.rdd("review", "validate", "--gate", "pre-pr").outcome == "covered"
+    judged = gate(topic)
+    assert judged.outcome == "uncovered"
+    model.script(refuter="refuted", validator="fixed")
+    assert topic.follow(judged).outcome == "approved"
+    assert gate(topic).outcome == "covered"
+
+
 # Checks
 
 
@@ -164,6 +196,16 @@ def test_a_failure_is_not_cured_by_an_edit_after_which_the_check_cannot_run(topi
     topic.commit({"new.py": ORDINARY + "print(1)\n"})
     topic.write("scratch.py", "size = 1\n")
     assert topic.rdd("review", "--committed-only").outcome == "changes_requested"
+
+
+def test_a_failed_check_runs_again_when_only_prose_is_left_of_the_change(topic, model):
+    checking(topic, "git grep -q cents money.py", {"money.py": "cents = 100\n"}, strict="")
+    topic.write("README.md", "# Project\nIt counts money.\n")
+    topic.write("money.py", "pence = 100\n")
+    blocked = topic.rdd("review", "--trust")
+    assert blocked.outcome == "changes_requested"
+    topic.git("checkout", "money.py")
+    assert topic.follow(blocked).outcome == "passed"
 
 
 # The clone

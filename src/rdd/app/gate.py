@@ -74,11 +74,12 @@ def check_gate(repo: Repo, options: GateOptions) -> GateResult:
     return result
 
 
-def delivery_of(change: FrozenChange, shared: Steps | None = None) -> gates.Delivery:
+def delivery_of(change: FrozenChange, shared: Steps | None = None, strict: bool = False) -> gates.Delivery:
     own = Receipts(change.ledger)
     # The next commit is no delivery of the ones before it.
     in_base = [] if change.scope.projection == "staged" else committed_blockers.blockers_in_base(change)
-    findings = findings_in(change.code, change.ledger, change.record.key, carried=in_base)
+    accepted = change.policy.strict.reviewers if strict else None
+    findings = findings_in(change.code, change.ledger, change.record.key, carried=in_base, accepted=accepted)
     sources: list[Steps] = [own, shared] if shared else [own]
     return gates.Delivery(change.subject, sources, findings)
 
@@ -129,14 +130,14 @@ def _frozen_delivery(
 
 
 def _judge(change: FrozenChange, options: GateOptions) -> Judged:
-    judgement = gates.judge(delivery_of(change), options.strict)
+    judgement = gates.judge(delivery_of(change, strict=options.strict), options.strict)
     judged = Judged(change, _scope_for_review(change, options.gate), judgement)
     # Shared receipts are read only where the clone's own leave a gap.
     if judgement.gaps and change.scope.of_commits and change.policy.signers:
         from rdd.sharing.receipts import SharedReceipts
 
         shared = SharedReceipts(change.snapshot, change.policy.signers)
-        judged.judgement = gates.judge(delivery_of(change, shared), options.strict)
+        judged.judgement = gates.judge(delivery_of(change, shared, options.strict), options.strict)
         judged.has_shared_receipts = bool(shared.blobs)
         if shared.rejected:
             _note(judged, "a shared receipt was set aside: edited, or not signed by a key in the policy")

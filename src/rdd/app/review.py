@@ -174,7 +174,8 @@ def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observ
 def _run_checks(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observer) -> list[CheckRun]:
     if not frozen.policy.check or state.correction.why_escalated:
         return []
-    if work.cache.assess(work.change.edits).level == "low":
+    has_failed = any(check.status == "failed" for check in state.status.checks)
+    if work.cache.assess(work.change.edits).level == "low" and not has_failed:
         return []
     from rdd.app.reviewing.policy_checks import run_policy_checks
 

@@ -19,8 +19,9 @@ from rdd.model.facts import Change, Status, Withdrawn
 from rdd.model.receipt import Step, Withdrawal
 from rdd.model.risk import raises_among
 from rdd.review import gates, lines
-from rdd.review.checks import checks_of
+from rdd.review.checks import checks_of, failures
 from rdd.review.coverage import Standard, cover, strict_standard
+from rdd.review.dismissals import dismissals_of
 from rdd.review.steps import Receipts
 from rdd.sharing import receipts, signatures
 from rdd.store.ledger import Ledger
@@ -76,7 +77,7 @@ def share(repo: Repo, options: ShareOptions) -> Shared | NothingToShare:
         key = signatures.find_key(repo, options.key_file, signers)
         ref, public_key = receipts.write(repo, steps, withdrawals, key, remote)
         gaps = gates.judge(
-            delivery_of(committed, receipts.SharedReceipts(snapshot, signers)), strict=True
+            delivery_of(committed, receipts.SharedReceipts(snapshot, signers), strict=True), strict=True
         ).gaps
     return Shared(
         ref=ref,
@@ -169,13 +170,15 @@ def _needed_by_a_gate(change: FrozenChange) -> list[Step]:
 
 def _with_present_checks(step: Step, change: FrozenChange) -> Step:
     """They may have run again since the receipt was written, as after a rebase."""
-    runs = checks_of(change.subject)
-    checks = {run.result.name: str(run.result.status) for run in runs if run.tree == change.record.tree}
-    return (
-        step._replace(receipt=replace(step.receipt, checks=checks, tree=change.record.tree))
-        if checks
-        else step
-    )
+    tree = change.record.tree
+    runs = [run for run in checks_of(change.subject) if run.tree == tree]
+    if not runs:
+        return step
+    checks = {run.result.name: str(run.result.status) for run in runs}
+    dismissals = {one.id: one for one in step.receipt.dismissals}
+    dismissals |= dismissals_of(failures(runs), change.code, change.ledger)
+    receipt = replace(step.receipt, checks=checks, tree=tree, dismissals=list(dismissals.values()))
+    return step._replace(receipt=receipt)
 
 
 def _way_to_publish(ref: str, remote: str | None, has_gaps: bool, options: ShareOptions) -> NextStep:

@@ -88,9 +88,12 @@ def findings_in(
             found = history.finding  # its code is gone, and the review still says what became of it
         if found:
             present.append(Standing(_judged(found, history, closing, key), history))
-    present = _less_those_disproved_here(present, key)
-    dismissals = dismissals_of([one.finding for one in present], code, facts, review)
-    return [_after_dismissal(one, dismissals.get(one.finding.id)) for one in present]
+    return _after_dismissals(_less_those_disproved_here(present, key), code, facts, review)
+
+
+def findings_of_checks(found: list[Finding], code: Code, facts: Facts, review: str = "") -> list[Standing]:
+    """A check is run again on each content, so its finding has no history. Only a dismissal closes it."""
+    return _after_dismissals([Standing(one, History()) for one in found], code, facts, review)
 
 
 def _ids_that_may_bear(code: Code, facts: Facts, key: str, review: str) -> list[str]:
@@ -113,7 +116,7 @@ def histories(ids: Iterable[str], facts: Facts) -> list[History]:
 
 
 def closing_verdict(history: History, code: Code, key: str = "") -> Verdict | None:
-    """The same line may be harmless on one branch and a bug on another, and a fix can be undone."""
+    """A claim that never stood is closed for good. Any other verdict holds only while its code is there."""
     for verdict in reversed(history.verdicts):
         if verdict.word not in ("refuted", "fixed"):
             continue
@@ -174,6 +177,11 @@ def _judged(found: Finding, history: History, closing: Verdict | None, key: str)
         return replace(found, state="fixed" if closing.word == "fixed" else "refuted", reason=closing.reason)
     last = history.last_seen_open
     return replace(found, reason=last.reason if isinstance(last, Verdict) else "")
+
+
+def _after_dismissals(present: list[Standing], code: Code, facts: Facts, review: str) -> list[Standing]:
+    dismissals = dismissals_of([one.finding for one in present], code, facts, review)
+    return [_after_dismissal(one, dismissals.get(one.finding.id)) for one in present]
 
 
 def _after_dismissal(standing: Standing, dismissal: Dismissal | None) -> Standing:

@@ -2,6 +2,8 @@
 
 from rdd.model.facts import CheckRun
 from rdd.model.finding import Finding
+from rdd.model.receipt import Receipt
+from rdd.review.lines import short_hash
 from rdd.review.subject import Subject
 
 
@@ -21,6 +23,19 @@ def checks_of(subject: Subject) -> list[CheckRun]:
         failed_before = [run for run in before[-1:] if run.result.status == "failed"]
         runs += (ran or failed_before or tries)[-1:]
     return runs
+
+
+def failure_id(tree: str, check: str) -> str:
+    """So a failure that was dismissed on one tree stands again on the next."""
+    return short_hash(tree, check)[:8]
+
+
+def is_vouched_for(check: str, receipt: Receipt) -> bool:
+    """It passed, or a person dismissed that failure. A teammate's 0.1.0 names no tree, and has other ids."""
+    if receipt.checks[check] != "failed":
+        return receipt.checks[check] == "passed"
+    ids = [dismissal.id for dismissal in receipt.dismissals if not dismissal.digest]
+    return failure_id(receipt.tree, check) in ids if receipt.tree else bool(ids)
 
 
 def failures(runs: list[CheckRun]) -> list[Finding]:

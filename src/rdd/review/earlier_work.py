@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, FileChange
-from rdd.model.facts import Change, Ending, Facts, Status
+from rdd.model.facts import Change, Ending, Facts, Run, Status, version_label
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Ground, Link, Step
@@ -180,13 +180,23 @@ def _free_steps(then: Blocked, edited: Since, now: Subject) -> list[Step]:
     free = [
         edit
         for edit in edited.edits
-        if is_mere_rename(edit) or (flagged and _only_deletes(flagged, edit, now))
+        if (is_mere_rename(edit) or _only_deletes(flagged, edit, now)) and _follows_a_reading(edit, now)
     ]
     return [Step(Link(edit, "medium", 1, Ground.READ), pending(), is_correction=True) for edit in free]
 
 
+def _follows_a_reading(edit: Edit, now: Subject) -> bool:
+    """Otherwise it would be approved though no model has read a line of the file."""
+    whole = now.code.changed_file(edit.path)
+    if not edit.before or not whole or whole.edit == edit:
+        return False
+    return bool(now.facts.find(Run, 1, version=version_label(edit.before.path, edit.before)))
+
+
 def _only_deletes(flagged: set[tuple[str, int]], edit: Edit, now: Subject) -> bool:
     """Such as a pasted key that is taken out again. A line that is rewritten is new, and must be read."""
+    if not flagged:
+        return False
     step, whole = now.cache.file(edit), now.code.changed_file(edit.path)
     keeps_its_mode = edit.before and edit.after and edit.before.mode == edit.after.mode
     if not whole or not keeps_its_mode or not step.hunks or step.changed("new"):

@@ -5,12 +5,11 @@ from msgspec import Struct
 from rdd.model.change import Edit
 from rdd.model.facts import Status
 from rdd.model.finding import Finding
-from rdd.model.receipt import Ground, Receipt, Step
+from rdd.model.receipt import Ground, Step
 from rdd.model.risk import LEVELS, Level
 from rdd.review import checks
-from rdd.review.blockers import Standing
+from rdd.review.blockers import Standing, findings_of_checks
 from rdd.review.coverage import Coverage, Standard, cover, refused_dismissals, strict_standard
-from rdd.review.dismissals import dismissals_of
 from rdd.review.steps import Steps
 from rdd.review.subject import Subject
 from rdd.review.unreadable import unreadable_findings
@@ -91,13 +90,7 @@ def _checks_in_receipts(delivery: Delivery, edit: Edit) -> set[str]:
     """A teammate's checks come with their receipts. One that names no tree speaks of its files alone."""
     steps = [step for source in delivery.sources for step in source.leading_to(edit.path, edit.after)]
     receipts = [step.receipt for step in steps if step.receipt.tree in ("", delivery.subject.change.tree)]
-    return {name for receipt in receipts for name in receipt.checks if _has_passed(receipt, name)}
-
-
-def _has_passed(receipt: Receipt, check: str) -> bool:
-    """Or a person has dismissed its failure."""
-    is_dismissed = any(not dismissal.digest for dismissal in receipt.dismissals)
-    return receipt.checks[check] == "passed" or (receipt.checks[check] == "failed" and is_dismissed)
+    return {name for receipt in receipts for name in receipt.checks if checks.is_vouched_for(name, receipt)}
 
 
 def _blocked_files(delivery: Delivery, low_risk: list[Edit], strict: bool) -> dict[str, Gap]:
@@ -116,14 +109,13 @@ def _gaps_for(
     by_checks: list[Finding], by_models: list[Standing], subject: Subject, strict: bool
 ) -> dict[str, Gap]:
     cache, code = subject.cache, subject.code
-    dismissals = dismissals_of(by_checks, code, subject.facts)
-    blockers = [(found, dismissals.get(found.id)) for found in by_checks]
-    blockers += [(one.finding, one.dismissal) for one in by_models if one.finding.blocks or one.dismissal]
     gaps = {}
-    for found, dismissal in blockers:
-        file = code.changed_file(found.path)
-        is_weak = dismissal and strict and dismissal.authorization not in cache.policy.strict.dismissals
-        if found.severity == "blocker" and (not dismissal or is_weak):
+    for one in (*findings_of_checks(by_checks, code, subject.facts), *by_models):
+        found, file = one.finding, code.changed_file(one.finding.path)
+        is_weak = (
+            strict and one.dismissal and one.dismissal.authorization not in cache.policy.strict.dismissals
+        )
+        if found.blocks or (is_weak and found.severity == "blocker"):
             level = cache.level(file.edit) if file else "medium"
             gap = _weakly_dismissed(found.path, level, [found.id]) if is_weak else None
             gaps[found.path] = gap or Gap(found.path, level, _as_reason(found))

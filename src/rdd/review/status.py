@@ -12,11 +12,10 @@ from rdd.model.outcome import Outcome
 from rdd.model.receipt import Ground, Link, Step
 from rdd.model.reviewer import BUILTIN
 from rdd.review import checks, earlier_work, proofs, receipts
-from rdd.review.blockers import Standing, findings_in
+from rdd.review.blockers import Standing, findings_in, findings_of_checks
 from rdd.review.content_cache import MOST_RAISES, ContentCache
 from rdd.review.correction import Correction, correction_of
 from rdd.review.coverage import Coverage, Standard, cover
-from rdd.review.dismissals import dismissals_of
 from rdd.review.next_jobs import Jobs, next_jobs
 from rdd.review.steps import Readings, Receipts, accepts, pending
 from rdd.review.subject import Subject
@@ -66,7 +65,12 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
         *(builtin(new_work) if new_work else status.findings),
         *checks.failures(check_runs),
     ]
-    _add_findings(status, by_checks, _worth_telling(findings, change, read), subject)
+    told = [
+        *findings_of_checks(by_checks, code, facts, change.review),
+        *_worth_telling(findings, change, read),
+    ]
+    status.findings = in_order(one.finding for one in told)
+    status.dismissals = [one.dismissal for one in told if one.dismissal]
 
     unreadable = {found.path for found in by_checks if found.rule == UNREADABLE}
     unread = [] if correction.is_held_by_a_proof else _for_lenses(read, unreadable, cache)
@@ -160,20 +164,6 @@ def _worth_telling(findings: list[Standing], change: Change, read: Coverage) -> 
         if one.finding.blocks
         or any(record.review in (change.review, *leaned_on) for record in one.history.records)
     ]
-
-
-def _add_findings(
-    status: Status, by_checks: list[Finding], by_models: list[Standing], subject: Subject
-) -> None:
-    dismissals = dismissals_of(by_checks, subject.code, subject.facts, status.review)
-    by_checks = [
-        replace(found, state="dismissed", reason=dismissals[found.id].reason)
-        if found.id in dismissals
-        else found
-        for found in by_checks
-    ]
-    status.findings = in_order([*by_checks, *(one.finding for one in by_models)])
-    status.dismissals = [*dismissals.values(), *(one.dismissal for one in by_models if one.dismissal)]
 
 
 def _add_reviewers(status: Status, steps: list[Step], facts: Facts, standard: Standard) -> None:

@@ -9,8 +9,7 @@ from rdd.git.repo import outside_git
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Edit, Scope
 from rdd.model.facts import CheckResult, CheckRun
-from rdd.review.checks import checks_of
-from rdd.review.lines import short_hash
+from rdd.review.checks import checks_of, failure_id
 from rdd.secrets import redact
 from rdd.store import trust
 from rdd.support import process
@@ -40,7 +39,7 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
         else:
             result, differing = _run_and_compare(check, frozen, observer)
         if result != tried.get(check.name):
-            runs.append(CheckRun(check.run, tree, result, short_hash(tree, check.name)[:8]))
+            runs.append(CheckRun(check.run, tree, result, failure_id(tree, check.name)))
     return runs
 
 

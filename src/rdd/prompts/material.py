@@ -31,6 +31,7 @@ _MOST_FOR_A_CLAIM, _MOST_BESIDE_A_CORRECTION = 3_000, 900
 _FOR_OTHER_EDITS = 12_000  # as the size of a prompt
 _MOST_PROOF, _MOST_OF_ITS_OUTPUT = 3_000, 600
 _LEAST_FOR_CODE = 600
+_MORE_FOR_EACH_PART, _MOST_GENEROSITY = 0.25, 2
 _CHECKS = "RESULTS OF THE PROJECT'S CHECKS"
 _RELATED = "RELATED CODE"
 _FLAGGED = "THE FLAGGED CODE"
@@ -47,6 +48,9 @@ class _Allowance(NamedTuple):
     def for_more(self) -> "_Allowance":
         """For further files in a prompt that has had its least."""
         return self._replace(least=self.least // 5)
+
+    def times(self, factor: float) -> "_Allowance":
+        return _Allowance(int(self.least * factor), self.share * factor, int(self.most * factor))
 
     def for_part(self, part: Part) -> int:
         code = [one for one in part.in_lines if purpose_of(one.file.path) is Purpose.PRODUCT]
@@ -78,6 +82,7 @@ class Material(NamedTuple):
     own_blocks: Sequence[Block] = ()  # those that the other lenses do not get
     seen: Mapping[str, set[int]] = {}  # the lines that a look need not repeat
     has_proofs: bool = False
+    generosity: float = 1  # a factor on what a look may get
     claims: Sequence[Block] = ()  # those of a refuter's blocks that hold the findings and their proofs
 
     @property
@@ -144,21 +149,26 @@ class Materials:
             title += f", part {number} of {len(self._parts)} (other reviewers have the other parts)"
         elif not is_all:
             title += " (the part of it that is yours to read)"
-        part = _widened(part, _FOR_FUNCTIONS, room)
+        # The more parts there are, the more of what each depends on is out of its reader's sight.
+        generosity = min(1 + _MORE_FOR_EACH_PART * (len(self._parts) - 1), _MOST_GENEROSITY)
+        for_functions, for_related_code = (
+            _FOR_FUNCTIONS.times(generosity),
+            _FOR_RELATED_CODE.times(generosity),
+        )
+        part = _widened(part, for_functions, room)
         change = room.take(title, part.text)
         background = room.fit(self._guidance() | self._intent() | self._overview(is_all), 1 / 2)
         pointers = room.fit(self._pointers(part, whole, reported), 1 / 3)
         seen = _seen_in(part)
-        blocks = [*background, *change, *self._related(part, _FOR_RELATED_CODE, seen, room), *pointers]
+        blocks = [*background, *change, *self._related(part, for_related_code, seen, room), *pointers]
         room.left += kept_back
-        own_part = _widened(own_part, _FOR_FUNCTIONS.for_more, room)
+        own_part = _widened(own_part, for_functions.for_more, room)
         for path, indexes in _seen_in(own_part).items():
             seen.setdefault(path, set()).update(indexes)
         own_blocks = room.take("MORE OF THE CHANGE", own_part.text)
-        own_blocks += self._related(own_part, _FOR_RELATED_CODE.for_more, seen, room)
-        return Material(
-            blocks, self._fence_of_lenses, Part([*part.excerpts, *own_part.excerpts]), own_blocks, seen
-        )
+        own_blocks += self._related(own_part, for_related_code.for_more, seen, room)
+        both = Part([*part.excerpts, *own_part.excerpts])
+        return Material(blocks, self._fence_of_lenses, both, own_blocks, seen, generosity=generosity)
 
     def for_refuter(
         self, blockers: list[Finding], doubts: dict[str, str], files: list[FileChange], size: int

@@ -174,7 +174,8 @@ class Prompter:
 
 def _budget_for_looks(room: int, material: Material) -> int:
     """At most two thirds of the room, which leaves some for another look. 0 if there is too little."""
-    most = min(_USUAL_ANSWER + int(round(_SHARE_OF_THE_PART * len(material.part.text), -2)), _MOST_ANSWER)
+    earned = (_USUAL_ANSWER + _SHARE_OF_THE_PART * len(material.part.text)) * material.generosity
+    most = min(int(round(earned, -2)), _MOST_ANSWER)
     budget = min(max((room - _AROUND_AN_ANSWER) * 2 // 3, _LEAST_ANSWER), most)
     return budget if budget + _AROUND_AN_ANSWER <= room else 0
 

@@ -28,6 +28,32 @@ def test_a_check_that_never_ran_is_named_and_fails_the_gate_where_it_is_required
     assert (passed.outcome, passed.checks_not_run) == ("covered", [])
 
 
+def test_a_dismissed_check_excuses_no_other_failure_in_a_shared_receipt(team):
+    checks = "".join(
+        f"[[check]]\nname = '{word}'\nrun = 'git grep -q {word} words.txt'\n" for word in ("one", "two")
+    )
+    team.publish({"words.txt": "two\n"})
+    team.set_policy(f'[strict]\nchecks = "required"\n{checks}')
+    author, job = team.clone("author"), team.clone("job")
+
+    def dismiss(blocked):
+        [failure] = [found for found in blocked.findings if found["state"] == "open"]
+        author.rdd("review", "dismiss", failure["id"], "--relayed", "--reason", "It is known to fail.")
+
+    dismiss(team.propose(author, {"shapes.py": ORDINARY}, outcome="changes_requested", flags=["--trust"]))
+    team.share(author)
+    assert team.gate(job).outcome == "covered"
+    team.publish({"words.txt": "one\n"})
+    author.git("pull", "--quiet", "--rebase", "origin", "main")
+    blocked = author.rdd("review", "--base-ref", "origin/main")
+    author.git("push", "--quiet", "--force")
+    team.share(author)
+    assert team.gate(job).outcome == "uncovered"
+    dismiss(blocked)
+    team.share(author)
+    assert team.gate(job).outcome == "covered"
+
+
 @pytest.mark.slow
 def test_the_offer_to_authorize_runs_in_the_maintainers_clone(team):
     team.set_policy('[strict]\ndismissals = ["signed"]\n')

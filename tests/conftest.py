@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 
 import harness
@@ -73,6 +74,17 @@ def model(folder, tmp_path):
     scripted = Model(tmp_path / "model")
     folder.env["RDD_REVIEWER"] = scripted.name
     return scripted
+
+
+@pytest.fixture
+def needs_sandbox():
+    from rdd.proofs.sandbox import why_unavailable
+
+    if why_unavailable():  # a test that ran rdd in this process may have asked with a sealed PATH
+        why_unavailable.cache_clear()
+    if reason := why_unavailable():
+        assert not os.environ.get("RDD_TEST_SANDBOX"), reason
+        pytest.skip(reason)
 
 
 @pytest.fixture

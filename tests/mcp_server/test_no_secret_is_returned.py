@@ -5,7 +5,7 @@ import random
 import shlex
 import sys
 
-from leaks.planted import chosen, generated, plant_everywhere
+from leaks.planted import chosen, plant_everywhere
 from leaks.test_routes import assert_hidden
 from models import LOGIN, blocker
 
@@ -43,10 +43,10 @@ def test_no_step_of_a_review_returns_a_planted_secret(published, agent):
 
 def test_no_note_or_output_of_a_task_returns_a_planted_secret(repo, agent):
     rolls = random.Random(0)
-    ignored, committed, typed = generated(rolls), chosen(rolls), chosen(rolls)
+    ignored, committed, typed = chosen(rolls), chosen(rolls), chosen(rolls)
     repo.commit({".gitignore": ".env\n", "config.yml": f"db:\n  password: {committed}\n"})
     repo.write(".env", f"MAPS={ignored}\n")
-    check = "print('It says', open('.env').read()[5:], open('config.yml').read()); exit(1)"
+    check = "print('It says', open('.env').read()[5:], open('config.yml').read().split()[-1]); exit(1)"
     drafted = agent.call("task_new", name="rotate", goal="Rotate")
     repo.write(drafted["path"], CONTRACT.format(json.dumps(shlex.join([sys.executable, "-c", check]))))
     assert repo.choose(repo.rdd("task", "start", "rotate"), "trust").exit_code == 0

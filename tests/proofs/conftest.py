@@ -11,7 +11,7 @@ from rdd.git.repo import find
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Scope
 from rdd.model.proof import Proof
-from rdd.proofs import sandbox, toolchain
+from rdd.proofs import toolchain
 from rdd.proofs.run import Prover
 
 
@@ -41,13 +41,6 @@ class Frozen:
 
     def describe(self):
         return toolchain.describe(self.repo, self.base, self.files)
-
-
-@pytest.fixture
-def needs_sandbox():
-    if reason := sandbox.why_unavailable():
-        assert not os.environ.get("RDD_TEST_SANDBOX"), reason
-        pytest.skip(reason)
 
 
 @pytest.fixture

@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from models import blocker
 
-from rdd.proofs.sandbox import why_unavailable
-
 BEFORE = "def total(prices):\n    return sum(prices)\n\n\ndef count(prices):\n    return len(prices)\n"
 BUGGY = BEFORE.replace("sum(prices)", "sum(set(prices))")
 FIXED = BEFORE.replace("sum(prices)", "sum(prices, 0)")
@@ -35,9 +33,7 @@ def unsandboxed(repo):
 
 
 @pytest.fixture
-def shop(unsandboxed):
-    if why_unavailable():
-        pytest.skip(why_unavailable())
+def shop(needs_sandbox, unsandboxed):
     (unsandboxed.home.parent / "bin/bwrap").symlink_to(shutil.which("bwrap"))
     return unsandboxed
 

@@ -1,7 +1,7 @@
 """The secrets of a review, for the places where no prompt is built: reports, and the output of checks."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rdd.git.repo import Repo
 from rdd.model.change import FileChange
@@ -26,6 +26,12 @@ def with_local_secrets(known: KnownSecrets, repo: Repo) -> KnownSecrets:
     return known.including(lambda: _local_files(repo))
 
 
+def secrets_of_worktree(repo: Repo, head: str, uncommitted: Iterable[str]) -> KnownSecrets:
+    """For a command that runs on the files as they are, with no frozen change."""
+    committed = known_secrets(repo, head or repo.empty_tree, head, [])
+    return with_local_secrets(committed.including(lambda: _on_disk(repo, uncommitted)), repo)
+
+
 def redact_output(output: str, known: KnownSecrets) -> str:
     """What a program printed, or a person wrote. Give it whole, and cut it afterwards."""
     return known.redact(shown(output, OUTPUT))
@@ -39,7 +45,11 @@ def _local_files(repo: Repo) -> Iterator[File]:
         if (is_telling(name) or "://" in value) and name not in ("PWD", "OLDPWD"):
             yield "environment.properties", f"{name}={value}"
     listed = repo.attempt("ls-files", "-z", "--others", "--directory").stdout
-    for path in filter(holds_secrets, _files_among(repo, os.fsdecode(listed).split("\0")[:-1])):
+    yield from _on_disk(repo, filter(holds_secrets, _files_among(repo, os.fsdecode(listed).split("\0")[:-1])))
+
+
+def _on_disk(repo: Repo, paths: Iterable[str]) -> Iterator[File]:
+    for path in paths:
         place = os.path.join(repo.root, path)
         if os.path.isfile(place) and os.access(place, os.R_OK):
             with open(place, "rb") as file:

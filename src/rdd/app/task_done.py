@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from rdd.app.known_secrets import secrets_of_worktree
 from rdd.app.task import Asker, NoTask, require_trust, started_task
 from rdd.git.repo import Repo
 from rdd.model.advice import Action
@@ -64,9 +65,10 @@ def done(
         result = Closing(_judge(board, work, phases))
         if result.check.breaches:
             return result
-        old_test_check = OldTestCheck(work, phases)
+        secrets = secrets_of_worktree(repo, work.files.head, work.files.uncommitted)
+        old_test_check = OldTestCheck(work, phases, secrets)
 
-    result.failure = verify.in_worktree(repo.root, phases, progress)
+    result.failure = verify.in_worktree(repo.root, phases, secrets, progress)
     result.by_products = _excuse_by_products(repo, work)
     if result.failure:
         return result

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from rdd.git.worktree import mode_of
 from rdd.risk.kinds import is_named_as_test_case, is_test
+from rdd.secrets.known import KnownSecrets
 from rdd.support.text import printable, some
 from rdd.tasks import runner_settings, testfiles, verify
 from rdd.tasks.contract import Phase
@@ -34,7 +35,8 @@ class OldTests(Struct):
 class OldTestCheck:
     """Reads all that it needs from the store at once, so that none is held open while tests run."""
 
-    def __init__(self, work: Work, phases: list[Phase]) -> None:
+    def __init__(self, work: Work, phases: list[Phase], secrets: KnownSecrets) -> None:
+        self._secrets = secrets
         self.repo, self.tree, self.commands = work.board.repo, work.files.tree, verify.commands_of(phases)
         self.old_cases = list(filter(is_named_as_test_case, work.start))
         self.has_old_tests = any(map(is_test, work.start))
@@ -170,7 +172,9 @@ class OldTestCheck:
         """The commands that fail in a copy with these files replaced."""
         with copy_of_worktree(self.repo, self.tree, instead) as copy:
             results = [
-                verify.run(command, copy.relocated(command), copy.root, copy.environment, timeout)
+                verify.run(
+                    command, copy.relocated(command), copy.root, copy.environment, timeout, self._secrets
+                )
                 for command, timeout in self.commands.items()
             ]
         return {failure.command: failure for failure in results if failure}

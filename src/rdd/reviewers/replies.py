@@ -6,6 +6,7 @@ Lenient about form, strict about fact.
 import json
 import re
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Any, Literal, overload
 
 from msgspec import Meta, Struct, inspect
@@ -111,6 +112,7 @@ _OTHER_NAMES = {
 }
 
 
+@cache
 def schema(role: Role) -> str:
     """The reply's plain form, as one line of JSON with a <placeholder> for each value."""
     return json.dumps(_sketch(inspect.type_info(SHAPES[role]), role))

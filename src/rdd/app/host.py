@@ -249,7 +249,8 @@ def _step_of_the_same_reader(review: Review, reply: AdmittedReply, options: Revi
     again = [one for one in review.jobs.ready if one.lens and one.part == job.part]
     if reply.security and again and remembers:
         return job_command("context", review, review.jobs.joined(again[0]), page=1, new=True)
-    if remembers and review.jobs.ready == [REFUTER]:
+    # Other sub-agents may have had the other lenses. One who answers for all has none.
+    if job.lens == ALL_LENSES and review.jobs.ready == [REFUTER]:
         return job_command("context", review, REFUTER, page=1, new=True)
     next_part = review.jobs.next_joined if job.lens == ALL_LENSES else None
     return next_part and context_command(review, next_part, options)

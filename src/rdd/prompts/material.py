@@ -31,6 +31,7 @@ _MOST_FOR_A_CLAIM, _MOST_BESIDE_A_CORRECTION = 3_000, 900
 _FOR_OTHER_EDITS = 12_000  # as the size of a prompt
 _MOST_PROOF, _MOST_OF_ITS_OUTPUT = 3_000, 600
 _LEAST_FOR_CODE = 600
+_START_OF_A_CLAIM = 80
 _MORE_FOR_EACH_PART, _MOST_GENEROSITY = 0.25, 2
 _CHECKS = "RESULTS OF THE PROJECT'S CHECKS"
 _RELATED = "RELATED CODE"
@@ -83,7 +84,7 @@ class Material(NamedTuple):
     seen: Mapping[str, set[int]] = {}  # the lines that a look need not repeat
     has_proofs: bool = False
     generosity: float = 1  # a factor on what a look may get
-    claims: Sequence[Block] = ()  # those of a refuter's blocks that hold the findings and their proofs
+    claims: Sequence[Block] = ()  # a refuter's findings in brief, for the reader who reported them
 
     @property
     def size(self) -> int:
@@ -187,8 +188,9 @@ class Materials:
             "THE TOOLCHAIN": toolchain.declared_versions((found.path for found in blockers), self._tree),
         }
         blocks = [*room.fit(about | self._all_files(), 1 / 2), *code, *findings, *proofs]
+        in_brief = room.take("THE FINDINGS", "\n".join(map(_in_brief, blockers)))
         fence = self._fence([repr(blocks)])
-        return Material(blocks, fence, seen=seen, has_proofs=bool(proofs), claims=[*findings, *proofs])
+        return Material(blocks, fence, seen=seen, has_proofs=bool(proofs), claims=in_brief)
 
     def for_validator(
         self, blockers: list[Finding], correction: list[FileChange], is_step: bool, size: int
@@ -297,13 +299,20 @@ class Materials:
         return room.take(_FLAGGED, "".join(texts))
 
 
-def _proof(proof: TriedProof) -> str:
-    result = f"result: {proof.state}" + (
-        f"; on the corrected code: {proof.on_the_fix}" if proof.on_the_fix else ""
-    )
+def _in_brief(found: Finding) -> str:
+    listed = f"id: {found.id}\nat: {found.path}:{found.line}\nclaim: {found.claim[:_START_OF_A_CLAIM]}...\n"
+    return listed + (f"its proof's {_result(found.proof)}" if found.proof else "")
+
+
+def _result(proof: TriedProof) -> str:
+    on_the_fix = f"; on the corrected code: {proof.on_the_fix}" if proof.on_the_fix else ""
     output = f"the end of its output:\n{proof.output[-_MOST_OF_ITS_OUTPUT:]}\n" if proof.output else ""
+    return f"result: {proof.state}{on_the_fix}\n{output}"
+
+
+def _proof(proof: TriedProof) -> str:
     text = clipped(proof.text, _MOST_PROOF)
-    return f"{result}\n{output}command: {shlex.join(proof.run)}\n{proof.path}:\n{text}"
+    return f"{_result(proof)}command: {shlex.join(proof.run)}\n{proof.path}:\n{text}"
 
 
 def _seen_in(part: Part) -> Seen:

@@ -49,6 +49,11 @@ def version_label(path: str, version: Version | None) -> str:
     return f"{version.oid if version else ''} {path}"
 
 
+def start_label(edit: Edit) -> str:
+    """All states of one piece of work on a file have it in common, on whatever branch."""
+    return version_label((edit.before or edit.version).path, edit.before)
+
+
 def _edit_labels(edits: list[Edit]) -> Labels:
     versions = [version_label(edit.path, edit.after) for edit in edits]
     return {"path": [edit.path for edit in edits], "version": versions}
@@ -169,11 +174,13 @@ class Claim(Fact):
     carriers: list[Carrier] = []
     version: str = ""  # the `version_label` of its file
     reviewer: str = ""
+    start: str = ""  # its `start_label`
 
     def labels(self) -> Labels:
         labels: Labels = {"finding": [self.finding.id], "version": [self.version]}
         if self.finding.severity == "blocker":
-            labels |= {"line": [carrier.digest for carrier in self.carriers], "severity": ["blocker"]}
+            digests = [carrier.digest for carrier in self.carriers]
+            labels |= {"line": digests, "start": [self.start], "severity": ["blocker"]}
         return labels
 
 

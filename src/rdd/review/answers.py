@@ -5,7 +5,18 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.facts import Carrier, Claim, Fact, Facts, Prompt, RiskRaised, Run, Verdict, version_label
+from rdd.model.facts import (
+    Carrier,
+    Claim,
+    Fact,
+    Facts,
+    Prompt,
+    RiskRaised,
+    Run,
+    Verdict,
+    start_label,
+    version_label,
+)
 from rdd.model.finding import Finding
 from rdd.model.look import Look
 from rdd.model.reviewer import ChosenReviewer
@@ -46,7 +57,8 @@ def facts_of(reply: AdmittedReply, findings: list[Standing], subject: Subject) -
         found = replace(found, id=_id_of(found, own, known, facts))
         file = code.changed_file(found.path)
         version = version_label(found.path, file.edit.after) if file else ""
-        claims.append(Claim(found, _carriers(found, is_exact, subject), version, reply.reviewer.name))
+        start = start_label(file.edit) if file else ""
+        claims.append(Claim(found, _carriers(found, is_exact, subject), version, reply.reviewer.name, start))
     ids = [claim.finding.id for claim in claims]
     run = Run(reply.prompt, reply.reviewer, time.time(), reply.summary, reply.looks, ids)
     return [run, *verdicts, *claims, *_raises(reply.security, code)]
@@ -109,7 +121,7 @@ def _on_this_content(verdict: Verdict, prompt: Prompt, findings: list[Standing],
             carriers=carriers.own_line(judged.finding, code),
             cleared=[carrier for carrier in judged.history.carriers if code.has_lost(carrier)],
             versions=[edit.after for edit in prompt.edits if edit.after][:_MOST_VERSIONS],
-            fix=parts_of_fix(cache.files(prompt.edits)),
+            fix=parts_of_fix(cache.files(prompt.edits), judged.finding.path),
         )
     return verdict
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.facts import Carrier, Claim, Facts, ProofTried, Verdict, version_label
+from rdd.model.facts import Carrier, Claim, Facts, ProofTried, Verdict, start_label, version_label
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import LENSES
@@ -99,7 +99,10 @@ def findings_of_checks(found: list[Finding], code: Code, facts: Facts, review: s
 def _ids_that_may_bear(code: Code, facts: Facts, key: str, review: str) -> list[str]:
     digests = [digest for _, digest in code.changed_lines]
     versions = [version_label(file.path, file.edit.after) for file in code.files]
-    claims = facts.find(Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions)
+    starts = [start_label(file.edit) for file in code.files]
+    claims = facts.find(
+        Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions, start=starts
+    )
     verdicts = facts.find(Verdict, _MOST_FOUND, key=key, review=review, line=digests)
     return [*(one.finding.id for one in claims), *(one.finding_id for one in verdicts)]
 
@@ -123,14 +126,24 @@ def closing_verdict(history: History, code: Code, key: str = "") -> Verdict | No
         never_stood = verdict.word == "refuted" and not history.said("stands")
         if verdict.key == key or (never_stood and verdict.key == history.claims[0].key):
             return verdict
-        if any(code.find(carrier, 0) for carrier in verdict.cleared):
+        if _is_undone(verdict, history, code):
             continue
         if verdict.fix:
-            if all(fixes.is_in_place(part, code) for part in verdict.fix):
+            if all(fixes.is_in_place(part, verdict.fix, code) for part in verdict.fix):
                 return verdict
         elif verdict.versions and all(code.version(one.path) == one for one in verdict.versions):
             return verdict
     return None
+
+
+def _is_undone(verdict: Verdict, history: History, code: Code) -> bool:
+    """A line that the fix took out is back, or the blocked file is, though the fix edited it."""
+    blocked = {claim.version for claim in history.claims}
+    for fixed in verdict.versions if verdict.word == "fixed" else []:
+        now = code.version(fixed.path) if fixed.path == history.finding.path else fixed
+        if now != fixed and version_label(fixed.path, now) in blocked:
+            return True
+    return any(code.find(carrier, 0) for carrier in verdict.cleared)
 
 
 def _place(history: History, code: Code, key: str, carried: Finding | None) -> Finding | None:
@@ -147,11 +160,21 @@ def _place(history: History, code: Code, key: str, carried: Finding | None) -> F
         return code.follow(found) or found
     if found.severity != "blocker" or _has_lost_its_fix(history, code):
         return code.follow(found)
-    return None
+    return _in_a_later_state(history, code)
+
+
+def _in_a_later_state(history: History, code: Code) -> Finding | None:
+    """A touch closes no blocker, whatever became of its review or its branch."""
+    file = code.changed_file(history.finding.path)
+    if not file or all(claim.start != start_label(file.edit) for claim in history.claims):
+        return None
+    return code.rewritten(history.finding, history.carriers)
 
 
 def _has_lost_its_fix(history: History, code: Code) -> bool:
-    return any(fixes.is_taken_out(part, code) for verdict in history.verdicts for part in verdict.fix)
+    return any(
+        fixes.is_taken_out(part, verdict.fix, code) for verdict in history.verdicts for part in verdict.fix
+    )
 
 
 def _less_those_disproved_here(present: list[Standing], key: str) -> list[Standing]:

@@ -11,6 +11,7 @@ from rdd.model.finding import Finding
 from rdd.review import lines
 
 _MOST_CAUSES = 60
+_SHARE_OF_A_QUOTE = 0.6
 
 
 class Code:
@@ -62,6 +63,11 @@ class Code:
         ]
         return min(places)[2:] if places else None
 
+    def has_line(self, path: str, side: Side, digest: str) -> bool:
+        """In that file, or among the changed lines of any."""
+        file = self.file(path)
+        return (side, digest) in self.changed_lines or bool(file and lines.numbers_of(file, side, digest))
+
     def has_lost(self, carrier: Carrier) -> bool:
         """Whether an added line is gone, from the change and from its file."""
         if carrier.side == "old" or self.find(carrier, 0):
@@ -79,13 +85,30 @@ class Code:
                 return replace(found, path=place[0], side=carrier.side, line=place[1], digest=carrier.digest)
         return None
 
+    def rewritten(self, found: Finding, carriers: Iterable[Carrier]) -> Finding | None:
+        """The finding at an added line that stands where its own did, and has most of its words."""
+        file = self.changed_file(found.path)
+        own = next((one for one in carriers if one.side == "new" and not one.is_cause), None)
+        quoted = set(lines.words_of(found.quote.partition("\n")[0]))
+        if not file or not own:
+            return None
+        for number, line in file.changed("new"):
+            is_alike = len(quoted.intersection(lines.words_of(line))) > _SHARE_OF_A_QUOTE * len(quoted)
+            if is_alike and (not own.neighbours or _has_same_neighbour(own, file, number)):
+                return replace(found, path=file.path, line=number, digest=lines.digest(line))
+        return None
+
+
+def _has_same_neighbour(carrier: Carrier, file: FileChange, number: int) -> bool:
+    return not set(carrier.neighbours).isdisjoint(lines.neighbours(file, carrier.side, number))
+
 
 def _is_same_code(carrier: Carrier, file: FileChange, number: int, is_home: bool, is_same_work: bool) -> bool:
     """`return None` stands in many places, so an equal line alone proves little."""
     if number == lines.WHOLE_FILE:
         return True
     line = file.lines(carrier.side)[number - 1]
-    has_same_neighbour = not set(carrier.neighbours).isdisjoint(lines.neighbours(file, carrier.side, number))
+    has_same_neighbour = _has_same_neighbour(carrier, file, number)
     if is_home:
         return has_same_neighbour or not carrier.neighbours or lines.is_distinctive(line)
     if carrier.side == "old":  # a removed line cannot move
@@ -107,7 +130,7 @@ def own_line(found: Finding, code: Code) -> list[Carrier]:
 
 
 def causes(found: Finding, code: Code, suspects: list[FileChange]) -> list[Carrier]:
-    """The changes that may have broken other code: in its own file if that changed, or else in `suspects`.
+    """The changes in its own file or in `suspects` that may have broken other code.
 
     Those that share a word with the finding, if any do.
     """
@@ -115,7 +138,7 @@ def causes(found: Finding, code: Code, suspects: list[FileChange]) -> list[Carri
     said = set(lines.words_of(f"{found.quote} {found.claim}"))
     related: list[Carrier] = []
     others: list[Carrier] = []
-    for file in [home] if home else suspects:
+    for file in dict.fromkeys([home, *suspects] if home else suspects):
         for (side, digest), (number, *_) in lines.changed(file).items():
             carrier = Carrier(file.path, side, digest, lines.neighbours(file, side, number), is_cause=True)
             if number == lines.WHOLE_FILE:

@@ -1,5 +1,6 @@
 """What the policy's check commands have said of a tree."""
 
+from rdd.config.policy import Check
 from rdd.model.facts import CheckRun
 from rdd.model.finding import Finding
 from rdd.model.receipt import Receipt
@@ -12,17 +13,21 @@ def checks_of(subject: Subject) -> list[CheckRun]:
     change, facts, policy = subject.change, subject.facts, subject.cache.policy
     if not policy.check:
         return []
-    on_tree, in_review = facts.find(CheckRun, tree=change.tree), facts.find(CheckRun, review=change.review)
-    runs = []
-    for check in policy.check:
-        tries = [run for run in on_tree if (run.result.name, run.command) == (check.name, check.run)]
-        ran = [run for run in tries if run.result.status != "not run"]
-        before = [
-            run for run in in_review if run.result.name == check.name and run.result.status != "not run"
-        ]
-        failed_before = [run for run in before[-1:] if run.result.status == "failed"]
-        runs += (ran or failed_before or tries)[-1:]
-    return runs
+    from rdd.review.earlier_work import work_before  # a gate with no checks is spared this import
+
+    before = work_before(subject)
+    review = change.review or (before.status.review if before else "")  # a gate has no review of its own
+    on_tree, in_review = facts.find(CheckRun, tree=change.tree), facts.find(CheckRun, review=review)
+    runs = [_last_word(check, on_tree, in_review) for check in policy.check]
+    return [run for run in runs if run]
+
+
+def _last_word(check: Check, on_tree: list[CheckRun], in_review: list[CheckRun]) -> CheckRun | None:
+    tries = [run for run in on_tree if (run.result.name, run.command) == (check.name, check.run)]
+    ran = [run for run in tries if run.result.status != "not run"]
+    before = [run for run in in_review if run.result.name == check.name and run.result.status != "not run"]
+    failed_before = [run for run in before[-1:] if run.result.status == "failed"]
+    return next(reversed(ran or failed_before or tries), None)
 
 
 def failure_id(tree: str, check: str) -> str:

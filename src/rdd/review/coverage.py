@@ -176,7 +176,12 @@ class _Search:
             self._edit
         ):
             return False  # a summary counts only while the rule that allowed it applies
-        if (standard.needs_model and not link.lenses) or not self._accepts_reviewers(receipt):
+        may_be_raised = link.ground is Ground.LOW_RISK and self._cache.policy != Policy()
+        if (
+            may_be_raised
+            or (standard.needs_model and not link.lenses)
+            or not self._accepts_reviewers(receipt)
+        ):
             return self._level_today(link.edit, link) == "low"  # which needs no reviewer
         if link.level == "high" and not link.is_enough_for_high_risk:
             return self._level_today(link.edit, link) != "high"

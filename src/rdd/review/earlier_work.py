@@ -56,7 +56,7 @@ def is_abandoned(review: str, facts: Facts) -> bool:
     return any(ending.is_abandoned for ending in facts.find(Ending, review=review))
 
 
-def _work_before(now: Subject) -> Blocked | None:
+def work_before(now: Subject) -> Blocked | None:
     change = now.change
     for then in blocked_work(change.branch, now.facts):
         paths = {edit.path for edit in then.change.edits}
@@ -68,7 +68,7 @@ def _work_before(now: Subject) -> Blocked | None:
 
 def inherited_by(now: Subject, levels: dict[str, Level]) -> Inherited:
     """`levels` are those of the files that no receipt covers."""
-    then = _work_before(now)
+    then = work_before(now)
     if not then:
         return Inherited()
     edited = since(then.change, now)

@@ -10,15 +10,16 @@ from rdd.review.carriers import Code
 _MOST_PARTS = 400  # twice the largest budget of a correction
 
 
-def parts_of_fix(correction: list[FileChange]) -> list[FixPart]:
-    """Comments, prose and tests are no working part of it, unless there is nothing else."""
+def parts_of_fix(correction: list[FileChange], blocked_path: str) -> list[FixPart]:
+    """Comments, and other files' prose and tests, are no working part of it, unless that is all."""
     from rdd.risk import kinds  # only a review with a validator pays for this import
 
     not_working = (kinds.PROSE, kinds.MEDIA, kinds.LOCK)
     working = [
         file
         for file in correction
-        if not kinds.is_test(file.path) and kinds.kind_of(file.path) not in not_working
+        if file.path == blocked_path
+        or not (kinds.is_test(file.path) or kinds.kind_of(file.path) in not_working)
     ]
     parts = [part for file in working for part in _parts(file, code_only=True)]
     if not parts:
@@ -45,7 +46,7 @@ def _parts(file: FileChange, code_only: bool) -> Iterator[FixPart]:
                 yield FixPart(file.path, run, after[run], was_added=after[run] > before[run])
 
 
-def is_in_place(part: FixPart, code: Code) -> bool:
+def is_in_place(part: FixPart, fix: list[FixPart], code: Code) -> bool:
     file = code.file(part.path)
     copies = lines.index(file, "new").copies[part.digests] if file else 0
     if not part.was_added:
@@ -54,9 +55,14 @@ def is_in_place(part: FixPart, code: Code) -> bool:
         return True
     # A line of the fix may have moved to another file, together with the code that it guards.
     added = code.changed_lines.get(("new", part.digests[0]), []) if len(part.digests) == 1 else []
-    return any(other is not file for other, _ in added)
+    had_it_already = {one.path for one in fix if one.digests == part.digests}
+    return any(other is not file and other.path not in had_it_already for other, _ in added)
 
 
-def is_taken_out(part: FixPart, code: Code) -> bool:
+def is_taken_out(part: FixPart, fix: list[FixPart], code: Code) -> bool:
     """For a fix that is in the base: whether this very change removes that part of it."""
-    return part.was_added and ("old", part.digests[-1]) in code.changed_lines and not is_in_place(part, code)
+    return (
+        part.was_added
+        and ("old", part.digests[-1]) in code.changed_lines
+        and not is_in_place(part, fix, code)
+    )

@@ -71,10 +71,25 @@ def _gaps_and_trails(delivery: Delivery, strict: bool) -> tuple[dict[str, Gap], 
     for edit in uncovered:
         if edit.path not in gaps and levels[edit.path] != "low":
             gaps[edit.path] = _gap(edit, delivery, lenient)
+    if strict and not gaps:
+        gaps = _weak_dismissals_in(coverage.steps, delivery)
     if not gaps:  # the files may have passed their reviews on another tree
         gaps = _gaps_for(checks.failures(checks.checks_of(subject)), [], subject, strict)
     trails: dict[str, list[Step]] = coverage.trails | {path: [] for path in coverage.rest}
     return gaps, {path: trail for path, trail in trails.items() if path not in gaps}
+
+
+def _weak_dismissals_in(steps: list[Step], delivery: Delivery) -> dict[str, Gap]:
+    """A teammate's are known only from receipts, and may be about another file than a receipt covers."""
+    code, accepted = delivery.subject.code, delivery.subject.cache.policy.strict.dismissals
+    dismissals = [one for step in steps for one in step.receipt.dismissals]
+    settled = {one.id for one in dismissals if one.authorization in accepted}
+    settled |= {one.finding.id for one in delivery.findings}
+    gaps = {}
+    for one in dismissals:
+        if one.id not in settled and code.has_line(one.path, one.side, one.digest):
+            gaps[one.path] = _weakly_dismissed(one.path, "medium", [one.id])
+    return gaps
 
 
 def _checks_not_run(delivery: Delivery, edits: list[Edit]) -> list[str]:

@@ -154,7 +154,7 @@ def _status_so_far(subject: Subject, receipted: Coverage, before: Status) -> Sta
 
 
 def _worth_telling(findings: list[Standing], change: Change, read: Coverage) -> list[Standing]:
-    """Other reviews' findings only if they block, or if this review leans on the reading that made them."""
+    """Other reviews' findings only if they block, or if this review leans on their reading or dismissal."""
     leaned_on = {
         step.receipt.review for trail in read.trails.values() for step in trail if not step.has_receipt
     }
@@ -162,6 +162,7 @@ def _worth_telling(findings: list[Standing], change: Change, read: Coverage) -> 
         one
         for one in findings
         if one.finding.blocks
+        or (one.dismissal and one.finding.severity == "blocker" and one.finding.path in read.trails)
         or any(record.review in (change.review, *leaned_on) for record in one.history.records)
     ]
 

@@ -4,8 +4,21 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from rdd.model.change import Edit, Version
-from rdd.model.facts import Approval, Carrier, Claim, Facts, Run, Shown, Verdict, Withdrawn, version_label
+from rdd.model.facts import (
+    Approval,
+    Carrier,
+    Claim,
+    Facts,
+    RiskRaised,
+    Run,
+    Shown,
+    Verdict,
+    Withdrawn,
+    version_label,
+)
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Link, Receipt, Step
 
@@ -59,6 +72,7 @@ class Readings:
         """`finding_ids` bear on the change. `assumed` need no reader, or are about to have one."""
         self._facts, self._finding_ids, self._accepted, self._assumed = facts, finding_ids, accepted, assumed
         self._lost_carriers = cache(self._find_lost_carriers)
+        self._raised_paths = cache(lambda key: {one.carrier.path for one in facts.find(RiskRaised, key=key)})
 
     def linked_paths(self, paths: list[str]) -> set[str]:
         return self._facts.known(Run, "path", paths) | {step.link.edit.path for step in self._assumed}
@@ -95,9 +109,9 @@ class Readings:
             # A cause is a guess, so the true one may be in any file of that change.
             if any(lost.path == path or lost.is_cause for lost in self._lost_carriers(run.key)):
                 continue
-            for shown in run.prompt.shown:
-                if shown.edit.path == path:
-                    by_edit.setdefault(shown.edit, []).append((run, shown))
+            for shown in (shown for shown in run.prompt.shown if shown.edit.path == path):
+                level = "high" if path in self._raised_paths(run.key) else shown.level
+                by_edit.setdefault(shown.edit, []).append((run, replace(shown, level=level)))
         return by_edit
 
     def _find_lost_carriers(self, key: str) -> list[Carrier]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rdd.app.reviewing.frozen_change import FrozenChange, code_on, load
 from rdd.git.bases import Base
 from rdd.model.change import Edit
-from rdd.model.facts import Change, Claim
+from rdd.model.facts import Change, Claim, Status
 from rdd.model.finding import Finding
 from rdd.review import lines
 from rdd.review.blockers import History, closing_verdict, findings_in, histories
@@ -99,11 +99,15 @@ def _candidates(change: FrozenChange) -> Iterator[tuple[History, Change]]:
     for history in histories((claim.finding.id for claim in claims), change.ledger):
         if not _may_be_in(base, history) or closing_verdict(history, base):
             continue
-        first = history.claims[0]
-        # What was committed while review was switched off is not reviewed after the fact.
-        for then in change.ledger.find(Change, key=first.key):
-            if then.last_switch == change.record.last_switch:
-                yield history, then
+        yield from ((history, then) for then in _first_blocked(history, change))
+
+
+def _first_blocked(history: History, change: FrozenChange) -> list[Change]:
+    """Since the last flip of the switch: what was committed while review was off is not reviewed later."""
+    told = change.ledger.find(Status, _MOST_CLAIMS, finding=history.finding.id)
+    changes = change.ledger.find(Change, key=[history.claims[0].key, *(status.key for status in told)])
+    since_the_flip = [one for one in changes if one.last_switch == change.record.last_switch]
+    return [one for one in since_the_flip if one.key == since_the_flip[0].key]
 
 
 def _may_be_in(base: Code, history: History) -> bool:

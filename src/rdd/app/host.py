@@ -169,7 +169,7 @@ def _find_job(work: OpenReview, review: Review, which: WhichJob) -> tuple[Job, l
             return job, jobs.edits[job]
         in_part = [jobs.edits[one] for one in jobs.ready if one.lens and one.part == job.part]
         return jobs.joined(job), list(dict.fromkeys(edit for edits in in_part for edit in edits))
-    for run in work.ledger.find(Run, key=work.change.key):
+    for run in work.ledger.find(Run, key=work.change.key) if jobs.parts else []:
         if which.lens == run.prompt.job.lens != ALL_LENSES and which.fits(run.prompt.job):
             return run.prompt.job, run.prompt.edits
     waiting = titles(jobs.ready) or "nothing more"

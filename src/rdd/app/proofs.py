@@ -29,6 +29,7 @@ class Proving(NamedTuple):
     proof: Proof
     run: ProofRun | None
     why_not_run: str | None
+    scope: Scope  # of the review that found it
 
 
 def why_none_run(settings: Settings) -> str | None:
@@ -60,16 +61,16 @@ def prove(repo: Repo, finding_id: str, settings: Settings) -> Proving:
 
     Switch(repo).require_on()
     with Ledger(repo) as ledger:
-        found = find_finding(ledger, finding_id).finding
+        reviewed, _, found = find_finding(ledger, finding_id)
     if not found.proof:
         raise Refusal("no_proof", f"The finding {found.id} came with no proof.", next=Action("review status"))
     why_not = why_none_run(settings)
     if why_not:
-        return Proving(found, found.proof, None, why_not)
+        return Proving(found, found.proof, None, why_not, reviewed.scope)
     with frozen_change(repo, Scope()) as change:
         prover = _prover(repo, change.frozen.base.commit, change.local_secrets)
         run = prover.run(change.frozen.files, found.proof)
-    return Proving(found, found.proof, run, None)
+    return Proving(found, found.proof, run, None, reviewed.scope)
 
 
 def _prover(repo: Repo, base: str, secrets: KnownSecrets) -> "Prover":

@@ -115,7 +115,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
     shown: list[Shown] = []  # as much of that as counts as read, once it is answered
     finding_ids: list[str] = []
     budget_spent: int = 0  # the lines of the review's one correction
-    cures_a_check: bool = False  # that step of it also clears a failed check or a built-in finding
+    closes_another: bool = False  # that step of it clears a blocker that the validator is not asked about
     may_look: bool = False
 
 
@@ -256,6 +256,7 @@ class CheckRun(Fact):
     tree: str
     result: CheckResult
     finding_id: str  # for its failure
+    has_ended_well: bool = False  # even if that does not count as a pass, since it changed the tree
 
     def labels(self) -> Labels:
         return {"tree": [self.tree]}
@@ -291,7 +292,7 @@ class Status(Fact):
     dismissals: list[Dismissal] = []
     reviewers: list[str] = []
     one_reader: bool = False  # one agent answered all the lenses at once
-    awaits_correction: bool = False  # it is blocked, and no model run is left to make
+    awaits_correction: bool = False  # it is blocked, and no model run but the refuter's is left to make
 
     def with_risk(self, risk: Assessment) -> "Status":
         return replace(

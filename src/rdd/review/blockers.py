@@ -84,8 +84,8 @@ def findings_in(
         found = _place(history, code, key, carried_by_id.get(history.finding.id))
         history.verdicts = [one for one in history.verdicts if accepts(accepted, one.reviewer)]
         closing = closing_verdict(history, code, key)
-        if not found and closing and closing.review == review:
-            found = history.finding  # its code is gone, and the review still says what became of it
+        if not found and closing:
+            found = history.finding  # its code is gone, but what became of it is known
         if found:
             present.append(Standing(_judged(found, history, closing, key), history))
     return _after_dismissals(_less_those_disproved_here(present, key), code, facts, review)

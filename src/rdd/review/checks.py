@@ -1,11 +1,15 @@
 """What the policy's check commands have said of a tree."""
 
+from msgspec.structs import replace
+
 from rdd.config.policy import Check
 from rdd.model.facts import CheckRun
 from rdd.model.finding import Finding
 from rdd.model.receipt import Receipt
 from rdd.review.lines import short_hash
 from rdd.review.subject import Subject
+
+NOT_RUN_AGAIN = "It could not run again"
 
 
 def checks_of(subject: Subject) -> list[CheckRun]:
@@ -25,9 +29,17 @@ def checks_of(subject: Subject) -> list[CheckRun]:
 def _last_word(check: Check, on_tree: list[CheckRun], in_review: list[CheckRun]) -> CheckRun | None:
     tries = [run for run in on_tree if (run.result.name, run.command) == (check.name, check.run)]
     ran = [run for run in tries if run.result.status != "not run"]
-    before = [run for run in in_review if run.result.name == check.name and run.result.status != "not run"]
+    before = [run for run in in_review if run.result.name == check.name and _has_run(run)]
     failed_before = [run for run in before[-1:] if run.result.status == "failed"]
+    if failed_before and tries and not ran:
+        failure = failed_before[0]
+        detail = f"{failure.result.detail}\n{NOT_RUN_AGAIN}: {tries[-1].result.detail}"
+        return replace(failure, result=replace(failure.result, detail=detail))
     return next(reversed(ran or failed_before or tries), None)
+
+
+def _has_run(run: CheckRun) -> bool:
+    return run.has_ended_well or run.result.status != "not run"
 
 
 def failure_id(tree: str, check: str) -> str:

@@ -1,5 +1,7 @@
 """What the validator is to judge, and whether a review's one correction allows that."""
 
+import posixpath
+
 from msgspec import Struct
 
 from rdd.model.change import Edit
@@ -32,6 +34,12 @@ class Correction(Struct, frozen=True):
         return self.size > 0
 
 
+class _Edited(Struct, frozen=True):
+    findings: list[Finding]
+    edits: list[Edit]
+    may_be_a_step: bool
+
+
 def correction_of(subject: Subject, findings: list[Standing], last_edits: list[Edit]) -> Correction:
     """`last_edits` were made since the review last asked for a correction."""
     change, facts, cache = subject.change, subject.facts, subject.cache
@@ -44,19 +52,28 @@ def correction_of(subject: Subject, findings: list[Standing], last_edits: list[E
     left = budget - sum(run.prompt.budget_spent for run in steps)
     if any(_closed_none(run, findings) for run in steps):
         return Correction(why_escalated="The correction closed no blocker.")
-    edits, asked, has_conflict = _edited_since_judged(subject, blockers)
-    if not asked:
+    edited = _edited_since_judged(subject, blockers, steps[-1] if steps else None)
+    if not edited.findings:
         return Correction(budget_left=max(left, 0), has_begun=bool(steps))
-    asked += _open_warnings(findings, change)
-    if has_conflict or not _is_a_step(edits, first, change):
+    asked, edits = [*edited.findings, *_open_warnings(findings, change)], edited.edits
+    if not edited.may_be_a_step or not _is_a_step(edits, first, change):
         return Correction(asked, edits)
     size = _size(edits, subject)
     if size <= left:
         return Correction(asked, edits, size, budget_left=left)
-    if last_edits and _size(last_edits, subject) <= left:  # the rest was there before it asked for a fix
+    if _was_there_before_the_demand(blockers, last_edits, left, subject):
         return Correction(asked, edits)
     budget_words = f"{max(left, 0)} of its budget are left" if steps else f"its budget is {budget}"
     return Correction(why_escalated=f"The correction changes {count(size, 'line')}, and {budget_words}.")
+
+
+def _was_there_before_the_demand(
+    blockers: list[Standing], last_edits: list[Edit], left: int, subject: Subject
+) -> bool:
+    """Whether what is over the budget was written before the review asked for a fix."""
+    if not any(one.history.said("stands") for one in blockers):
+        return True
+    return bool(last_edits) and _size(last_edits, subject) <= left
 
 
 def _steps_so_far(subject: Subject) -> list[Run]:
@@ -81,14 +98,18 @@ def _size(edits: list[Edit], subject: Subject) -> int:
 
 
 def _closed_none(step: Run, findings: list[Standing]) -> bool:
-    """A step that cures a failed check or a built-in finding has closed something too."""
+    """A step that was made before the refuter had spoken answers no demand, so it cannot fail one."""
     asked = [
         one
         for one in findings
         if one.finding.id in step.prompt.finding_ids and one.finding.severity == "blocker"
     ]
     fixed = [verdict for one in asked for verdict in one.history.said("fixed") if verdict.key == step.key]
-    return not fixed and not step.prompt.cures_a_check and any(one.finding.blocks for one in asked)
+    return not fixed and not step.prompt.closes_another and any(_stood_before(step, one) for one in asked)
+
+
+def _stood_before(step: Run, one: Standing) -> bool:
+    return one.finding.blocks and any(verdict.serial < step.serial for verdict in one.history.said("stands"))
 
 
 def _open_warnings(findings: list[Standing], change: Change) -> list[Finding]:
@@ -96,23 +117,36 @@ def _open_warnings(findings: list[Standing], change: Change) -> list[Finding]:
     return [found for found in own if (found.severity, found.state) == ("warning", "open")]
 
 
-def _edited_since_judged(
-    subject: Subject, blockers: list[Standing]
-) -> tuple[list[Edit], list[Finding], bool]:
-    by_key: dict[str, list[Standing]] = {}
-    for one in sorted(blockers, key=lambda one: one.history.last_seen_open.serial):
-        if all(record.key != subject.change.key for record in one.history.records):
-            by_key.setdefault(one.history.last_seen_open.key, []).append(one)
+def _edited_since_judged(subject: Subject, blockers: list[Standing], last_step: Run | None) -> _Edited:
     edits: dict[str, Edit] = {}
-    asked, has_conflict = [], False
-    for key, waiting in by_key.items():
-        then = next(iter(subject.facts.find(Change, 1, key=key)), Change([]))
-        edited = since(then, subject)
-        if any(_could_fix(edit, one, subject.cache) for edit in edited.edits for one in waiting):
+    asked, has_conflict, is_a_try = [], False, False
+    for key, waiting in _by_last_judged(blockers, last_step, subject.change.key).items():
+        edited = since(next(iter(subject.facts.find(Change, 1, key=key)), Change([])), subject)
+        pairs = [(edit, one) for edit in edited.edits for one in waiting]
+        could_fix = any(_could_fix(edit, one, subject.cache) for edit, one in pairs)
+        if could_fix or any(_names_its_file(one.finding, edit) for edit, one in pairs):
             edits = {edit.path: edit for edit in edited.edits} | edits
             asked += [one.finding for one in waiting]
             has_conflict |= edited.has_conflict
-    return list(edits.values()), asked, has_conflict
+            is_a_try |= could_fix
+    return _Edited(asked, list(edits.values()), is_a_try and not has_conflict)
+
+
+def _by_last_judged(blockers: list[Standing], last_step: Run | None, now: str) -> dict[str, list[Standing]]:
+    """By the key of that content, unless it is this. What a step has paid for is not measured again."""
+    by_key: dict[str, list[Standing]] = {}
+    for one in sorted(blockers, key=lambda one: one.history.last_seen_open.serial):
+        seen = one.history.last_seen_open
+        key = last_step.key if last_step and last_step.serial > seen.serial else seen.key
+        if key != now and all(record.key != now for record in one.history.records):
+            by_key.setdefault(key, []).append(one)
+    return by_key
+
+
+def _names_its_file(found: Finding, edit: Edit) -> bool:
+    """Then even a picture or a rename may be the fix."""
+    stem = posixpath.basename(edit.path).rpartition(".")[0] or posixpath.basename(edit.path)
+    return edit.status != "modified" and stem in f"{found.quote} {found.claim}"
 
 
 def _could_fix(edit: Edit, blocker: Standing, cache: ContentCache) -> bool:

@@ -51,12 +51,13 @@ def after_proofs(correction: Correction, change: Change, findings: list[Standing
     """A fix that fails a proof costs no model run. A second such fix is for a person to judge."""
     steps = _tries_on_steps(findings, change.review)
     with_progress = {tried.key for tried in steps if tried.proof.on_the_fix == "right"}
+    with_progress |= _keys_of_fixes(findings)
     if hopeless := _failed_twice(findings, steps, with_progress):
         return Correction(why_escalated=f"After two edits, the proof of {hopeless[0]} still says wrong.")
     others = [found for found in correction.findings if _says(found) != "wrong"]
     if not correction.is_step or len(others) == len(correction.findings):
         return correction
-    if change.key in with_progress and any(found.blocks for found in others):
+    if any(found.blocks for found in others):
         return replace(correction, findings=others)
     return Correction(budget_left=correction.budget_left, has_begun=True, is_held_by_a_proof=True)
 
@@ -66,8 +67,13 @@ def _tries_on_steps(findings: list[Standing], review: str) -> list[ProofTried]:
     return [tried for tried in tries if tried.is_a_step and tried.review == review]
 
 
+def _keys_of_fixes(findings: list[Standing]) -> set[str]:
+    blockers = (one for one in findings if one.finding.severity == "blocker")
+    return {verdict.key for one in blockers for verdict in one.history.said("fixed")}
+
+
 def _failed_twice(findings: list[Standing], steps: list[ProofTried], with_progress: set[str]) -> list[str]:
-    """The ids of such blockers. An edit that turned another proof right is no failed try."""
+    """The ids of such blockers. An edit that fixed another is no failed try."""
     failed = {(tried.finding_id, tried.key) for tried in steps if tried.proof.on_the_fix == "wrong"}
     tries = Counter(id for id, key in failed if key not in with_progress)
     return [

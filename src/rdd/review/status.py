@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from rdd.model.change import Edit
 from rdd.model.facts import Approval, Change, Fact, Facts, RiskRaised, Run, Status
 from rdd.model.finding import SECRET_IN_HISTORY, Finding, in_order
+from rdd.model.job import REFUTER
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Ground, Link, Step
 from rdd.model.reviewer import BUILTIN
@@ -32,7 +33,7 @@ class Review(Struct, kw_only=True):
     jobs: Jobs = Jobs()
     correction: Correction = Correction()
     findings: list[Standing] = []  # the models'
-    cures_a_check: bool = False
+    closes_another: bool = False
     new_files: int = 0  # those that no receipt covers yet
 
     @property
@@ -75,7 +76,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     unreadable = {found.path for found in by_checks if found.rule == UNREADABLE}
     unread = [] if correction.is_held_by_a_proof else _for_lenses(read, unreadable, cache)
     jobs = next_jobs(subject, unread, findings, correction, readings)
-    status.awaits_correction = bool(status.blockers) and not jobs.edits
+    status.awaits_correction = bool(status.blockers) and jobs.ready in ([], [REFUTER])
 
     new_trails = receipts.completed(read, unreadable, cache)
     steps = _steps_to_tell(receipted, new_trails, subject)
@@ -83,7 +84,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     earned = _earned_outcome(change, status, jobs, correction, steps)
     review = Review(change=change, status=status, earned=earned, jobs=jobs, correction=correction)
     review.findings, review.new_files = findings, len(new_work)
-    review.cures_a_check = _cures_a_check(inherited.status, status)
+    review.closes_another = _closes_another(inherited.status, status)
     if earned.earns_receipt:
         review.due = receipts.due(subject, replace(status, outcome=earned), new_trails)
     if not change.review and not new_work:
@@ -176,11 +177,13 @@ def _add_reviewers(status: Status, steps: list[Step], facts: Facts, standard: St
     status.one_reader = any(step.receipt.one_reader for step in steps)
 
 
-def _cures_a_check(before: Status, status: Status) -> bool:
-    still_open = {(found.rule, found.path) for found in status.blockers}
-    return any(
-        not found.from_model and (found.rule, found.path) not in still_open for found in before.blockers
-    )
+def _closes_another(before: Status, status: Status) -> bool:
+    """A check's finding is known by its rule and its file, since its id changes with the code."""
+
+    def identity(found: Finding) -> object:
+        return found.id if found.from_model else (found.rule, found.path)
+
+    return not set(map(identity, status.blockers)).issuperset(map(identity, before.blockers))
 
 
 def _lacks_required_checks(status: Status, cache: ContentCache) -> bool:

@@ -64,7 +64,7 @@ class JobPrompts:
             else [],
             finding_ids=finding_ids,
             budget_spent=review.correction.size if is_step else 0,
-            cures_a_check=review.cures_a_check,
+            closes_another=review.closes_another,
             may_look=wording.may_look,
         )
         for_host = self._for_host(reader, material, prompt, asked, wording.news, runs)

@@ -15,6 +15,7 @@ from rdd.model.finding import SECRET_IN_HISTORY
 from rdd.model.job import ALL_LENSES, Job
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
+from rdd.review.checks import NOT_RUN_AGAIN
 from rdd.review.unreadable import UNREADABLE
 
 if TYPE_CHECKING:  # a gate needs none of it
@@ -99,13 +100,20 @@ def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
         case Outcome.PENDING:
             return NextStep(next=review_again(review, options))
         case Outcome.AWAITING_CONSENT:
-            yes = Choice("Yes, review it", Again("--consent", "granted", without=("--consent",)))
+            # The user may say so in a shell of their own, where no reviewer is implied.
+            implied = (
+                ("--reviewer", HOST.name) if review.change.reviewer.is_host and not options.reviewer else ()
+            )
+            yes = Choice("Yes, review it", Again(*implied, "--consent", "granted", without=("--consent",)))
             no = Choice("No, not this time", Again("--consent", "declined", without=("--consent",)))
             return NextStep("person", None, (yes, no))
         case Outcome.CHECKED if review.status.risk_level == "high":
             return NextStep(choices=_every_reader(review.change.scope, options))
         case Outcome.CHANGES_REQUESTED if review.change.scope.typed_as == "commit":
             return NextStep("edit", _review_of_its_fix(review, options), _dismissals(review, options))
+        case Outcome.CHANGES_REQUESTED if _keeps_a_check_from_running(review):
+            whole = replace(review.change.scope, paths=())
+            return NextStep(None, review_again(review, options, whole), _dismissals(review, options))
         case Outcome.CHANGES_REQUESTED:
             is_edited_already = review.jobs.ready and review.status.model_blockers
             needs = None if is_edited_already else "edit"
@@ -119,6 +127,13 @@ def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
             leave = Choice("Give up this review", Action("review abandon", review=review.change.review))
             return NextStep("person", None, (afresh, *_dismissals(review, options), leave))
     return NextStep()
+
+
+def _keeps_a_check_from_running(review: Review) -> bool:
+    """A check runs only where the change is the whole working tree, and its cure may lie outside a path."""
+    return bool(review.change.scope.paths) and any(
+        NOT_RUN_AGAIN in one.detail for one in review.status.checks
+    )
 
 
 def _every_reader(scope: Scope, options: ReviewOptions) -> tuple[Choice, ...]:

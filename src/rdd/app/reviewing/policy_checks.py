@@ -31,6 +31,7 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
     differing = _differences(frozen)
     runs = []
     for check in due:
+        has_ended_well = False
         if check.run in untrusted:
             why = f"you have not trusted its command: {redact(check.run)}"
             result = CheckResult(check.name, "not run", why, untrusted=True)
@@ -38,8 +39,9 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
             result = _not_run(check, "the working tree is not the reviewed change", differing)
         else:
             result, differing = _run_and_compare(check, frozen, observer)
+            has_ended_well = result.status != "failed"
         if result != tried.get(check.name):
-            runs.append(CheckRun(check.run, tree, result, failure_id(tree, check.name)))
+            runs.append(CheckRun(check.run, tree, result, failure_id(tree, check.name), has_ended_well))
     return runs
 
 

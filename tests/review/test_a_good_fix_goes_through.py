@@ -168,16 +168,6 @@ def test_a_fix_before_the_refuter_is_not_read_from_the_start(repo, host):
     assert (host.review().outcome, host.asked) == ("approved", ["validator"])
 
 
-@pytest.mark.parametrize("git_words", [("switch", "--create", "topic"), ("branch", "--move", "topic")])
-def test_a_fix_on_a_new_branch_is_not_read_from_the_start(published, host, git_words):
-    published.git("switch", "--create", "draft")
-    published.write("auth/session.py", long_login("user.session = user.old_session"))
-    host.review(finds=[blocker("user.session = user.old_session", 11, "auth/session.py")])
-    published.git(*git_words)
-    published.write("auth/session.py", long_login("user.session = None"))
-    assert (host.review().outcome, host.asked) == ("approved", ["validator"])
-
-
 def test_a_second_step_that_edits_a_line_of_the_first_costs_one_validator(repo, host):
     for name in ("tea", "jam"):
         repo.write(f"{name}.py", broken(name))
@@ -249,13 +239,3 @@ def test_a_yes_that_is_given_in_the_users_own_shell_lets_the_agent_go_on(repo, h
     assert question.outcome == "awaiting_consent"
     said = repo.choose(question, "granted", env={"CLAUDECODE": ""})
     assert host.review().outcome == "approved", told(said)
-
-
-def test_a_fix_after_a_stash_is_not_read_from_the_start(repo, host):
-    repo.write("auth/login.py", long_login("user.session = user.old_session"))
-    host.review(finds=[blocker("user.session = user.old_session", 11)])
-    repo.git("stash", "--include-untracked")
-    assert host.review().outcome == "nothing_to_review"
-    repo.git("stash", "pop")
-    repo.write("auth/login.py", long_login("user.session = None"))
-    assert (host.review().outcome, host.asked) == ("approved", ["validator"])

@@ -61,6 +61,11 @@ class Standing(Struct, frozen=True):
     history: History
     dismissal: Dismissal | None = None
 
+    def is_weakly_dismissed(self, accepted: Sequence[str]) -> bool:
+        """A blocker, dismissed in none of the `accepted` ways."""
+        is_weak = self.dismissal is not None and self.dismissal.authorization not in accepted
+        return is_weak and self.finding.severity == "blocker"
+
 
 def findings_in(
     code: Code,

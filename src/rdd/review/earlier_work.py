@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import chain
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from rdd.model.change import Edit, FileChange
-from rdd.model.facts import Change, Claim, Ending, Facts, Run, Status, start_label, version_label
+from rdd.model.facts import Change, Ending, Facts, Run, Status, version_label
 from rdd.model.finding import Finding
 from rdd.model.outcome import Outcome
 from rdd.model.receipt import Ground, Link, Step
@@ -59,33 +58,12 @@ def is_abandoned(review: str, facts: Facts) -> bool:
 
 def work_before(now: Subject) -> Blocked | None:
     change = now.change
-    for then in chain(blocked_work(change.branch, now.facts), _taken_up_again(now)):
+    for then in blocked_work(change.branch, now.facts):
         paths = {edit.path for edit in then.change.edits}
         is_in_sight = all(change.scope.holds(one.path) for one in then.status.blockers if one.path in paths)
         if then.change.key != change.key and is_in_sight and pair_files(then.change, now):
             return then
     return None
-
-
-def _taken_up_again(now: Subject) -> Iterator[Blocked]:
-    """Blocked work that is here again after a stash, or on another branch. It is known by its lines."""
-    claims = now.facts.find(Claim, _MOST_SEARCHED, start=map(start_label, now.change.edits))
-    for review in dict.fromkeys(claim.review for claim in reversed(claims)):
-        blocked = [one for one in now.facts.find(Status, 1, review=review) if one.awaits_correction]
-        for then in now.facts.find(Change, 1, key=[status.key for status in blocked]):
-            if then.worktree == now.change.worktree and _has_a_blocked_file(now, then, blocked[0]):
-                yield Blocked(then, blocked[0])
-
-
-def _has_a_blocked_file(now: Subject, then: Change, status: Status) -> bool:
-    flagged = {found.path for found in status.model_blockers}
-    pairs = [(old, now.code.changed_file(old.path)) for old in then.edits if old.path in flagged]
-    return any(new and _has_most_of(now.cache.file(old), new) for old, new in pairs)
-
-
-def _has_most_of(old: FileChange, new: FileChange) -> bool:
-    """Of its changed lines."""
-    return 2 * len(lines.changed(old).keys() & lines.changed(new).keys()) >= len(lines.changed(old))
 
 
 def inherited_by(now: Subject, levels: dict[str, Level]) -> Inherited:
@@ -130,7 +108,8 @@ def pair_files(then: Change, now: Subject) -> dict[str, Edit]:
     vanished = [edit for edit in then.edits if not edit.before and edit not in paired][:_MOST_COMPARED]
     for gone in now.cache.files(vanished):
         for new in now.cache.files(appeared[:_MOST_COMPARED]):
-            if _has_most_of(gone, new):
+            shared = lines.changed(gone).keys() & lines.changed(new).keys()
+            if 2 * len(shared) >= len(lines.changed(gone)):
                 pairs.setdefault(new.path, gone.edit)
     return pairs
 

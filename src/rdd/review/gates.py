@@ -127,10 +127,8 @@ def _gaps_for(
     gaps = {}
     for one in (*findings_of_checks(by_checks, code, subject.facts), *by_models):
         found, file = one.finding, code.changed_file(one.finding.path)
-        is_weak = (
-            strict and one.dismissal and one.dismissal.authorization not in cache.policy.strict.dismissals
-        )
-        if found.blocks or (is_weak and found.severity == "blocker"):
+        is_weak = strict and one.is_weakly_dismissed(cache.policy.strict.dismissals)
+        if found.blocks or is_weak:
             level = cache.level(file.edit) if file else "medium"
             gap = _weakly_dismissed(found.path, level, [found.id]) if is_weak else None
             gaps[found.path] = gap or Gap(found.path, level, _as_reason(found))

@@ -68,7 +68,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     ]
     told = [
         *findings_of_checks(by_checks, code, facts, change.review),
-        *_worth_telling(findings, change, read),
+        *_worth_telling(findings, subject, read),
     ]
     status.findings = in_order(one.finding for one in told)
     status.dismissals = [one.dismissal for one in told if one.dismissal]
@@ -154,17 +154,20 @@ def _status_so_far(subject: Subject, receipted: Coverage, before: Status) -> Sta
     return status.with_risk(cache.assess(receipted.rest.values() or change.edits).raised_by(raises))
 
 
-def _worth_telling(findings: list[Standing], change: Change, read: Coverage) -> list[Standing]:
-    """Other reviews' findings only if they block, or if this review leans on their reading or dismissal."""
-    leaned_on = {
-        step.receipt.review for trail in read.trails.values() for step in trail if not step.has_receipt
-    }
+def _worth_telling(findings: list[Standing], subject: Subject, read: Coverage) -> list[Standing]:
+    """Other reviews' findings only if they block, or if this review leans on their reading.
+
+    Or on a dismissal that --strict refuses, which a teammate can learn only from the receipt.
+    """
+    steps = (step for trail in read.trails.values() for step in trail)
+    leaned_on = {subject.change.review, *(step.receipt.review for step in steps if not step.has_receipt)}
+    accepted = subject.cache.policy.strict.dismissals
     return [
         one
         for one in findings
         if one.finding.blocks
-        or (one.dismissal and one.finding.severity == "blocker" and one.finding.path in read.trails)
-        or any(record.review in (change.review, *leaned_on) for record in one.history.records)
+        or any(record.review in leaned_on for record in one.history.records)
+        or (one.is_weakly_dismissed(accepted) and one.finding.path in read.trails)
     ]
 
 

@@ -18,8 +18,7 @@ from rdd.config import settings
 from rdd.git.repo import Repo
 from rdd.model.advice import Command
 from rdd.model.change import Scope
-from rdd.model.cost import total
-from rdd.model.facts import Change, CheckRun, Ending, Spent, Status
+from rdd.model.facts import Change, CheckRun, Ending, Status
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
 from rdd.review.earlier_work import is_abandoned
@@ -163,11 +162,7 @@ def _run(work: OpenReview, state: Review, frozen: FrozenChange, observer: Observ
     if state.jobs.edits and change.reviewer.is_run_by_rdd:
         from rdd.app.reviewing.runner import run_jobs  # a review with no model is spared these imports
 
-        try:
-            return run_jobs(work, state, observer)
-        finally:
-            if observer.answers:
-                work.add(lambda: [Spent(total(answer.usage for answer in observer.answers))])
+        return run_jobs(work, state, observer)
     return state
 
 

@@ -17,6 +17,8 @@ from rdd.app.reviewing.observer import Observer, Progress
 from rdd.app.reviewing.open_review import OpenReview
 from rdd.app.reviewing.options import reviewer_for
 from rdd.model.advice import Refusal
+from rdd.model.cost import total
+from rdd.model.facts import Spent
 from rdd.model.job import Job
 from rdd.model.reviewer import ChosenReviewer
 from rdd.prompts.wording import with_reminder
@@ -35,21 +37,30 @@ def run_jobs(work: OpenReview, review: Review, observer: Observer) -> Review:
         try:
             while review.jobs.ready and not is_abandoned(review.change.review, work.ledger):
                 failure = runner.run(review)
-                review = run_due_proofs(work, work.record())
+                review = run_due_proofs(work, work.record(runner.spent))
                 if failure:
                     raise failure
         finally:
             runner.close()
+            if spent := runner.spent():  # it was interrupted
+                work.add(lambda: spent)
     return review
 
 
 class _Runner:
     def __init__(self, work: OpenReview, observer: Observer, progress: Progress) -> None:
         self._work, self._observer, self._progress = work, observer, progress
+        self._answers_counted = 0
         self._providers: dict[ChosenReviewer, Reviewer] = {}  # shared by runs, which may wait in one queue
         self._arrivals: queue.SimpleQueue[tuple[Job, AdmittedReply | BaseException]] = queue.SimpleQueue()
         self._head_starts: dict[Job, HeadStart] = {}  # one for all the jobs that share a prefix
         self._conversations: dict[Job, Conversation | None] = {}  # of those whose last answer was a look
+
+    def spent(self) -> list[Spent]:
+        """Since this was last asked."""
+        answers = self._observer.answers[self._answers_counted :]
+        self._answers_counted += len(answers)
+        return [Spent(total(answer.usage for answer in answers))] if answers else []
 
     def close(self) -> None:
         with ExitStack() as closing:

@@ -103,3 +103,17 @@ def test_a_policy_of_signers_alone_leads_to_no_backtest(repo):
     repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
     written = repo.rdd("init", "--yes")
     assert (written.outcome, written.next_action) == ("written", None)
+
+
+def test_a_key_that_is_made_after_the_policy_is_given_as_a_line_to_add(repo):
+    repo.commit(PROJECT)
+    assert repo.rdd("init", "--yes").outcome == "written"
+    (repo.home / ".ssh").mkdir()
+    repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", repo.home / ".ssh/id_ed25519")
+    [line] = [line for line in repo.rdd_text("init").stdout.splitlines() if line.startswith("signers = ")]
+    repo.commit({POLICY: f"{line}\n{repo.read(POLICY)}"})
+    assert "signers" not in repo.rdd_text("init").stdout
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.commit({"size.py": "size = 1\n"})
+    repo.rdd("review", "--reviewer", "builtin")
+    assert repo.rdd("review", "share").listed

@@ -159,11 +159,12 @@ def _get_shared_receipts(judged: Judged) -> list[Choice]:
     remote = usual_remote(change.repo)
     if not remote:
         return []
+    choices = []
     if not judged.has_shared_receipts:
         fetch = Command("fetch", remote, f"{REFS}*:{REFS}*", program="git")
-        return [Choice("If a teammate reviewed it, fetch the shared receipts", fetch)]
-    if change.ledger.find(Change, 1):
-        return []  # someone works here, so this is no CI
-    # Shared receipts hold no code, so only the author's clone can carry them over to a base that has moved.
-    label = "If it was rebased after its receipts were shared, its author shares again, in their clone"
-    return [Choice(label, Action("review share"))]
+        choices.append(Choice("If a teammate reviewed it, fetch the shared receipts", fetch))
+    if not change.ledger.find(Change, 1):  # nobody works here, so this is CI
+        # Shared receipts hold no code, so only the author's clone can carry them over a rebase.
+        label = "If it was reviewed or rebased and not shared since, its author shares, in their clone"
+        choices.append(Choice(label, Action("review share")))
+    return choices

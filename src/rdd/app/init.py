@@ -60,6 +60,7 @@ class Initialized(NamedTuple):
     path: str
     draft: PolicyDraft | None = None
     is_ignored: bool = False  # by git
+    unlisted_key: str | None = None  # the user's, where a policy is there and lacks it
 
 
 def init(repo: Repo, confirm: Callable[[str], bool]) -> Initialized:
@@ -67,7 +68,7 @@ def init(repo: Repo, confirm: Callable[[str], bool]) -> Initialized:
     path = os.path.join(repo.root, *policy.PATH.split("/"))
     folder = os.path.dirname(path)
     if os.path.lexists(path):
-        return Initialized(InitOutcome.UNCHANGED, path)
+        return Initialized(InitOutcome.UNCHANGED, path, unlisted_key=_unlisted_key(repo, path))
     if os.path.islink(folder) or os.path.isfile(folder):
         message = f"{folder} must be a folder, and is a link or a file. Move it away."
         raise Refusal("file_in_the_way", message, needs="edit")
@@ -82,6 +83,14 @@ def init(repo: Repo, confirm: Callable[[str], bool]) -> Initialized:
         file.write(text)
     is_ignored = bool(repo.ask("check-ignore", "--", policy.PATH))
     return Initialized(InitOutcome.WRITTEN, path, draft, is_ignored)
+
+
+def _unlisted_key(repo: Repo, path: str) -> str | None:
+    key = signatures.usual_public_key(repo)
+    if not key or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return None if key.split()[1].encode() in file.read() else key
 
 
 def _draft(repo: Repo) -> PolicyDraft:

@@ -51,12 +51,21 @@ def _confirm(call: Call, text: str) -> bool:
 
 def _lines(done: Initialized) -> list[Line]:
     if not done.draft:
-        return [f"{policy.PATH} is there already, and was left as it is."]
+        return [f"{policy.PATH} is there already, and was left as it is.", *_way_to_list(done.unlisted_key)]
     return [
         [("✓ ", "bold green"), f"Wrote {policy.PATH}."],
         *_summary(done.draft),
         "Read it, and commit it. It counts once it is on the default branch.",
         "Then `rdd review share` signs your receipts for a gate in CI." if done.draft.public_key else _NO_KEY,
+    ]
+
+
+def _way_to_list(key: str | None) -> list[Line]:
+    if not key:
+        return []
+    return [
+        "It lacks your SSH key. For a gate in CI, add it to `signers`, or make this the first line:",
+        f'signers = ["{key}"]',
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from rdd.config.policy import PathSetting, Policy, Rule
+from rdd.config.policy import Policy, Rule
 from rdd.model.change import FileChange, Side
 from rdd.model.risk import LEVELS, Level
 from rdd.risk.files import paths_of
@@ -13,7 +13,6 @@ from rdd.support import globs
 
 LOWERED, RAISED = "policy-lowered", "policy-raised"
 _SIDES: dict[str, tuple[Side, ...]] = {"added": ("new",), "removed": ("old",), "changed": ("new", "old")}
-_PATTERNS_NAMED = 3
 
 
 class Bound(Struct, frozen=True):
@@ -35,23 +34,23 @@ class Tuning:
 
     def bound(self, file: FileChange, level: Level, may_lower: bool) -> Bound | None:
         """The level that the policy's paths set instead of `level`. Raising wins over lowering."""
-        result, cause = level, None
+        result = level
         paths = paths_of(file)
         for setting, matches in self._paths:
             # Both of its paths must match, so moving a file into a lowered folder does not lower the move.
             if may_lower and setting.at_most and _above(result, setting.at_most) and all(map(matches, paths)):
-                result, cause = setting.at_most, setting
+                result = setting.at_most
         for setting, matches in self._paths:
             if setting.at_least and _above(setting.at_least, result) and any(map(matches, paths)):
-                result, cause = setting.at_least, setting
-        if result == level or not cause:
+                result = setting.at_least
+        if result == level:
             return None
-        return Bound(result, _signal_of_bound(cause, level, result))
+        return Bound(result, _signal_of_bound(level, result))
 
 
-def _signal_of_bound(cause: PathSetting, before: Level, after: Level) -> Signal:
+def _signal_of_bound(before: Level, after: Level) -> Signal:
     rule, verb = (RAISED, "raises") if _above(after, before) else (LOWERED, "lowers")
-    reason = f"the policy {verb} {', '.join(cause.match[:_PATTERNS_NAMED])} to {after}"
+    reason = f"the policy {verb} this path to {after}"
     return Signal(rule, HIGH if after == "high" else 0, reason)
 
 

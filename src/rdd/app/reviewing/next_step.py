@@ -40,7 +40,8 @@ def next_step(review: Review, options: ReviewOptions, undo_secrets: Command | No
         step = replace(step, choices=(undo, *step.choices))
     if any(check.untrusted for check in review.status.checks):
         trusting = Action("review", **_same_review(review, options), trust=True)
-        step = step.with_choices(Choice("Trust the policy's checks in this clone, and run them", trusting))
+        who = "If you trust" if options.for_person else "If the user trusts"
+        step = step.with_choices(Choice(f"{who} the policy's checks, run them in this clone", trusting))
     return step
 
 

@@ -104,3 +104,9 @@ def published(repo, tmp_path):
     repo.git("push", "--quiet", "--set-upstream", "origin", "main")
     assert repo.git("rev-parse", "origin/main") == repo.git("rev-parse", "HEAD")
     return repo
+
+
+@pytest.fixture
+def topic(published):
+    published.git("switch", "--quiet", "--create", "topic")
+    return published

@@ -2,15 +2,12 @@
 
 import pytest
 from models import ORDINARY, blocker
+from stories import BUGGY, NOTHING, SHELF, STOCK, block, finding, on_main
 from teams.conftest import Team
 
-NOTHING = {"inspected": True, "summary": "Read it.", "findings": []}
-BUGGY = "def height(n):\n    return BUG(n) * 3\n\n\nprint(height(2))\n"
 REMARKED = BUGGY.replace("* 3", "* 3  # in metres")
 BADLY_FIXED = BUGGY.replace("* 3", "* 4")
-STOCK = "STOCK = {}\n\n\ndef stock_of(name):\n    return STOCK.get(name, 0)\n"
 BROKEN_STOCK = STOCK.replace("name, 0", "name")
-SHELF = "from stock import stock_of\n\n\ndef is_there(name):\n    return stock_of(name) > 0\n"
 ON_THE_CALLER = blocker(
     "return stock_of(name) > 0", 5, "shelf.py", claim="stock_of gives None for a new name."
 )
@@ -18,37 +15,12 @@ ONLY_SIGNED = '[strict]\ndismissals = ["signed"]\n'
 
 
 @pytest.fixture
-def topic(published):
-    published.git("switch", "--quiet", "--create", "topic")
-    return published
-
-
-@pytest.fixture
 def team(tmp_path):
     return Team(tmp_path)
 
 
-def on_main(place, files):
-    place.git("switch", "--quiet", "main")
-    place.commit(files)
-    place.git("push", "--quiet")
-    place.git("switch", "--quiet", "topic")
-    place.git("rebase", "--quiet", "main")
-
-
 def gate(place, name="pre-pr"):
     return place.rdd("review", "validate", "--gate", name, "--strict").outcome
-
-
-def finding(*findings):
-    return {**NOTHING, "findings": list(findings)}
-
-
-def block(place, *words):
-    blocked = place.rdd("review", *words)
-    if blocked.outcome != "changes_requested":
-        raise RuntimeError(f"the story did not get as far as a blocker: {blocked}")
-    return blocked
 
 
 def dismiss(place, blocked):

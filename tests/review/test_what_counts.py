@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 from models import ORDINARY, blocker
+from stories import on_main
 
 CLEAN = json.dumps({"inspected": True, "summary": "Read it.", "findings": []})
 TOKEN = "ghp_" + "Zx81kQm4Vt7LpR2wYc9HbN3sJd6FgA0uEo5T"
@@ -15,20 +16,6 @@ BUGGY = "def height(n):\n    return BUG(n) * 3\n"
 
 def gate(place, name="pre-pr"):
     return place.rdd("review", "validate", "--gate", name, "--strict")
-
-
-@pytest.fixture
-def topic(published):
-    published.git("switch", "--quiet", "--create", "topic")
-    return published
-
-
-def on_main(place, files):
-    place.git("switch", "--quiet", "main")
-    place.commit(files)
-    place.git("push", "--quiet")
-    place.git("switch", "--quiet", "topic")
-    place.git("rebase", "--quiet", "main")
 
 
 @pytest.mark.parametrize("pages", [[], ["1"], ["2"]])

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.facts import Carrier, Claim, Facts, ProofTried, Verdict, start_label, version_label
+from rdd.model.facts import Approval, Carrier, Claim, Facts, ProofTried, Verdict, start_label, version_label
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import LENSES
@@ -87,6 +87,7 @@ def findings_in(
     present = []
     for history in histories(ids, facts):
         found = _place(history, code, key, carried_by_id.get(history.finding.id))
+        found = found or _in_a_later_state(history, code, facts)
         history.verdicts = [one for one in history.verdicts if accepts(accepted, one.reviewer)]
         closing = closing_verdict(history, code, key)
         if not found and closing:
@@ -165,13 +166,17 @@ def _place(history: History, code: Code, key: str, carried: Finding | None) -> F
         return code.follow(found) or found
     if found.severity != "blocker" or _has_lost_its_fix(history, code):
         return code.follow(found)
-    return _in_a_later_state(history, code)
+    return None
 
 
-def _in_a_later_state(history: History, code: Code) -> Finding | None:
+def _in_a_later_state(history: History, code: Code, facts: Facts) -> Finding | None:
     """A touch closes no blocker, whatever became of its review or its branch."""
     file = code.changed_file(history.finding.path)
-    if not file or all(claim.start != start_label(file.edit) for claim in history.claims):
+    if not file or history.finding.severity != "blocker" or history.said("fixed"):
+        return None
+    if all(claim.start != start_label(file.edit) for claim in history.claims):
+        return None
+    if facts.find(Approval, 1, version=version_label(file.path, file.edit.after)):  # so it came before
         return None
     return code.rewritten(history.finding, history.carriers)
 

@@ -1,5 +1,6 @@
 """The code that carries a finding, and where that code is in another change."""
 
+import posixpath
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from rdd.review import lines
 
 _MOST_CAUSES = 60
 _SHARE_OF_A_QUOTE = 0.6
+_LEAST_STEM = 4  # characters; a shorter name stands in any sentence
 
 
 class Code:
@@ -89,14 +91,22 @@ class Code:
         """The finding at an added line that stands where its own did, and has most of its words."""
         file = self.changed_file(found.path)
         own = next((one for one in carriers if one.side == "new" and not one.is_cause), None)
-        quoted = set(lines.words_of(found.quote.partition("\n")[0]))
         if not file or not own:
             return None
         for number, line in file.changed("new"):
-            is_alike = len(quoted.intersection(lines.words_of(line))) > _SHARE_OF_A_QUOTE * len(quoted)
-            if is_alike and (not own.neighbours or _has_same_neighbour(own, file, number)):
+            if is_much_like(found, line) and (not own.neighbours or _has_same_neighbour(own, file, number)):
                 return replace(found, path=file.path, line=number, digest=lines.digest(line))
         return None
+
+
+def is_much_like(found: Finding, line: str) -> bool:
+    quoted = set(lines.words_of(found.quote.partition("\n")[0]))
+    return len(quoted.intersection(lines.words_of(line))) > _SHARE_OF_A_QUOTE * len(quoted)
+
+
+def names_file(found: Finding, path: str) -> bool:
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    return len(stem) >= _LEAST_STEM and stem in f"{found.quote} {found.claim}"
 
 
 def _has_same_neighbour(carrier: Carrier, file: FileChange, number: int) -> bool:
@@ -130,15 +140,17 @@ def own_line(found: Finding, code: Code) -> list[Carrier]:
 
 
 def causes(found: Finding, code: Code, suspects: list[FileChange]) -> list[Carrier]:
-    """The changes in its own file or in `suspects` that may have broken other code.
+    """The changes among `suspects` that may have broken other code.
 
-    Those that share a word with the finding, if any do.
+    If its own file changed, only there and in files that it names. Those that share a word with it, if any.
     """
     home = code.changed_file(found.path)
     said = set(lines.words_of(f"{found.quote} {found.claim}"))
     related: list[Carrier] = []
     others: list[Carrier] = []
-    for file in dict.fromkeys([home, *suspects] if home else suspects):
+    if home:
+        suspects = [home, *(file for file in suspects if file is not home and names_file(found, file.path))]
+    for file in suspects:
         for (side, digest), (number, *_) in lines.changed(file).items():
             carrier = Carrier(file.path, side, digest, lines.neighbours(file, side, number), is_cause=True)
             if number == lines.WHOLE_FILE:

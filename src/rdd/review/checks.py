@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from rdd.config.policy import Check
-from rdd.model.facts import CheckRun
+from rdd.model.facts import Change, CheckRun
 from rdd.model.finding import Finding
 from rdd.model.receipt import Receipt
 from rdd.review.lines import short_hash
@@ -17,13 +17,23 @@ def checks_of(subject: Subject) -> list[CheckRun]:
     change, facts, policy = subject.change, subject.facts, subject.cache.policy
     if not policy.check:
         return []
-    from rdd.review.earlier_work import work_before  # a gate with no checks is spared this import
-
-    before = work_before(subject)
-    review = change.review or (before.status.review if before else "")  # a gate has no review of its own
+    review = change.review or _review_of_the_same_code(subject)
     on_tree, in_review = facts.find(CheckRun, tree=change.tree), facts.find(CheckRun, review=review)
     runs = [_last_word(check, on_tree, in_review) for check in policy.check]
     return [run for run in runs if run]
+
+
+def _review_of_the_same_code(subject: Subject) -> str:
+    """A gate has no review of its own. A part of the work that failed a check may be innocent."""
+    from rdd.review.earlier_work import work_before  # a gate with no checks is spared this import
+
+    for same in subject.facts.find(Change, 1, key=subject.change.key):
+        return same.review
+    before = work_before(subject)
+    if not before:
+        return ""
+    left_out = [edit for edit in before.change.edits if not subject.code.changed_file(edit.path)]
+    return before.status.review if subject.cache.assess(left_out).level == "low" else ""
 
 
 def _last_word(check: Check, on_tree: list[CheckRun], in_review: list[CheckRun]) -> CheckRun | None:

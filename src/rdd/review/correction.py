@@ -1,7 +1,5 @@
 """What the validator is to judge, and whether a review's one correction allows that."""
 
-import posixpath
-
 from msgspec import Struct
 
 from rdd.model.change import Edit
@@ -9,6 +7,7 @@ from rdd.model.facts import Change, Run
 from rdd.model.finding import Finding
 from rdd.model.risk import Level
 from rdd.review.blockers import Standing
+from rdd.review.carriers import names_file
 from rdd.review.content_cache import ContentCache
 from rdd.review.earlier_work import changes_content, since
 from rdd.review.subject import Subject
@@ -47,12 +46,13 @@ def correction_of(subject: Subject, findings: list[Standing], last_edits: list[E
     if not blockers:
         return Correction()
     first = next(iter(facts.find(Change, review=change.review)), change)
-    steps = _steps_so_far(subject)
+    all_steps = _steps_so_far(subject)
+    steps = _since_the_demand(all_steps, findings)
     budget = min(_MOST_BUDGET, max(_LEAST_BUDGET, cache.written_lines(first.edits) // 2))
     left = budget - sum(run.prompt.budget_spent for run in steps)
     if any(_closed_none(run, findings) for run in steps):
         return Correction(why_escalated="The correction closed no blocker.")
-    edited = _edited_since_judged(subject, blockers, steps[-1] if steps else None)
+    edited = _edited_since_judged(subject, blockers, all_steps[-1] if all_steps else None)
     if not edited.findings:
         return Correction(budget_left=max(left, 0), has_begun=bool(steps))
     asked, edits = [*edited.findings, *_open_warnings(findings, change)], edited.edits
@@ -98,18 +98,19 @@ def _size(edits: list[Edit], subject: Subject) -> int:
 
 
 def _closed_none(step: Run, findings: list[Standing]) -> bool:
-    """A step that was made before the refuter had spoken answers no demand, so it cannot fail one."""
     asked = [
         one
         for one in findings
         if one.finding.id in step.prompt.finding_ids and one.finding.severity == "blocker"
     ]
     fixed = [verdict for one in asked for verdict in one.history.said("fixed") if verdict.key == step.key]
-    return not fixed and not step.prompt.closes_another and any(_stood_before(step, one) for one in asked)
+    return not fixed and not step.prompt.closes_another and any(one.finding.blocks for one in asked)
 
 
-def _stood_before(step: Run, one: Standing) -> bool:
-    return one.finding.blocks and any(verdict.serial < step.serial for verdict in one.history.said("stands"))
+def _since_the_demand(steps: list[Run], findings: list[Standing]) -> list[Run]:
+    """What was edited before any blocker stood is not held against the correction."""
+    stood = [verdict.serial for one in findings for verdict in one.history.said("stands")]
+    return [step for step in steps if stood and step.serial > min(stood)]
 
 
 def _open_warnings(findings: list[Standing], change: Change) -> list[Finding]:
@@ -145,8 +146,7 @@ def _by_last_judged(blockers: list[Standing], last_step: Run | None, now: str) -
 
 def _names_its_file(found: Finding, edit: Edit) -> bool:
     """Then even a picture or a rename may be the fix."""
-    stem = posixpath.basename(edit.path).rpartition(".")[0] or posixpath.basename(edit.path)
-    return edit.status != "modified" and stem in f"{found.quote} {found.claim}"
+    return edit.status != "modified" and names_file(found, edit.path)
 
 
 def _could_fix(edit: Edit, blocker: Standing, cache: ContentCache) -> bool:

@@ -41,6 +41,7 @@ class Inherited(Struct, frozen=True):
     status: Status = field(default_factory=lambda: Status(Outcome.PENDING))
     findings: list[Finding] = []
     free_steps: list[Step] = []
+    has_same_scope: bool = False  # otherwise a blocker that is not here may only be out of sight
     last_edits: list[Edit] = []  # since it asked for a correction, if it did
 
 
@@ -77,6 +78,7 @@ def inherited_by(now: Subject, levels: dict[str, Level]) -> Inherited:
         status=then.status,
         findings=_carried_findings(then, edited, unsettled, now.cache),
         free_steps=_free_steps(then, edited, now),
+        has_same_scope=then.change.scope == now.change.scope,
         last_edits=edited.edits if then.status.outcome is Outcome.CHANGES_REQUESTED else [],
     )
 

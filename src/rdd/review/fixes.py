@@ -22,9 +22,16 @@ def parts_of_fix(correction: list[FileChange], blocked_path: str) -> list[FixPar
         or not (kinds.is_test(file.path) or kinds.kind_of(file.path) in not_working)
     ]
     parts = [part for file in working for part in _parts(file, code_only=True)]
+    if any(file.path == blocked_path and _is_only_indented(file) for file in correction):
+        return []  # digests cannot see that, so the verdict holds for these very versions alone
     if not parts:
         parts = [part for file in correction for part in _parts(file, code_only=False)]
     return list(dict.fromkeys(parts))[:_MOST_PARTS]
+
+
+def _is_only_indented(file: FileChange) -> bool:
+    old, new = ([line.strip() for _, line in file.changed(side)] for side in ("old", "new"))
+    return bool(new) and old == new
 
 
 def _parts(file: FileChange, code_only: bool) -> Iterator[FixPart]:

@@ -82,7 +82,10 @@ def _gaps_and_trails(delivery: Delivery, strict: bool) -> tuple[dict[str, Gap], 
 def _weak_dismissals_in(steps: list[Step], delivery: Delivery) -> dict[str, Gap]:
     """A teammate's are known only from receipts, and may be about another file than a receipt covers."""
     code, accepted = delivery.subject.code, delivery.subject.cache.policy.strict.dismissals
-    dismissals = [one for step in steps for one in step.receipt.dismissals]
+    oldest_first = sorted((step.receipt for step in steps), key=lambda receipt: receipt.created)
+    # Each review repeats those that still stand, so a signer's newest receipt has the last word.
+    newest = {receipt.signer: receipt for receipt in oldest_first if receipt.signer}
+    dismissals = [one for receipt in newest.values() for one in receipt.dismissals]
     settled = {one.id for one in dismissals if one.authorization in accepted}
     settled |= {one.finding.id for one in delivery.findings}
     gaps = {}

@@ -84,7 +84,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     earned = _earned_outcome(change, status, jobs, correction, steps)
     review = Review(change=change, status=status, earned=earned, jobs=jobs, correction=correction)
     review.findings, review.new_files = findings, len(new_work)
-    review.closes_another = _closes_another(inherited.status, status)
+    review.closes_another = _closes_another(inherited, status)
     if earned.earns_receipt:
         review.due = receipts.due(subject, replace(status, outcome=earned), new_trails)
     if not change.review and not new_work:
@@ -167,7 +167,7 @@ def _worth_telling(findings: list[Standing], subject: Subject, read: Coverage) -
         for one in findings
         if one.finding.blocks
         or any(record.review in leaned_on for record in one.history.records)
-        or (one.is_weakly_dismissed(accepted) and one.finding.path in read.trails)
+        or one.is_weakly_dismissed(accepted)
     ]
 
 
@@ -180,13 +180,16 @@ def _add_reviewers(status: Status, steps: list[Step], facts: Facts, standard: St
     status.one_reader = any(step.receipt.one_reader for step in steps)
 
 
-def _closes_another(before: Status, status: Status) -> bool:
+def _closes_another(inherited: earlier_work.Inherited, status: Status) -> bool:
     """A check's finding is known by its rule and its file, since its id changes with the code."""
 
     def identity(found: Finding) -> object:
         return found.id if found.from_model else (found.rule, found.path)
 
-    return not set(map(identity, status.blockers)).issuperset(map(identity, before.blockers))
+    before = [
+        found for found in inherited.status.blockers if inherited.has_same_scope or not found.from_model
+    ]
+    return not set(map(identity, status.blockers)).issuperset(map(identity, before))
 
 
 def _lacks_required_checks(status: Status, cache: ContentCache) -> bool:

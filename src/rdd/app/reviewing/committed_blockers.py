@@ -9,7 +9,7 @@ from rdd.model.facts import Change, Claim, Status
 from rdd.model.finding import Finding
 from rdd.review import lines
 from rdd.review.blockers import History, closing_verdict, findings_in, histories
-from rdd.review.carriers import Code
+from rdd.review.carriers import Code, is_much_like
 
 _MOST_CLAIMS = 100  # the newest
 _MOST_STARTS = 5  # each costs two git processes
@@ -97,7 +97,9 @@ def _candidates(change: FrozenChange) -> Iterator[tuple[History, Change]]:
     claims = change.ledger.find(Claim, _MOST_CLAIMS, severity="blocker")
     base = code_on(change.record.base, [], change.snapshot, change.cache)
     for history in histories((claim.finding.id for claim in claims), change.ledger):
-        if not _may_be_in(base, history) or closing_verdict(history, base):
+        if not (_may_be_in(base, history) or _may_be_touched(base, history)) or closing_verdict(
+            history, base
+        ):
             continue
         yield from ((history, then) for then in _first_blocked(history, change))
 
@@ -108,6 +110,16 @@ def _first_blocked(history: History, change: FrozenChange) -> list[Change]:
     changes = change.ledger.find(Change, key=[history.claims[0].key, *(status.key for status in told)])
     since_the_flip = [one for one in changes if one.last_switch == change.record.last_switch]
     return [one for one in since_the_flip if one.key == since_the_flip[0].key]
+
+
+def _may_be_touched(base: Code, history: History) -> bool:
+    """As by a formatter in a commit hook."""
+    found, file = history.finding, base.file(history.finding.path)
+    return (
+        file is not None
+        and not history.said("fixed")
+        and any(is_much_like(found, line) for line in file.new_lines)
+    )
 
 
 def _may_be_in(base: Code, history: History) -> bool:

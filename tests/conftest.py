@@ -78,11 +78,12 @@ def model(folder, tmp_path):
 
 @pytest.fixture
 def needs_sandbox():
-    from rdd.proofs.sandbox import why_unavailable
+    from rdd.proofs import sandbox
 
-    if why_unavailable():  # a test that ran rdd in this process may have asked with a sealed PATH
-        why_unavailable.cache_clear()
-    if reason := why_unavailable():
+    if sandbox.why_unavailable():  # a test that ran rdd in this process may have asked with a sealed PATH
+        sandbox.why_unavailable.cache_clear()
+        sandbox._bubblewrap.cache_clear()
+    if reason := sandbox.why_unavailable():
         assert not os.environ.get("RDD_TEST_SANDBOX"), reason
         pytest.skip(reason)
 

@@ -30,8 +30,8 @@ def parts_of_fix(correction: list[FileChange], blocked_path: str) -> list[FixPar
 
 
 def _is_only_indented(file: FileChange) -> bool:
-    old, new = ([line.strip() for _, line in file.changed(side)] for side in ("old", "new"))
-    return bool(new) and old == new
+    old, new = ([line for _, line in file.changed(side)] for side in ("old", "new"))
+    return old != new and [line.strip() for line in old] == [line.strip() for line in new]
 
 
 def _parts(file: FileChange, code_only: bool) -> Iterator[FixPart]:

@@ -4,6 +4,11 @@ import pytest
 from models import ORDINARY, blocker
 from stories import BUGGY, NOTHING, SHELF, STOCK, block, finding, on_main, reach
 
+EARLY = "def total(rows):\n    net = 0\n    for row in rows:\n        net += row\n        return net\n"
+LATE = EARLY.replace("        return", "    return")
+TEST = "from total import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
+PRICE = "def price(amount, rate):\n    return amount * rate\n"
+
 
 def gate(place, name="pre-pr"):
     return place.rdd("review", "validate", "--gate", name, "--strict")
@@ -155,3 +160,82 @@ def test_work_from_before_the_refuter_spoke_takes_nothing_from_the_budget(topic,
     topic.write("new.py", lines("scale", 3) + BUGGY.replace("BUG", "abs"))
     done = topic.rdd("review")
     assert done.outcome == "approved", done.message
+
+
+def fix_indentation_with_a_test(place, model, head=""):
+    place.write("total.py", head + EARLY)
+    model.script(lens=finding(blocker("return net", 5 + head.count("\n"), "total.py")))
+    block(place)
+    model.script()
+    place.write("total.py", head + LATE)
+    place.write("tests/test_total.py", TEST)
+    reach("approved", place)
+    place.commit()
+
+
+def test_a_fix_of_indentation_with_its_test_outlives_a_clean_rebase(topic, model):
+    head = "LIMIT = 1\n\n\ndef one():\n    return 1\n\n\ndef two():\n    return 2\n\n\n"
+    on_main(topic, {"total.py": head})
+    fix_indentation_with_a_test(topic, model, head)
+    on_main(topic, {"total.py": head.replace("LIMIT = 1", "LIMIT = 2")})
+    assert_covered(topic)
+
+
+def test_a_fix_of_indentation_stays_closed_when_its_test_grows(repo, model):
+    fix_indentation_with_a_test(repo, model)
+    repo.commit({"tests/test_total.py": TEST + "    assert total([]) == 0\n"})
+    repo.write("other.py", ORDINARY)
+    assert review(repo, model) == ("approved", ["lens"])
+
+
+def test_an_approved_commit_can_be_pushed_while_a_check_fails_on_later_work(topic, model):
+    on_main(topic, {".rdd/policy.toml": "[[check]]\nname = 'unit'\nrun = '! grep -q volume new.py'\n"})
+    topic.commit({"new.py": ORDINARY})
+    reach("approved", topic, "--trust")
+    topic.commit({"README.md": "# Project\n\nIt measures.\n"})
+    assert_covered(topic, "pre-push")
+    topic.write("new.py", ORDINARY + "volume = 3\n")
+    block(topic)
+    assert_covered(topic, "pre-push")
+
+
+@pytest.mark.parametrize("how", ["remark", "code"])
+def test_a_discarded_blocker_stays_off_the_approved_line(topic, model, how):
+    topic.commit({"new.py": ORDINARY})
+    reach("approved", topic)
+    topic.write("new.py", ORDINARY.replace("* height", "* height + BUG"))
+    block(topic)
+    topic.git("restore", "new.py")
+    reach("approved", topic)
+    if how == "remark":
+        topic.commit({"new.py": "# Areas.\n" + ORDINARY})
+        assert review(topic, model)[1] == []
+    else:
+        topic.commit({"new.py": ORDINARY + "print(area(4, 5))\n"})
+        assert review(topic, model) == ("approved", ["lens"])
+    assert_covered(topic)
+
+
+def test_a_dismissed_blocker_stays_closed_when_its_line_is_edited(topic, model):
+    topic.write("price.py", PRICE)
+    model.script(lens=finding(blocker("return amount * rate", 2, "price.py")))
+    found = block(topic).findings[0]
+    reach("approved", topic, "dismiss", found["id"], "--reason", "It is meant.", "--relayed")
+    topic.commit()
+    model.script(lens=NOTHING, validator="open")
+    topic.commit({"price.py": PRICE.replace("amount * rate", "round(amount * rate)")})
+    assert review(topic, model) == ("approved", ["lens"])
+
+
+def test_a_discarded_blocker_stays_off_an_approved_file_that_it_names(topic, model):
+    on_main(topic, {"shelf.py": "def is_there(name):\n    return config.stock(name) > 0\n\n\nA = 1\nB = 2\n"})
+    topic.write("config.py", "def colour(name):\n    return name.upper()\n")
+    reach("approved", topic)
+    topic.write("shelf.py", topic.read("shelf.py").replace("B = 2", "config = None"))
+    model.script(
+        lens=finding(blocker("return config.stock(name) > 0", 2, "shelf.py", claim="config is None."))
+    )
+    block(topic)
+    topic.git("restore", "shelf.py")
+    topic.commit()
+    assert_covered(topic)

@@ -79,7 +79,7 @@ def delivery_of(change: FrozenChange, shared: Steps | None = None, strict: bool 
     # The next commit is no delivery of the ones before it.
     in_base = [] if change.scope.projection == "staged" else committed_blockers.blockers_in_base(change)
     accepted = change.policy.strict.reviewers if strict else None
-    findings = findings_in(change.code, change.ledger, change.record.key, carried=in_base, accepted=accepted)
+    findings = findings_in(change.subject, carried=in_base, accepted=accepted)
     sources: list[Steps] = [own, shared] if shared else [own]
     return gates.Delivery(change.subject, sources, findings)
 

@@ -159,7 +159,7 @@ class Carrier(Struct, frozen=True, array_like=True):
 
 
 class FixPart(Struct, frozen=True, array_like=True):
-    """A line that a fix added or removed; where that says too little, with the line above it."""
+    """A line that a fix added or removed; if that says too little, with its margins or the line above."""
 
     path: str
     digests: tuple[str, ...]

@@ -5,6 +5,7 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from rdd.model.change import Edit
 from rdd.model.facts import (
     Carrier,
     Claim,
@@ -26,6 +27,7 @@ from rdd.review.admission import Admitted
 from rdd.review.blockers import Standing
 from rdd.review.carriers import Code
 from rdd.review.fixes import parts_of_fix
+from rdd.review.steps import Receipts
 from rdd.review.subject import Subject
 
 _MOST_REASON = 300
@@ -103,7 +105,13 @@ def _carriers(found: Finding, is_exact: bool, subject: Subject) -> list[Carrier]
     if (own_line and is_exact) or found.severity != "blocker":
         return own_line
     suspects = [file for file in code.files if cache.level(file.edit) != "low"]
+    if code.changed_file(found.path):  # then a file that was approved without that edit is not to blame
+        suspects = [file for file in suspects if not _has_a_receipt(file.edit, subject.facts)]
     return [*own_line, *carriers.causes(found, code, suspects)]
+
+
+def _has_a_receipt(edit: Edit, facts: Facts) -> bool:
+    return any(step.link.lenses for step in Receipts(facts).leading_to(edit.path, edit.after))
 
 
 def _on_this_content(verdict: Verdict, prompt: Prompt, findings: list[Standing], subject: Subject) -> Verdict:

@@ -10,14 +10,16 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.facts import Approval, Carrier, Claim, Facts, ProofTried, Verdict, start_label, version_label
+from rdd.model.change import Edit
+from rdd.model.facts import Carrier, Claim, Dismissed, Facts, ProofTried, Verdict, start_label, version_label
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import LENSES
-from rdd.review import fixes
+from rdd.review import fixes, lines
 from rdd.review.carriers import Code
 from rdd.review.dismissals import dismissals_of
-from rdd.review.steps import accepts
+from rdd.review.steps import Receipts, accepts
+from rdd.review.subject import Subject
 
 _MOST_FOUND = 2_000  # of the claims and of the verdicts, the newest
 
@@ -68,18 +70,14 @@ class Standing(Struct, frozen=True):
 
 
 def findings_in(
-    code: Code,
-    facts: Facts,
-    key: str = "",
-    review: str = "",
-    carried: Sequence[Finding] = (),
-    accepted: list[str] | None = None,
+    subject: Subject, carried: Sequence[Finding] = (), accepted: list[str] | None = None
 ) -> list[Standing]:
-    """`key` and `review` are those of the change. `carried` stand even where none of their code is left.
+    """`carried` stand even where none of their code is left.
 
     Those are the blockers of work that has been edited since, whose fix a validator has yet to confirm.
     Only a verdict by one of the `accepted` reviewers counts.
     """
+    code, facts, key, review = subject.code, subject.facts, subject.change.key, subject.change.review
     if not facts.find(Claim, most=1):
         return []
     carried_by_id = {found.id: found for found in carried}
@@ -87,7 +85,7 @@ def findings_in(
     present = []
     for history in histories(ids, facts):
         found = _place(history, code, key, carried_by_id.get(history.finding.id))
-        found = found or _in_a_later_state(history, code, facts)
+        found = found or _in_a_later_state(history, subject)
         history.verdicts = [one for one in history.verdicts if accepts(accepted, one.reviewer)]
         closing = closing_verdict(history, code, key)
         if not found and closing:
@@ -169,16 +167,32 @@ def _place(history: History, code: Code, key: str, carried: Finding | None) -> F
     return None
 
 
-def _in_a_later_state(history: History, code: Code, facts: Facts) -> Finding | None:
+def _in_a_later_state(history: History, subject: Subject) -> Finding | None:
     """A touch closes no blocker, whatever became of its review or its branch."""
-    file = code.changed_file(history.finding.path)
-    if not file or history.finding.severity != "blocker" or history.said("fixed"):
+    found, file = history.finding, subject.code.changed_file(history.finding.path)
+    if not file or found.severity != "blocker" or history.said("fixed"):
         return None
     if all(claim.start != start_label(file.edit) for claim in history.claims):
         return None
-    if facts.find(Approval, 1, version=version_label(file.path, file.edit.after)):  # so it came before
+    if _was_dismissed_before(found, subject):  # so the rewritten line is new work, for a lens
         return None
-    return code.rewritten(history.finding, history.carriers)
+    return subject.code.rewritten(found, history.carriers, _approved_lines(file.path, subject))
+
+
+def _was_dismissed_before(found: Finding, subject: Subject) -> bool:
+    """In an earlier review, and in a way that the policy accepts."""
+    accepted = subject.cache.policy.strict.dismissals
+    return any(
+        one.dismissal.authorization in accepted and one.review != subject.change.review
+        for one in subject.facts.find(Dismissed, finding=found.id)
+    )
+
+
+def _approved_lines(path: str, subject: Subject) -> set[str]:
+    """Their digests. Such a line may be what the blocked one was made from, and is no later state of it."""
+    links = [step.link for step in Receipts(subject.facts).recent(path)]
+    versions = [Edit(None, link.edit.after) for link in links if link.lenses and link.edit.after]
+    return {digest for file in subject.cache.files(versions) for digest in lines.index(file, "new").numbers}
 
 
 def _has_lost_its_fix(history: History, code: Code) -> bool:

@@ -87,13 +87,18 @@ class Code:
                 return replace(found, path=place[0], side=carrier.side, line=place[1], digest=carrier.digest)
         return None
 
-    def rewritten(self, found: Finding, carriers: Iterable[Carrier]) -> Finding | None:
-        """The finding at an added line that stands where its own did, and has most of its words."""
+    def rewritten(self, found: Finding, carriers: Iterable[Carrier], innocent: set[str]) -> Finding | None:
+        """The finding at an added line that stands where its own did, and has most of its words.
+
+        Never at a line with one of the `innocent` digests.
+        """
         file = self.changed_file(found.path)
         own = next((one for one in carriers if one.side == "new" and not one.is_cause), None)
         if not file or not own:
             return None
         for number, line in file.changed("new"):
+            if lines.digest(line) in innocent:
+                continue
             if is_much_like(found, line) and (not own.neighbours or _has_same_neighbour(own, file, number)):
                 return replace(found, path=file.path, line=number, digest=lines.digest(line))
         return None

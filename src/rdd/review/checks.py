@@ -25,14 +25,15 @@ def checks_of(subject: Subject) -> list[CheckRun]:
 
 def _review_of_the_same_code(subject: Subject) -> str:
     """A gate has no review of its own. A part of the work that failed a check may be innocent."""
-    from rdd.review.earlier_work import work_before  # a gate with no checks is spared this import
+    from rdd.review.earlier_work import since, work_before  # a gate with no checks is spared this import
 
     for same in subject.facts.find(Change, 1, key=subject.change.key):
         return same.review
     before = work_before(subject)
     if not before:
         return ""
-    left_out = [edit for edit in before.change.edits if not subject.code.changed_file(edit.path)]
+    failed = {edit.path for edit in before.change.edits}
+    left_out = [edit for edit in since(before.change, subject).edits if edit.path in failed]
     return before.status.review if subject.cache.assess(left_out).level == "low" else ""
 
 

@@ -22,8 +22,6 @@ def parts_of_fix(correction: list[FileChange], blocked_path: str) -> list[FixPar
         or not (kinds.is_test(file.path) or kinds.kind_of(file.path) in not_working)
     ]
     parts = [part for file in working for part in _parts(file, code_only=True)]
-    if any(file.path == blocked_path and _is_only_indented(file) for file in correction):
-        return []  # digests cannot see that, so the verdict holds for these very versions alone
     if not parts:
         parts = [part for file in correction for part in _parts(file, code_only=False)]
     return list(dict.fromkeys(parts))[:_MOST_PARTS]
@@ -38,11 +36,14 @@ def _parts(file: FileChange, code_only: bool) -> Iterator[FixPart]:
     from rdd.risk.reading import read
 
     before, after = lines.index(file, "old").copies, lines.index(file, "new").copies
+    is_only_indented = _is_only_indented(file)
     for side in ("old", "new"):
         digests = lines.index(file, side).digests
         texts = read(file).side(side)[0].code if code_only else file.lines(side)
         for number, line in file.changed(side):
             run: tuple[str, ...] = (digests[number],)
+            if is_only_indented:  # which a digest does not tell
+                run = (lines.margins(line), digests[number])
             has_only_moved = before[run] == after[run]
             if not lines.words_of("".join(texts[number - 1 : number])) or (has_only_moved and side == "old"):
                 continue

@@ -20,6 +20,10 @@ def digest(line: str) -> str:
     return short_hash(" ".join(line.split()))
 
 
+def margins(line: str) -> str:
+    return line.replace(line.strip(), "|")
+
+
 def words_of(line: str) -> list[str]:
     return re.findall(r"\w+", line)
 
@@ -62,8 +66,9 @@ class Index:
         self.numbers: dict[str, list[int]] = {}
         for number in range(1, len(self.digests)):
             self.numbers.setdefault(self.digests[number], []).append(number)
-        # How often each line, and each two in a row, stand in the file.
+        # How often each line stands in the file: at all, below each other line, and with each indentation.
         self.copies = Counter([*zip(self.digests), *zip(self.digests, self.digests[1:], strict=False)])
+        self.copies.update(zip(map(margins, lines), self.digests[1:], strict=True))
 
 
 def index(file: FileChange, side: Side) -> Index:

@@ -51,7 +51,7 @@ def review_of(subject: Subject, standard: Standard, builtin: BuiltinChecks) -> R
     change.review = change.review or _review_id(change, inherited.status, facts)
 
     carried = [*change.blockers_in_base, *inherited.findings]
-    findings = findings_in(code, facts, change.key, change.review, carried, standard.reviewers)
+    findings = findings_in(subject, carried, standard.reviewers)
     correction = correction_of(subject, findings, inherited.last_edits)
     correction = replace(proofs.after_proofs(correction, change, findings), levels=new_levels)
     assumed = [*inherited.free_steps, *_about_to_be_read(correction, cache)]

@@ -10,6 +10,7 @@ from rdd.model.finding import Finding
 from rdd.review import lines
 from rdd.review.blockers import History, closing_verdict, findings_in, histories
 from rdd.review.carriers import Code, is_much_like
+from rdd.review.subject import Subject
 
 _MOST_CLAIMS = 100  # the newest
 _MOST_STARTS = 5  # each costs two git processes
@@ -47,7 +48,8 @@ def _search(change: FrozenChange, tip: str | None) -> Iterator[tuple[str, list[F
         edits = _worth_searching(scope.among(change.snapshot.edits(start, tip)), candidates)
         code = code_on(start, load(edits, change.snapshot, change.cache), change.snapshot, change.cache)
         ids = {history.finding.id for history in candidates}
-        standing = [one.finding for one in findings_in(code, change.ledger) if one.finding.id in ids]
+        subject = Subject(Change(edits), code, change.ledger, change.cache)
+        standing = [one.finding for one in findings_in(subject) if one.finding.id in ids]
         if blockers := [found for found in standing if found.blocks]:
             yield start, blockers
 

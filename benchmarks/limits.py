@@ -33,7 +33,7 @@ class Case(NamedTuple):
     expected: str  # outcomes or error codes
     files: Files = dict  # from the top of the repository; the home folder is ../home
     committed: Files = dict
-    before: str = ""  # a command that runs between the commit and `files`
+    before: tuple[str, ...] = ()  # commands that run between the commit and `files`
     stdin: Callable[[], str] = str
 
 
@@ -103,7 +103,7 @@ def typed_files() -> Iterator[Case]:
     for name, text in TOMLS.items():
         yield Case(f"policy, {name}", "review", "policy_invalid", edit, one(POLICY, text))
         manifest, task = one("pyproject.toml", text), one(TASK, lambda: f'goal = "g"\n{PHASE}')
-        yield Case(f"a task's manifest, {name}", "task check", "breach", manifest, task, START)
+        yield Case(f"a task's manifest, {name}", "task check", "breach", manifest, task, (START,))
     yield Case("policy over 1 MiB", "review", "policy_invalid", edit, one(POLICY, lambda: "#" * (MIB + 1)))
     for name, glob in {"stars": "*a" * 500_000, "brackets": "[" * 1_000_000}.items():
         policy = f'[[path]]\nmatch = ["{glob}"]\nat_least = "high"\n'
@@ -111,7 +111,8 @@ def typed_files() -> Iterator[Case]:
     globs = [json.dumps([f"{at}/*a*a*/{glob}/**" for glob in range(200)]) for at in range(100)]
     phases = [PHASE.replace('"p"', f'"p{at}"').replace('["**"]', paths) for at, paths in enumerate(globs)]
     task = one(TASK, lambda: 'goal = "g"\n' + "".join(phases))
-    yield Case("task, 100 phases of 200 paths", f"{START} --phase p1", "started lane_held", dict, task, START)
+    second_phase = f"{START} --phase p1"
+    yield Case("task, 100 phases of 200 paths", second_phase, "started lane_held", dict, task, (START,))
     yield Case("task over 1 MiB", START, "task_invalid", one(TASK, lambda: "#" * 100 * MIB))
     config = one("../home/.config/rdd/config.toml", TOMLS["a dotted key"])
     yield Case("config, a dotted key", "config get", "config_invalid", config)
@@ -145,10 +146,8 @@ def inputs() -> Iterator[Case]:
         ("over 2,000,000 characters", "reply_unreadable", QUIET + " a" * 1_000_000),
         ("nested", "reply_unreadable", deep),
     ):
-        submit = "review submit --input -"
-        yield Case(
-            f"a reply, {name}", submit, outcome, dict, dict, "review start --base-ref empty", text.strip
-        )
+        fetch = ("review start --base-ref empty", "review context")
+        yield Case(f"a reply, {name}", "review submit --input -", outcome, dict, dict, fetch, text.strip)
     yield Case("a reviewer that floods", "review --reviewer command:yes", "reviewer_failed", edit)
 
 
@@ -170,7 +169,8 @@ def set_up(case: Case, work: Path, env: dict[str, str]) -> None:
     run("git init && git commit --allow-empty -m empty && git tag empty")
     write(case.committed() or edit() if case.before else case.committed())
     run("git add --all && git commit -m start")
-    run(f"{shlex.quote(str(RDD))} {case.before or '--version'}")
+    for command in case.before or ["--version"]:
+        run(f"{shlex.quote(str(RDD))} {command}")
     write(case.files() | {"../stdin": case.stdin()})
 
 

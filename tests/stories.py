@@ -2,6 +2,8 @@
 
 NOTHING = {"inspected": True, "summary": "Read it.", "findings": []}
 BUGGY = "def height(n):\n    return BUG(n) * 3\n\n\nprint(height(2))\n"
+EARLY = "def total(rows):\n    net = 0\n    for row in rows:\n        net += row\n        return net\n"
+LATE = EARLY.replace("        return", "    return")
 STOCK = "STOCK = {}\n\n\ndef stock_of(name):\n    return STOCK.get(name, 0)\n"
 SHELF = "from stock import stock_of\n\n\ndef is_there(name):\n    return stock_of(name) > 0\n"
 
@@ -28,3 +30,17 @@ def reach(outcome, place, *words):
 
 def block(place, *words):
     return reach("changes_requested", place, *words)
+
+
+def gate(place, name="pre-pr"):
+    return place.rdd("review", "validate", "--gate", name, "--strict")
+
+
+def review(place, model, *words):
+    before = len(model.calls)
+    outcome = place.rdd("review", *words).outcome
+    return outcome, [call["role"] for call in model.calls[before:]]
+
+
+def push(place):
+    place.git("push", "--quiet", "--force", "--set-upstream", "origin", "HEAD")

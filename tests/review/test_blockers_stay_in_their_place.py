@@ -2,22 +2,10 @@
 
 import pytest
 from models import ORDINARY, blocker
-from stories import BUGGY, NOTHING, SHELF, STOCK, block, finding, on_main, reach
+from stories import BUGGY, EARLY, LATE, NOTHING, SHELF, STOCK, block, finding, gate, on_main, reach, review
 
-EARLY = "def total(rows):\n    net = 0\n    for row in rows:\n        net += row\n        return net\n"
-LATE = EARLY.replace("        return", "    return")
 TEST = "from total import total\n\n\ndef test_total():\n    assert total([1, 2]) == 3\n"
 PRICE = "def price(amount, rate):\n    return amount * rate\n"
-
-
-def gate(place, name="pre-pr"):
-    return place.rdd("review", "validate", "--gate", name, "--strict")
-
-
-def review(place, model, *words):
-    before = len(model.calls)
-    outcome = place.rdd("review", *words).outcome
-    return outcome, [call["role"] for call in model.calls[before:]]
 
 
 def assert_covered(place, name="pre-pr"):

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from rdd import reviewers
 from rdd.app.reviewing.frozen_change import FrozenChange
-from rdd.app.reviewing.next_step import NextStep, hosted_choice, reviewer_choices
+from rdd.app.reviewing.next_step import NextStep, hosted_choice, reviewer_choices, stash_choice
 from rdd.app.reviewing.options import usual_options
 from rdd.git.names import for_git
 from rdd.model.advice import Action, Again, Choice, Command, Refusal
@@ -83,11 +83,14 @@ def _review(judged: Judged, strict: bool) -> NextStep:
 
 
 def _run_checks(judged: Judged) -> NextStep:
+    from rdd.app.reviewing.policy_checks import differences
     from rdd.store import trust
 
     change = judged.change
     if not change.frozen.is_own_work:
         return _check_out(judged, "The checks run in the working tree, so check it out")
+    if differences(change):
+        return NextStep("person", None, (stash_choice(judged.scope),))
     if not trust.untrusted(change.repo, [check.run for check in change.policy.check]):
         return NextStep(next=Action("review", **judged.scope.options))
     trusting = Action("review", **judged.scope.options, trust=True)

@@ -101,6 +101,9 @@ def _faulted_versions(change: FrozenChange) -> Iterator[_File]:
     present = {edit.path: edit for edit in change.edits}
     for blocker in (one for one in delivery_of(change).findings if one.finding.blocks):
         found = blocker.finding
+        seen = {blocker.history.finding.digest, *(carrier.digest for carrier in blocker.history.carriers)}
+        if found.digest not in seen:  # no model here has judged that line, which may be a teammate's fix
+            continue
         for path in {found.path, *(carrier.path for carrier in blocker.history.carriers if carrier.is_cause)}:
             if path in present:
                 yield path, present[path].after

@@ -180,7 +180,7 @@ class Claim(Fact):
         labels: Labels = {"finding": [self.finding.id], "version": [self.version]}
         if self.finding.severity == "blocker":
             digests = [carrier.digest for carrier in self.carriers]
-            labels |= {"line": digests, "start": [self.start], "severity": ["blocker"]}
+            labels |= {"line": digests, "path": [self.finding.path], "severity": ["blocker"]}
         return labels
 
 

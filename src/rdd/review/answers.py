@@ -5,7 +5,7 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rdd.model.change import Edit
+from rdd.model.change import Edit, Side
 from rdd.model.facts import (
     Carrier,
     Claim,
@@ -53,10 +53,10 @@ def facts_of(reply: AdmittedReply, findings: list[Standing], subject: Subject) -
     verdicts = [replace(verdict, reviewer=reply.reviewer.name) for verdict in verdicts]
     closed = {verdict.finding_id for verdict in verdicts if verdict.word == "fixed"}
     known = [found for found in _open_findings(findings, subject) if found.id not in closed]
-    claims: list[Claim] = []
-    for found, is_exact in reply.findings:
-        own = [claim.finding for claim in claims]
-        found = replace(found, id=_id_of(found, own, known, facts))
+    naming = _Naming(known, facts)
+    claims = []
+    for given, is_exact in reply.findings:
+        found = naming.with_its_id(given)
         file = code.changed_file(found.path)
         version = version_label(found.path, file.edit.after) if file else ""
         start = start_label(file.edit) if file else ""
@@ -74,29 +74,48 @@ def _open_findings(findings: list[Standing], subject: Subject) -> list[Finding]:
     return [found for found in present.values() if found.state == "open"]
 
 
-def _id_of(found: Finding, own: list[Finding], known: list[Finding], facts: Facts) -> str:
-    """That of an open finding that is the same one. Otherwise one that no other finding has had.
+class _Naming:
+    """Gives each finding of a reply the id of an open one that is the same, or one that no other has had.
 
     One reply may say two things about a line. What two replies say of the very same line is one finding.
     """
-    taken = {one.id for one in own}
-    overlapping = [one for one in (*own, *known) if _overlap(one, found)]
-    overlapping = [one for one in overlapping if one.id not in taken or one.replacement == found.replacement]
-    same = [one for one in overlapping if lines.claims_agree(one.claim, found.claim)]
-    same += [one for one in overlapping if one.line == found.line and one.id not in taken]
-    if same:
-        return same[0].id
-    id = found.id
-    while id in taken or facts.find(Claim, 1, finding=id):
-        id = lines.short_hash(id)[:8]
-    return id
+
+    def __init__(self, known: list[Finding], facts: Facts) -> None:
+        self._facts = facts
+        self._given: set[str] = set()
+        self._on_line: dict[tuple[str, Side, int], list[Finding]] = {}
+        for found in known:
+            self._note(found)
+
+    def with_its_id(self, found: Finding) -> Finding:
+        found = replace(found, id=self._id_of_the_same(found) or self._unused(found.id))
+        self._given.add(found.id)
+        self._note(found)
+        return found
+
+    def _note(self, found: Finding) -> None:
+        for line in _quoted_lines(found):
+            self._on_line.setdefault(line, []).append(found)
+
+    def _id_of_the_same(self, found: Finding) -> str | None:
+        overlapping = [one for line in _quoted_lines(found) for one in self._on_line.get(line, [])]
+        of_others = [one for one in overlapping if one.id not in self._given]
+        own = [one for one in overlapping if one.id in self._given and one.replacement == found.replacement]
+        for one in (*own, *of_others):
+            if lines.claims_agree(one.claim, found.claim):
+                return one.id
+        return next((one.id for one in of_others if one.line == found.line), None)
+
+    def _unused(self, id: str) -> str:
+        while id in self._given or self._facts.find(Claim, 1, finding=id):
+            id = lines.short_hash(id, len(self._given))[:8]
+        return id
 
 
-def _overlap(one: Finding, other: Finding) -> bool:
-    if not one.state == other.state == "open" or (one.path, one.side) != (other.path, other.side):
-        return False
-    first, second = sorted((one, other), key=lambda found: found.line)
-    return second.line <= first.line + first.quote.count("\n")
+def _quoted_lines(found: Finding) -> list[tuple[str, Side, int]]:
+    if found.state != "open":
+        return []
+    return [(found.path, found.side, found.line + below) for below in range(found.quote.count("\n") + 1)]
 
 
 def _carriers(found: Finding, is_exact: bool, subject: Subject) -> list[Carrier]:
@@ -105,7 +124,8 @@ def _carriers(found: Finding, is_exact: bool, subject: Subject) -> list[Carrier]
     if (own_line and is_exact) or found.severity != "blocker":
         return own_line
     suspects = [file for file in code.files if cache.level(file.edit) != "low"]
-    if code.changed_file(found.path):  # then a file that was approved without that edit is not to blame
+    home = code.changed_file(found.path)
+    if home and carriers.shares_a_word(found, home):  # then a file approved without that edit is not to blame
         suspects = [file for file in suspects if not _has_a_receipt(file.edit, subject.facts)]
     return [*own_line, *carriers.causes(found, code, suspects)]
 

@@ -15,7 +15,7 @@ from rdd.model.facts import Carrier, Claim, Dismissed, Facts, ProofTried, Verdic
 from rdd.model.finding import GRAVEST_FIRST, Finding
 from rdd.model.receipt import Dismissal
 from rdd.model.risk import LENSES
-from rdd.review import fixes, lines
+from rdd.review import carriers, fixes, lines
 from rdd.review.carriers import Code
 from rdd.review.dismissals import dismissals_of
 from rdd.review.steps import Receipts, accepts
@@ -46,8 +46,8 @@ class History(Struct):
     @property
     def carriers(self) -> list[Carrier]:
         """The newest first, and a finding's own line before what may have caused it."""
-        carriers = (carrier for record in reversed(self.records) for carrier in record.carriers)
-        return sorted(dict.fromkeys(carriers), key=lambda carrier: carrier.is_cause)
+        known = (carrier for record in reversed(self.records) for carrier in record.carriers)
+        return sorted(dict.fromkeys(known), key=lambda carrier: carrier.is_cause)
 
     @property
     def last_seen_open(self) -> Claim | Verdict:
@@ -103,9 +103,9 @@ def findings_of_checks(found: list[Finding], code: Code, facts: Facts, review: s
 def _ids_that_may_bear(code: Code, facts: Facts, key: str, review: str) -> list[str]:
     digests = [digest for _, digest in code.changed_lines]
     versions = [version_label(file.path, file.edit.after) for file in code.files]
-    starts = [start_label(file.edit) for file in code.files]
+    paths = [path for file in code.files for path in file.paths]
     claims = facts.find(
-        Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions, start=starts
+        Claim, _MOST_FOUND, key=key, review=review, line=digests, version=versions, path=paths
     )
     verdicts = facts.find(Verdict, _MOST_FOUND, key=key, review=review, line=digests)
     return [*(one.finding.id for one in claims), *(one.finding_id for one in verdicts)]
@@ -170,21 +170,30 @@ def _place(history: History, code: Code, key: str, carried: Finding | None) -> F
 def _in_a_later_state(history: History, subject: Subject) -> Finding | None:
     """A touch closes no blocker, whatever became of its review or its branch."""
     found, file = history.finding, subject.code.changed_file(history.finding.path)
-    if not file or found.severity != "blocker" or history.said("fixed"):
+    if not file or found.severity != "blocker":
         return None
-    if all(claim.start != start_label(file.edit) for claim in history.claims):
+    is_same_work = any(claim.start == start_label(file.edit) for claim in history.claims)
+    numbers = carriers.laid_out_anew(found, file.changed("new"))
+    if is_same_work and not history.said("fixed"):
+        numbers += carriers.rewritten(found, history.carriers, file)
+    if not numbers or _was_dismissed_before(history, subject):  # then the line is new work, for a lens
         return None
-    if _was_dismissed_before(found, subject):  # so the rewritten line is new work, for a lens
-        return None
-    return subject.code.rewritten(found, history.carriers, _approved_lines(file.path, subject))
+    innocent = _approved_lines(file.path, subject)
+    for number in numbers:
+        line = file.new_lines[number - 1]
+        digest = lines.digest(line)
+        if digest not in innocent or carriers.has_only_lost_a_remark(found, line):
+            return replace(found, path=file.path, side="new", line=number, digest=digest)
+    return None
 
 
-def _was_dismissed_before(found: Finding, subject: Subject) -> bool:
-    """In an earlier review, and in a way that the policy accepts."""
+def _was_dismissed_before(history: History, subject: Subject) -> bool:
+    """In an earlier review, in a way that the policy accepts, and with no word against it since."""
     accepted = subject.cache.policy.strict.dismissals
     return any(
         one.dismissal.authorization in accepted and one.review != subject.change.review
-        for one in subject.facts.find(Dismissed, finding=found.id)
+        for one in subject.facts.find(Dismissed, finding=history.finding.id)
+        if one.serial > history.last_seen_open.serial
     )
 
 
@@ -196,9 +205,7 @@ def _approved_lines(path: str, subject: Subject) -> set[str]:
 
 
 def _has_lost_its_fix(history: History, code: Code) -> bool:
-    return any(
-        fixes.is_taken_out(part, verdict.fix, code) for verdict in history.verdicts for part in verdict.fix
-    )
+    return any(fixes.is_taken_out(verdict.fix, history.finding.path, code) for verdict in history.verdicts)
 
 
 def _less_those_disproved_here(present: list[Standing], key: str) -> list[Standing]:

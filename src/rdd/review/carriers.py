@@ -13,7 +13,7 @@ from rdd.review import lines
 
 _MOST_CAUSES = 60
 _SHARE_OF_A_QUOTE = 0.6
-_LEAST_STEM = 4  # characters; a shorter name stands in any sentence
+_LEAST_NAME = 4  # characters; a shorter name stands in any sentence
 
 
 class Code:
@@ -87,21 +87,25 @@ class Code:
                 return replace(found, path=place[0], side=carrier.side, line=place[1], digest=carrier.digest)
         return None
 
-    def rewritten(self, found: Finding, carriers: Iterable[Carrier], innocent: set[str]) -> Finding | None:
-        """The finding at an added line that stands where its own did, and has most of its words.
 
-        Never at a line with one of the `innocent` digests.
-        """
-        file = self.changed_file(found.path)
-        own = next((one for one in carriers if one.side == "new" and not one.is_cause), None)
-        if not file or not own:
-            return None
-        for number, line in file.changed("new"):
-            if lines.digest(line) in innocent:
-                continue
-            if is_much_like(found, line) and (not own.neighbours or _has_same_neighbour(own, file, number)):
-                return replace(found, path=file.path, line=number, digest=lines.digest(line))
-        return None
+def rewritten(found: Finding, carriers: Iterable[Carrier], file: FileChange) -> list[int]:
+    """The added lines that stand where the finding's own did, and have most of its words."""
+    own = next((one for one in carriers if one.side == "new" and not one.is_cause), None)
+    if not own:
+        return []
+    alike = (number for number, line in file.changed("new") if is_much_like(found, line))
+    return [number for number in alike if not own.neighbours or _has_same_neighbour(own, file, number)]
+
+
+def laid_out_anew(found: Finding, numbered: Iterable[tuple[int, str]]) -> list[int]:
+    """The lines at which the words of the finding's own begin, in their order, as after a formatter."""
+    first_line = found.quote.partition("\n")[0]
+    if found.side == "old" or not lines.is_distinctive(first_line):
+        return []
+    quoted = lines.words_of(first_line)
+    placed = [(number, word) for number, line in numbered for word in lines.words_of(line)]
+    words = [word for _, word in placed]
+    return [number for at, (number, _) in enumerate(placed) if words[at : at + len(quoted)] == quoted]
 
 
 def is_much_like(found: Finding, line: str) -> bool:
@@ -109,9 +113,23 @@ def is_much_like(found: Finding, line: str) -> bool:
     return len(quoted.intersection(lines.words_of(line))) > _SHARE_OF_A_QUOTE * len(quoted)
 
 
+def has_only_lost_a_remark(found: Finding, line: str) -> bool:
+    from rdd.syntax.comments import looks_like_comment  # few changes get this far
+
+    before, _, remark = found.quote.strip().partition(f"{line.strip()} ")
+    return not before and looks_like_comment(remark)
+
+
 def names_file(found: Finding, path: str) -> bool:
-    stem = posixpath.splitext(posixpath.basename(path))[0]
-    return len(stem) >= _LEAST_STEM and stem in f"{found.quote} {found.claim}"
+    name, said = posixpath.basename(path), f"{found.quote} {found.claim}"
+    return any(len(word) >= _LEAST_NAME and word in said for word in (name, posixpath.splitext(name)[0]))
+
+
+def shares_a_word(found: Finding, file: FileChange) -> bool:
+    """With the lines that the edit adds or removes."""
+    said = set(lines.words_of(f"{found.quote} {found.claim}"))
+    changed = file.changed("old") + file.changed("new")
+    return any(said.intersection(lines.words_of(line)) for _, line in changed)
 
 
 def _has_same_neighbour(carrier: Carrier, file: FileChange, number: int) -> bool:

@@ -1,5 +1,7 @@
 """What the policy's check commands have said of a tree."""
 
+from itertools import dropwhile
+
 from msgspec.structs import replace
 
 from rdd.config.policy import Check
@@ -10,37 +12,49 @@ from rdd.review.lines import short_hash
 from rdd.review.subject import Subject
 
 NOT_RUN_AGAIN = "It could not run again"
+OTHER_WORK = "the working tree is not the reviewed change"
+_MOST_SEARCHED = 50  # the newest runs
 
 
 def checks_of(subject: Subject) -> list[CheckRun]:
-    """The last word on each. A failure stays one in its review, until the check has run on a later tree."""
+    """The last word on each. A failure stays with its review and its code, until the check has run again."""
     change, facts, policy = subject.change, subject.facts, subject.cache.policy
     if not policy.check:
         return []
-    review = change.review or _review_of_the_same_code(subject)
-    on_tree, in_review = facts.find(CheckRun, tree=change.tree), facts.find(CheckRun, review=review)
-    runs = [_last_word(check, on_tree, in_review) for check in policy.check]
+    reviews = [change.review or same.review for same in facts.find(Change, 1, key=change.key) or [change]]
+    earlier = sorted(
+        [*facts.find(CheckRun, review=reviews), *_on_its_code(subject)], key=lambda run: run.serial
+    )
+    on_tree = facts.find(CheckRun, tree=change.tree)
+    runs = [_last_word(check, on_tree, earlier) for check in policy.check]
     return [run for run in runs if run]
 
 
-def _review_of_the_same_code(subject: Subject) -> str:
-    """A gate has no review of its own. A part of the work that failed a check may be innocent."""
-    from rdd.review.earlier_work import since, work_before  # a gate with no checks is spared this import
-
-    for same in subject.facts.find(Change, 1, key=subject.change.key):
-        return same.review
-    before = work_before(subject)
-    if not before:
-        return ""
-    failed = {edit.path for edit in before.change.edits}
-    left_out = [edit for edit in since(before.change, subject).edits if edit.path in failed]
-    return before.status.review if subject.cache.assess(left_out).level == "low" else ""
+def _on_its_code(subject: Subject) -> list[CheckRun]:
+    """The runs up to the last one on work that this change holds, in whatever review or branch."""
+    recent = subject.facts.find(CheckRun, _MOST_SEARCHED)
+    runs = list(dropwhile(lambda run: run.result.status != "failed", recent))
+    changes = {one.key: one for one in subject.facts.find(Change, key={run.key for run in runs})}
+    held = {key for key, then in changes.items() if _holds_all_of(then, subject)}
+    last = {run.review: run.serial for run in runs if run.key in held}
+    return [run for run in runs if run.serial <= last.get(run.review, 0)]
 
 
-def _last_word(check: Check, on_tree: list[CheckRun], in_review: list[CheckRun]) -> CheckRun | None:
+def _holds_all_of(then: Change, subject: Subject) -> bool:
+    """Apart from low-risk edits. A part of the work that failed a check may be innocent."""
+    from rdd.review.earlier_work import since  # a gate with no failed check is spared this import
+
+    paths = {edit.path for edit in then.edits}
+    if not any(map(subject.code.changed_file, paths)):
+        return False
+    left_out = [edit for edit in since(then, subject).edits if edit.path in paths]
+    return subject.cache.assess(left_out).level == "low"
+
+
+def _last_word(check: Check, on_tree: list[CheckRun], earlier: list[CheckRun]) -> CheckRun | None:
     tries = [run for run in on_tree if (run.result.name, run.command) == (check.name, check.run)]
     ran = [run for run in tries if run.result.status != "not run"]
-    before = [run for run in in_review if run.result.name == check.name and _has_run(run)]
+    before = [run for run in earlier if run.result.name == check.name and _has_run(run)]
     failed_before = [run for run in before[-1:] if run.result.status == "failed"]
     if failed_before and tries and not ran:
         failure = failed_before[0]

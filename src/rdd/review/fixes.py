@@ -27,30 +27,23 @@ def parts_of_fix(correction: list[FileChange], blocked_path: str) -> list[FixPar
     return list(dict.fromkeys(parts))[:_MOST_PARTS]
 
 
-def _is_only_indented(file: FileChange) -> bool:
-    old, new = ([line for _, line in file.changed(side)] for side in ("old", "new"))
-    return old != new and [line.strip() for line in old] == [line.strip() for line in new]
-
-
 def _parts(file: FileChange, code_only: bool) -> Iterator[FixPart]:
     from rdd.risk.reading import read
 
     before, after = lines.index(file, "old").copies, lines.index(file, "new").copies
-    is_only_indented = _is_only_indented(file)
     for side in ("old", "new"):
         digests = lines.index(file, side).digests
         texts = read(file).side(side)[0].code if code_only else file.lines(side)
         for number, line in file.changed(side):
-            run: tuple[str, ...] = (digests[number],)
-            if is_only_indented:  # which a digest does not tell
-                run = (lines.margins(line), digests[number])
-            has_only_moved = before[run] == after[run]
-            if not lines.words_of("".join(texts[number - 1 : number])) or (has_only_moved and side == "old"):
+            if not lines.words_of("".join(texts[number - 1 : number])):
                 continue
-            # Another `return None` elsewhere in the file does not undo the removal of this one.
-            if has_only_moved or (side == "old" and not lines.is_distinctive(line)):
-                run = (digests[number - 1], digests[number])
-            if before[run] != after[run]:
+            own, below_another = (digests[number],), (digests[number - 1], digests[number])
+            runs: list[tuple[str, ...]]
+            if before[own] == after[own]:  # it has only moved, or is indented otherwise
+                runs = [(lines.margins(line), *own), *([below_another] if side == "new" else [])]
+            else:  # another `return None` elsewhere in the file does not undo the removal of this one
+                runs = [own if side == "new" or lines.is_distinctive(line) else below_another]
+            for run in (run for run in runs if before[run] != after[run]):
                 yield FixPart(file.path, run, after[run], was_added=after[run] > before[run])
 
 
@@ -62,15 +55,17 @@ def is_in_place(part: FixPart, fix: list[FixPart], code: Code) -> bool:
     if copies >= part.copies:
         return True
     # A line of the fix may have moved to another file, together with the code that it guards.
-    added = code.changed_lines.get(("new", part.digests[0]), []) if len(part.digests) == 1 else []
+    added = code.changed_lines.get(("new", part.digests[-1]), [])
     had_it_already = {one.path for one in fix if one.digests == part.digests}
-    return any(other is not file and other.path not in had_it_already for other, _ in added)
+    others = (other for other, _ in added if other is not file and other.path not in had_it_already)
+    return any(lines.index(other, "new").copies[part.digests] for other in others)
 
 
-def is_taken_out(part: FixPart, fix: list[FixPart], code: Code) -> bool:
-    """For a fix that is in the base: whether this very change removes that part of it."""
-    return (
-        part.was_added
-        and ("old", part.digests[-1]) in code.changed_lines
-        and not is_in_place(part, fix, code)
-    )
+def is_taken_out(fix: list[FixPart], blocked_path: str, code: Code) -> bool:
+    """For a fix that is in the base: whether this very change removes a part of it.
+
+    If it mended the blocked file, what came along in other files, such as a new version number, may go.
+    """
+    parts = [part for part in fix if part.path == blocked_path] or fix
+    removed = (part for part in parts if part.was_added and ("old", part.digests[-1]) in code.changed_lines)
+    return not all(is_in_place(part, fix, code) for part in removed)

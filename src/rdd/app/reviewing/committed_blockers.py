@@ -9,7 +9,7 @@ from rdd.model.facts import Change, Claim, Status
 from rdd.model.finding import Finding
 from rdd.review import lines
 from rdd.review.blockers import History, closing_verdict, findings_in, histories
-from rdd.review.carriers import Code, is_much_like
+from rdd.review.carriers import Code, is_much_like, laid_out_anew
 from rdd.review.subject import Subject
 
 _MOST_CLAIMS = 100  # the newest
@@ -117,11 +117,11 @@ def _first_blocked(history: History, change: FrozenChange) -> list[Change]:
 def _may_be_touched(base: Code, history: History) -> bool:
     """As by a formatter in a commit hook."""
     found, file = history.finding, base.file(history.finding.path)
-    return (
-        file is not None
-        and not history.said("fixed")
-        and any(is_much_like(found, line) for line in file.new_lines)
-    )
+    if not file:
+        return False
+    if laid_out_anew(found, enumerate(file.new_lines)):
+        return True
+    return not history.said("fixed") and any(is_much_like(found, line) for line in file.new_lines)
 
 
 def _may_be_in(base: Code, history: History) -> bool:

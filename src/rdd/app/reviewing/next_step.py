@@ -15,7 +15,7 @@ from rdd.model.finding import SECRET_IN_HISTORY
 from rdd.model.job import ALL_LENSES, Job
 from rdd.model.outcome import Outcome
 from rdd.model.reviewer import HOST
-from rdd.review.checks import NOT_RUN_AGAIN
+from rdd.review.checks import NOT_RUN_AGAIN, OTHER_WORK
 from rdd.review.unreadable import UNREADABLE
 
 if TYPE_CHECKING:  # a gate needs none of it
@@ -113,8 +113,7 @@ def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
         case Outcome.CHANGES_REQUESTED if review.change.scope.typed_as == "commit":
             return NextStep("edit", _review_of_its_fix(review, options), _dismissals(review, options))
         case Outcome.CHANGES_REQUESTED if _keeps_a_check_from_running(review):
-            whole = replace(review.change.scope, paths=())
-            return NextStep(None, review_again(review, options, whole), _dismissals(review, options))
+            return _let_the_check_run(review, options).with_choices(*_dismissals(review, options))
         case Outcome.CHANGES_REQUESTED:
             is_edited_already = review.jobs.ready and review.status.model_blockers
             needs = None if is_edited_already else "edit"
@@ -131,10 +130,24 @@ def _from_outcome(review: Review, options: ReviewOptions) -> NextStep:
 
 
 def _keeps_a_check_from_running(review: Review) -> bool:
-    """A check runs only where the change is the whole working tree, and its cure may lie outside a path."""
-    return bool(review.change.scope.paths) and any(
-        NOT_RUN_AGAIN in one.detail for one in review.status.checks
-    )
+    """A check runs only where the change is the whole working tree."""
+    is_held_up = any(f"{NOT_RUN_AGAIN}: {OTHER_WORK}" in one.detail for one in review.status.checks)
+    needs_no_other_edit = all(found.source == "check" for found in review.status.blockers)
+    return is_held_up and bool(review.change.scope.paths or (review.change.worktree and needs_no_other_edit))
+
+
+def _let_the_check_run(review: Review, options: ReviewOptions) -> NextStep:
+    scope = review.change.scope
+    if scope.paths:  # the cure may lie outside them
+        return NextStep(next=review_again(review, options, replace(scope, paths=())))
+    return NextStep("person", None, (stash_choice(scope),))
+
+
+def stash_choice(scope: Scope) -> Choice:
+    keep = ["--keep-index"] if scope.projection == "staged" else []
+    label = "The checks run in the working tree, so put its other work aside, and run this again"
+    stash = Command("stash", "push", "--include-untracked", *keep, program="git")
+    return Choice(f"{label}; `git stash pop` brings it back", stash)
 
 
 def _every_reader(scope: Scope, options: ReviewOptions) -> tuple[Choice, ...]:

@@ -9,7 +9,7 @@ from rdd.git.repo import outside_git
 from rdd.git.snapshot import Snapshot
 from rdd.model.change import Edit, Scope
 from rdd.model.facts import CheckResult, CheckRun
-from rdd.review.checks import checks_of, failure_id
+from rdd.review.checks import OTHER_WORK, checks_of, failure_id
 from rdd.secrets import redact
 from rdd.store import trust
 from rdd.support import process
@@ -28,7 +28,7 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
         return []
     # A person is asked once for each tree, and not each time that its review resumes.
     untrusted = _still_untrusted([check.run for check in due], work, observer, may_ask=not tried)
-    differing = _differences(frozen)
+    differing = differences(frozen)
     runs = []
     for check in due:
         has_ended_well = False
@@ -36,7 +36,7 @@ def run_policy_checks(frozen: FrozenChange, work: OpenReview, observer: Observer
             why = f"you have not trusted its command: {redact(check.run)}"
             result = CheckResult(check.name, "not run", why, untrusted=True)
         elif differing:
-            result = _not_run(check, "the working tree is not the reviewed change", differing)
+            result = _not_run(check, OTHER_WORK, differing)
         else:
             result, differing = _run_and_compare(check, frozen, observer)
             has_ended_well = result.status != "failed"
@@ -65,7 +65,7 @@ def _run_and_compare(
 ) -> tuple[CheckResult, list[Edit]]:
     """With the edits that it made to the reviewed files."""
     result = _run(check, frozen, observer)
-    left_behind = _differences(frozen)
+    left_behind = differences(frozen)
     if left_behind and result.status == "passed":
         result = _not_run(check, "the working tree changed while it ran", left_behind)
     # A report that it wrote must not hide a failure, its own or the next check's.
@@ -89,7 +89,8 @@ def _run(check: Check, frozen: FrozenChange, observer: Observer) -> CheckResult:
     return CheckResult(check.name, "failed", f"{tail}\n({ending})".strip())
 
 
-def _differences(frozen: FrozenChange) -> list[Edit]:
+def differences(frozen: FrozenChange) -> list[Edit]:
+    """Between the change and the working tree."""
     with Snapshot(frozen.repo) as now:
         now.borrow(frozen.snapshot)  # the base may be a merge that exists only there
         stage_scope(now, Scope())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cases import HISTORY, Case, git_text, hashed, is_source, take
 
 ORDINARY, LARGE, BRANCH = "ordinary", "large", "branch"
-PULL_REQUESTS, RUNS, PUSHES = 12, 10, 5
+PULL_REQUESTS, RUNS, BRANCHES_OF_A_PROJECT, PUSHES = 12, 10, 3, 5
 LEAST_PULL_REQUEST_LINES = 50
 RUN_LINES = range(1800, 2400)
 BRANCH_LINES = range(300, 1000)
@@ -61,19 +61,22 @@ def runs(regressions: list[Case], revisions: dict[str, str], clone_of: CloneOf) 
 
 
 def branches(revisions: dict[str, str], clone_of: CloneOf) -> list[Change]:
-    """One of each project that has such."""
-    return [push for project in revisions for push in _branch(project, revisions[project], clone_of(project))]
+    """The pushes of each project's newest."""
+    pushes = []
+    for project, revision in revisions.items():
+        for branch in islice(_branches(project, revision, clone_of(project)), BRANCHES_OF_A_PROJECT):
+            pushes += branch
+    return pushes
 
 
-def _branch(project: str, revision: str, clone: Path) -> list[Change]:
-    """The newest five commits in a row that one author landed at once."""
+def _branches(project: str, revision: str, clone: Path) -> Iterator[list[Change]]:
+    """Five commits in a row that one author landed at once, the newest first."""
     log = git_text(clone, "log", "--first-parent", f"-{HISTORY}", "--format=%H %ae %ct", revision)
     for _, rows in groupby(log.splitlines(), key=lambda row: row.partition(" ")[2]):
         heads = [row.split()[0] for row in rows][::-1][:PUSHES]
         if len(heads) == PUSHES and _is_a_branch(clone, heads):
             base = git_text(clone, "rev-parse", f"{heads[0]}^").strip()
-            return [Change(BRANCH, project, base, head) for head in heads]
-    return []
+            yield [Change(BRANCH, project, base, head) for head in heads]
 
 
 def _is_a_branch(clone: Path, heads: list[str]) -> bool:
